@@ -1,0 +1,102 @@
+package dev.drover.cli;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.base.Throwables;
+import dev.drover.client.ClientException;
+import dev.drover.control.ports.StoreException;
+import dev.drover.resources.Spans;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.time.format.DateTimeParseException;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+
+/** The {@code drover} command. */
+@Command(
+        name = "drover",
+        description = "Managed instance groups that you host yourself.",
+        mixinStandardHelpOptions = true,
+        scope = CommandLine.ScopeType.INHERIT,
+        versionProvider = Drover.class,
+        subcommands = {
+            DemoCommand.class,
+            ServerCommand.class,
+            StopCommand.class,
+            EnvCommand.class,
+            ProviderCommand.class,
+            GroupsCommand.class,
+            ClockCommand.class
+        })
+public final class Drover implements CommandLine.IVersionProvider {
+    public static void main(String[] args) {
+        CommandLine command = new CommandLine(new Drover())
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .setExpandAtFiles(false)
+                .registerConverter(Instant.class, Drover::instant)
+                .registerConverter(
+                        Duration.class,
+                        text -> Spans.parse(text)
+                                .orElseThrow(() ->
+                                        new CommandLine.TypeConversionException("'" + text + "'. " + Spans.REMEDY)))
+                .setParameterExceptionHandler(Drover::badUsage)
+                .setExecutionExceptionHandler(Drover::failed);
+        // Halting skips the wait for Netty's native threads. A command's own clean-up has run by now.
+        int status = command.execute(args);
+        System.out.flush();
+        Runtime.getRuntime().halt(status);
+    }
+
+    static String version() {
+        return requireNonNull(Drover.class.getPackage().getImplementationVersion(), "Run Drover from its jar");
+    }
+
+    @Override
+    public String[] getVersion() {
+        return new String[] {"drover " + version()};
+    }
+
+    private static Instant instant(String text) {
+        try {
+            return OffsetDateTime.parse(text).toInstant();
+        } catch (DateTimeParseException _) {
+            throw new CommandLine.TypeConversionException("'" + text
+                    + "'. Write a time with its offset, such as 2027-03-15T07:00:00-04:00 or 2027-03-15T11:00:00Z.");
+        }
+    }
+
+    private static int badUsage(CommandLine.ParameterException problem, String[] args) {
+        CommandLine command = problem.getCommandLine();
+        if (command.getSubcommands().isEmpty() || problem instanceof CommandLine.UnmatchedArgumentException) {
+            report(
+                    command,
+                    problem.getMessage() + "\nSee `" + command.getCommandSpec().qualifiedName() + " --help`.");
+        } else {
+            command.usage(System.err);
+        }
+        return CommandLine.ExitCode.USAGE;
+    }
+
+    private static int failed(Exception failure, CommandLine command, CommandLine.ParseResult parsed) throws Exception {
+        switch (failure) {
+            case ClientException _, StoreException _, CommandFailure _ ->
+                report(command, String.valueOf(failure.getMessage()));
+            case IOException _, UncheckedIOException _ ->
+                report(command, Throwables.getRootCause(failure).toString());
+            default -> throw failure;
+        }
+        return CommandLine.ExitCode.SOFTWARE;
+    }
+
+    private static void report(CommandLine command, String message) {
+        System.err.println("drover: " + message.lines().map(Output::printable).collect(joining("\n")));
+        if (command.getCommand() instanceof EnvCommand) {
+            // So that `eval "$(drover env)"` fails too.
+            System.out.println("false");
+        }
+    }
+}

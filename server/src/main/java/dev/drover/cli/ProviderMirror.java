@@ -1,0 +1,101 @@
+package dev.drover.cli;
+
+import com.google.common.hash.Hashing;
+import com.google.common.io.MoreFiles;
+import dev.drover.terraform.PluginHost;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.jar.JarEntry;
+import java.util.jar.JarOutputStream;
+
+/**
+ * The provider's files in a filesystem mirror. Terraform hashes the version's folder at every command and records the
+ * hash in lock files, so that folder holds one tiny script which is the same on every machine and in every build. The
+ * jars and the path to Java lie beside it, in {@code runtime}.
+ */
+final class ProviderMirror {
+    static final String SOURCE = "drover.internal/drover/drover";
+
+    private static final String SHIM_CLASS = "dev.drover.shim.Shim";
+    private static final int BUILD_ID_LENGTH = 12;
+    private static final String ENTRY = """
+            #!/bin/sh
+            . "${0%/*}/../../runtime/launch"
+            """;
+    private static final String LAUNCH = """
+            # Written by `drover provider install`.
+            java=%s
+            build=%s
+            if [ ! -x "$java" ]; then
+              echo "The Drover provider needs Java 25, which is no longer at $java. Run 'drover provider install' again."
+              exit 1
+            fi
+            # Terraform takes the first line of output for the handshake, so the JVM must print nothing.
+            unset JAVA_TOOL_OPTIONS JDK_JAVA_OPTIONS _JAVA_OPTIONS
+            export LC_ALL=C.UTF-8
+            # After Ctrl-C, Terraform still collects results.
+            trap '' INT
+            set -- -Xlog:disable -XX:-UsePerfData -XX:+UseSerialGC -XX:TieredStopAtLevel=1
+            exec "$java" "$@" -Xmx16m -Ddrover.parent=$PPID -cp "$build/shim.jar" %s "${build##*/}" \\
+              "$java" "$@" -Xms64m --enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow \\
+              -cp "$build/drover.jar" %s
+            """;
+
+    private final Path provider;
+
+    ProviderMirror(Path mirror) {
+        provider = mirror.resolve(SOURCE);
+    }
+
+    boolean hasOtherVersion() throws IOException {
+        return Files.isDirectory(provider)
+                && MoreFiles.listFiles(provider).stream()
+                        .map(folder -> folder.getFileName().toString())
+                        .anyMatch(name -> !name.equals("runtime") && !name.equals(Drover.version()));
+    }
+
+    void install() throws IOException {
+        Path jar = Path.of(URI.create(
+                Drover.class.getProtectionDomain().getCodeSource().getLocation().toString()));
+        Path java = Path.of(System.getProperty("java.home"), "bin", "java");
+        String id =
+                MoreFiles.asByteSource(jar).hash(Hashing.sha256()).toString().substring(0, BUILD_ID_LENGTH);
+        Path runtime = Files.createDirectories(provider.resolve("runtime"));
+        Path build = runtime.resolve(id);
+        if (!Files.isDirectory(build)) {
+            Path draft = PrivateFiles.folder(Files.createTempDirectory(runtime, ".draft"), "rwxr-xr-x");
+            Files.copy(jar, draft.resolve("drover.jar"));
+            writeShim(draft.resolve("shim.jar"));
+            Files.move(draft, build, StandardCopyOption.ATOMIC_MOVE);
+        }
+        PrivateFiles.write(
+                runtime.resolve("launch"),
+                LAUNCH.formatted(Shell.quote(java), Shell.quote(build), SHIM_CLASS, PluginHost.class.getName()),
+                "rw-r--r--");
+
+        String processor = System.getProperty("os.arch").equals("aarch64") ? "arm64" : System.getProperty("os.arch");
+        Path platform =
+                Files.createDirectories(provider.resolve(Drover.version()).resolve("linux_" + processor));
+        PrivateFiles.write(platform.resolve("terraform-provider-drover_v" + Drover.version()), ENTRY, "rwxr-xr-x");
+        // A host that still runs an earlier build has its jar open, and keeps it that way.
+        for (Path earlier : MoreFiles.listFiles(runtime)) {
+            if (Files.isDirectory(earlier)
+                    && !earlier.equals(build)
+                    && !earlier.getFileName().toString().startsWith(".")) {
+                MoreFiles.deleteRecursively(earlier);
+            }
+        }
+    }
+
+    /** A jar of its own, because merely opening the large one would slow every launch. */
+    private static void writeShim(Path jar) throws IOException {
+        String entry = SHIM_CLASS.replace('.', '/') + ".class";
+        try (JarOutputStream out = new JarOutputStream(Files.newOutputStream(jar))) {
+            out.putNextEntry(new JarEntry(entry));
+            com.google.common.io.Resources.copy(com.google.common.io.Resources.getResource(entry), out);
+        }
+    }
+}

@@ -1,0 +1,72 @@
+package dev.drover.cli;
+
+import dev.drover.client.Connection;
+import dev.drover.client.DataDir;
+import dev.drover.client.Target;
+import dev.drover.resources.Paths;
+import dev.drover.v1.InstanceGroupManager;
+import io.grpc.StatusRuntimeException;
+import java.util.List;
+import java.util.function.Consumer;
+import picocli.CommandLine.Option;
+
+/** The options of a command that calls a server. */
+final class Remote extends LocalServer {
+    @Option(names = "--project", paramLabel = "PROJECT", description = "By default DROVER_PROJECT, or `default`.")
+    private String project = setting("DROVER_PROJECT");
+
+    private static String setting(String name) {
+        return System.getenv().getOrDefault(name, "");
+    }
+
+    String projectPath() {
+        return "projects/" + (project.isEmpty() ? Paths.DEFAULT_PROJECT : project);
+    }
+
+    void call(Consumer<Connection> work) {
+        call(candidates(), work);
+    }
+
+    /** With no settings, a control is meant for the emulator, even while a real server runs too. */
+    void callEmulator(Consumer<Connection> work) {
+        call(candidates().reversed(), work);
+    }
+
+    private void call(List<DataDir> local, Consumer<Connection> work) {
+        Target target = isChosen()
+                ? Target.find("", "", local)
+                : Target.find(setting("DROVER_ENDPOINT"), setting("DROVER_TOKEN"), local);
+        try (Connection server = new Connection(target)) {
+            try {
+                work.accept(server);
+            } catch (StatusRuntimeException e) {
+                throw new CommandFailure(server.explain(e));
+            }
+        }
+    }
+
+    /** The path of a group that is given as a path, as LOCATION/NAME, or by a name that is unique in the project. */
+    String groupPath(Connection server, String group) {
+        if (group.startsWith("projects/")) {
+            return group;
+        }
+        List<String> matches =
+                server
+                        .resources(InstanceGroupManager.getDefaultInstance())
+                        .list(projectPath(), Paths.name(group))
+                        .stream()
+                        .filter(each -> !group.contains("/")
+                                || group.equals(each.getZone() + each.getRegion() + "/" + each.getName()))
+                        .map(InstanceGroupManager::getPath)
+                        .toList();
+        if (matches.size() != 1) {
+            throw new CommandFailure(
+                    matches.isEmpty()
+                            ? "There is no group '" + group + "' in " + projectPath()
+                                    + ". See `drover groups list`, or give --project."
+                            : "Several groups are named '" + group + "'. Give one as LOCATION/NAME or by its path: "
+                                    + String.join(", ", matches));
+        }
+        return matches.getFirst();
+    }
+}

@@ -1,0 +1,158 @@
+package dev.drover.client;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.base.Suppliers;
+import com.google.common.net.HostAndPort;
+import com.google.common.net.InetAddresses;
+import com.google.protobuf.Any;
+import com.google.protobuf.Empty;
+import com.google.protobuf.InvalidProtocolBufferException;
+import com.google.protobuf.Message;
+import com.google.rpc.BadRequest;
+import dev.drover.v1.EmulatorGrpc;
+import dev.drover.v1.GroupPageRequest;
+import dev.drover.v1.ListManagedInstancesResponse;
+import dev.drover.v1.ManagedInstance;
+import dev.drover.v1.ManagedInstancesGrpc;
+import dev.drover.v1.ServerInfo;
+import dev.drover.v1.ServersGrpc;
+import io.grpc.Channel;
+import io.grpc.ClientInterceptors;
+import io.grpc.InsecureChannelCredentials;
+import io.grpc.ManagedChannel;
+import io.grpc.Metadata;
+import io.grpc.Status;
+import io.grpc.StatusRuntimeException;
+import io.grpc.TlsChannelCredentials;
+import io.grpc.netty.shaded.io.grpc.netty.NettyChannelBuilder;
+import io.grpc.protobuf.StatusProto;
+import io.grpc.stub.MetadataUtils;
+import java.net.InetSocketAddress;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+
+/** A channel to one server. */
+public final class Connection implements AutoCloseable {
+    private static final int LARGEST_REPLY = 256 << 20;
+    private static final Pattern TOKEN = Pattern.compile("[!-~]+");
+
+    private final Target target;
+    private final ManagedChannel transport;
+    private final Channel channel;
+    private final Supplier<ServerInfo> info;
+
+    public Connection(Target target) {
+        this.target = target;
+        HostAndPort address = address(target.endpoint());
+        if (!TOKEN.matcher(target.token()).matches()) {
+            throw new ClientException(
+                    "The token has a space or a character that no token has. Copy it again from `drover env`.");
+        }
+        // Plain text never leaves the machine, not even for a proxy.
+        NettyChannelBuilder builder = isLoopback(address.getHost())
+                ? NettyChannelBuilder.forAddress(
+                        new InetSocketAddress(address.getHost(), address.getPort()),
+                        InsecureChannelCredentials.create())
+                : NettyChannelBuilder.forAddress(address.getHost(), address.getPort(), TlsChannelCredentials.create());
+        transport = builder.maxInboundMessageSize(LARGEST_REPLY).build();
+        Metadata headers = new Metadata();
+        headers.put(Metadata.Key.of("authorization", Metadata.ASCII_STRING_MARSHALLER), "Bearer " + target.token());
+        channel = ClientInterceptors.intercept(transport, MetadataUtils.newAttachHeadersInterceptor(headers));
+        info = Suppliers.memoize(() -> ServersGrpc.newBlockingStub(channel)
+                .withDeadlineAfter(30, TimeUnit.SECONDS)
+                .describe(Empty.getDefaultInstance()));
+    }
+
+    private static HostAndPort address(String endpoint) {
+        try {
+            HostAndPort address = HostAndPort.fromString(endpoint);
+            if (address.hasPort() && !address.getHost().isEmpty()) {
+                return address;
+            }
+        } catch (IllegalArgumentException _) {
+            // Reported below, like a missing port.
+        }
+        throw new ClientException(
+                "The endpoint '" + endpoint + "' is not HOST:PORT. Write one such as 127.0.0.1:8470.");
+    }
+
+    private static boolean isLoopback(String host) {
+        return host.equals("localhost")
+                || (InetAddresses.isInetAddress(host)
+                        && InetAddresses.forString(host).isLoopbackAddress());
+    }
+
+    public Channel channel() {
+        return channel;
+    }
+
+    public Target target() {
+        return target;
+    }
+
+    public ServerInfo info() {
+        return info.get();
+    }
+
+    public <T extends Message> Resources<T> resources(T prototype) {
+        return new Resources<>(channel, prototype);
+    }
+
+    public ManagedInstancesGrpc.ManagedInstancesBlockingStub instances() {
+        return ManagedInstancesGrpc.newBlockingStub(channel);
+    }
+
+    public EmulatorGrpc.EmulatorBlockingStub emulator() {
+        return EmulatorGrpc.newBlockingStub(channel);
+    }
+
+    public List<ManagedInstance> instancesOf(String group) {
+        List<ManagedInstance> all = new ArrayList<>();
+        GroupPageRequest.Builder request = GroupPageRequest.newBuilder().setPath(group);
+        do {
+            ListManagedInstancesResponse page = instances().list(request.build());
+            all.addAll(page.getItemsList());
+            request.setPageToken(page.getNextPageToken());
+        } while (!request.getPageToken().isEmpty());
+        return all;
+    }
+
+    /** The fields that the server found wrong. */
+    public static List<BadRequest.FieldViolation> violations(StatusRuntimeException failure) {
+        List<BadRequest.FieldViolation> violations = new ArrayList<>();
+        for (Any detail : requireNonNull(StatusProto.fromThrowable(failure)).getDetailsList()) {
+            try {
+                violations.addAll(detail.unpack(BadRequest.class).getFieldViolationsList());
+            } catch (InvalidProtocolBufferException _) {
+                // Another kind of detail.
+            }
+        }
+        return violations;
+    }
+
+    /** What went wrong and what to do, for a person. */
+    public String explain(StatusRuntimeException failure) {
+        Status status = failure.getStatus();
+        Metadata trailers = failure.getTrailers();
+        boolean answered = trailers != null && !trailers.keys().isEmpty();
+        if (status.getCode() == Status.Code.UNAVAILABLE && !answered) {
+            return "The server at " + target
+                    + " cannot be reached. Check that it is running, and that DROVER_ENDPOINT is current.";
+        }
+        if (status.getCode() == Status.Code.UNAUTHENTICATED) {
+            return "The server at " + target
+                    + " refused the token. Set DROVER_TOKEN to the one that `drover env` prints.";
+        }
+        return requireNonNullElse(status.getDescription(), status.getCode().name());
+    }
+
+    @Override
+    public void close() {
+        transport.shutdownNow();
+    }
+}

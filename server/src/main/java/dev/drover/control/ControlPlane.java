@@ -1,0 +1,111 @@
+package dev.drover.control;
+
+import dev.drover.control.catalog.Catalogs;
+import dev.drover.control.catalog.Workplace;
+import dev.drover.control.loop.Actuator;
+import dev.drover.control.loop.ControlLoop;
+import dev.drover.control.loop.Reconciler;
+import dev.drover.control.loop.Timeline;
+import dev.drover.control.ports.Driver;
+import dev.drover.control.ports.DriverContext;
+import dev.drover.control.ports.Store;
+import dev.drover.control.ports.StoreException;
+import dev.drover.control.state.Fleet;
+import dev.drover.state.ServerState;
+import dev.drover.v1.ServerInfo;
+import dev.drover.v1.Zone;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.HexFormat;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.LongSupplier;
+import java.util.random.RandomGenerator;
+
+/** A whole control plane over one store. Nothing happens until its {@link #loop} is run. */
+public final class ControlPlane implements AutoCloseable {
+    /**
+     * What differs between a server, an emulator and a test.
+     *
+     * @param stopClockAt for an emulator, the time at which its clock stands; a later stored time wins
+     */
+    public record Setting(
+            boolean emulated,
+            Optional<Instant> stopClockAt,
+            InstantSource wallClock,
+            LongSupplier elapsedNanos,
+            RandomGenerator random,
+            Function<DriverContext, Map<Zone.Driver, Driver>> drivers) {}
+
+    public final ControlLoop loop;
+    public final Catalogs catalogs;
+    public final GroupOperations groups;
+    public final EmulatorControls emulator;
+    public final Watchers watchers;
+
+    private final Actuator actuator;
+    private final ServerInfo info;
+
+    /** @throws StoreException if the store cannot be used, or belongs to the other mode */
+    public ControlPlane(Store store, Setting setting) {
+        Fleet fleet = new Fleet();
+        Timeline timeline = new Timeline(fleet, setting.wallClock(), setting.elapsedNanos());
+        Reconciler reconciler = new Reconciler(fleet, timeline, setting.random());
+        loop = new ControlLoop(fleet.journal, store, timeline, reconciler);
+        Workplace at = new Workplace(fleet, loop, timeline, reconciler, setting.random());
+        catalogs = new Catalogs(at);
+        groups = new GroupOperations(at, catalogs.groups);
+        emulator = new EmulatorControls(at);
+        watchers = new Watchers(at, catalogs);
+
+        fleet.load(store);
+        prepare(at, setting);
+        fleet.journal.commit(store);
+        info = ServerInfo.newBuilder()
+                .setStoreId(fleet.server().getStoreId())
+                .setEmulated(setting.emulated())
+                .build();
+
+        actuator = new Actuator(fleet, loop, timeline, setting.drivers());
+        loop.afterCommit(actuator::committed);
+        loop.afterCommit(watchers::committed);
+        actuator.resume();
+    }
+
+    private void prepare(Workplace at, Setting setting) {
+        Fleet fleet = at.fleet();
+        boolean isNew = fleet.server().getStoreId().isEmpty();
+        if (isNew) {
+            String id = HexFormat.of().toHexDigits(setting.random().nextLong());
+            fleet.setServer(ServerState.newBuilder().setStoreId(id).setEmulated(setting.emulated()));
+        } else if (fleet.server().getEmulated() != setting.emulated()) {
+            throw new StoreException(
+                    setting.emulated()
+                            ? "This data directory belongs to a real server. Leave out --emulate, or give another --data-dir."
+                            : "This data directory belongs to an emulator. Add --emulate, or give another --data-dir.",
+                    null);
+        }
+        setting.stopClockAt().map(Instant::toEpochMilli).ifPresent(time -> {
+            if (at.timeline().isStopped()) {
+                at.timeline().travelTo(time);
+            } else {
+                at.reconciler().afterClockStep(time - at.timeline().now());
+                at.timeline().stopAt(time);
+            }
+        });
+        if (isNew) {
+            FirstZones.of(setting.emulated()).forEach(catalogs.zones::insert);
+        }
+    }
+
+    public ServerInfo info() {
+        return info;
+    }
+
+    /** Lets go of the instances, which keep running. End the loop first. */
+    @Override
+    public void close() {
+        actuator.close();
+    }
+}

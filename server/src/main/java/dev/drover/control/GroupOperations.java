@@ -1,0 +1,92 @@
+package dev.drover.control;
+
+import dev.drover.control.catalog.Catalog;
+import dev.drover.control.catalog.GroupSizes;
+import dev.drover.control.catalog.Page;
+import dev.drover.control.catalog.Workplace;
+import dev.drover.control.state.Fleet;
+import dev.drover.control.state.History;
+import dev.drover.engine.group.GroupViews;
+import dev.drover.resources.GroupRules;
+import dev.drover.resources.Refusal;
+import dev.drover.state.GroupState;
+import dev.drover.v1.GroupPageRequest;
+import dev.drover.v1.InstanceError;
+import dev.drover.v1.InstanceGroupManager;
+import dev.drover.v1.ManagedInstance;
+import dev.drover.v1.ResizeRequest;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
+
+/** What can be asked of a group beyond editing it. */
+public final class GroupOperations {
+    private static final Duration ERROR_RETENTION = Duration.ofDays(8);
+
+    private final Workplace at;
+    private final Fleet fleet;
+    private final Catalog<InstanceGroupManager> groups;
+
+    GroupOperations(Workplace at, Catalog<InstanceGroupManager> groups) {
+        this.at = at;
+        this.groups = groups;
+        fleet = at.fleet();
+    }
+
+    public CompletableFuture<Page<ManagedInstance>> listInstances(GroupPageRequest request) {
+        String path = request.getPath();
+        return at.loop().read(() -> {
+            int size = GroupRules.isPaginated(fleet.groups.get(path)) ? pageSize(request) : Integer.MAX_VALUE;
+            GroupState state = fleet.groupStates.get(path);
+            return Page.of(
+                    fleet.instancesOf(path),
+                    request.getPageToken(),
+                    size,
+                    _ -> true,
+                    instance -> GroupViews.instance(instance, state));
+        });
+    }
+
+    public CompletableFuture<Page<InstanceError>> listErrors(GroupPageRequest request) {
+        return at.loop().read(() -> {
+            String path = fleet.groups.get(request.getPath()).getPath();
+            Instant oldest = Instant.ofEpochMilli(at.timeline().now()).minus(ERROR_RETENTION);
+            Predicate<InstanceError> recent =
+                    error -> Instant.parse(error.getTimestamp()).isAfter(oldest);
+            return Page.of(
+                    fleet.errors.newestFirst(path), request.getPageToken(), pageSize(request), recent, error -> error);
+        });
+    }
+
+    private static int pageSize(GroupPageRequest request) {
+        return request.getPageSize() == 0 ? History.LIMIT : Math.min(request.getPageSize(), History.LIMIT);
+    }
+
+    public CompletableFuture<InstanceGroupManager> resize(ResizeRequest request) {
+        return at.loop()
+                .change(
+                        () -> {
+                            InstanceGroupManager group = fleet.groups.get(request.getPath());
+                            if (!request.hasSize()) {
+                                throw Refusal.invalid("size", null, "Set it.");
+                            }
+                            groups.replace(
+                                    group,
+                                    group.toBuilder()
+                                            .setTargetSize(request.getSize())
+                                            .build());
+                            GroupSizes.resize(fleet, group, request.getSize());
+                        },
+                        () -> groups.view(request.getPath()));
+    }
+
+    public CompletableFuture<InstanceGroupManager> waitUntilStable(String path) {
+        return at.loop()
+                .changeAndWait(
+                        () -> {},
+                        () -> Optional.of(groups.view(path))
+                                .filter(group -> group.getStatus().getIsStable()));
+    }
+}

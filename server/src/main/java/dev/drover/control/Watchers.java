@@ -1,0 +1,123 @@
+package dev.drover.control;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.base.CaseFormat;
+import com.google.protobuf.Empty;
+import com.google.protobuf.Message;
+import dev.drover.control.catalog.Catalog;
+import dev.drover.control.catalog.Catalogs;
+import dev.drover.control.catalog.Workplace;
+import dev.drover.control.state.Change;
+import dev.drover.control.state.Fleet;
+import dev.drover.control.state.Table;
+import dev.drover.engine.group.GroupViews;
+import dev.drover.engine.group.Instances;
+import dev.drover.resources.Fields;
+import dev.drover.resources.Paths;
+import dev.drover.state.Instance;
+import dev.drover.v1.WatchEvent;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** Tells watchers what exists, and then what each commit changed. */
+public final class Watchers {
+    /** Called on the control loop, so it must not block. */
+    public interface Sink {
+        /** Returns whether it wants more. */
+        boolean accept(List<WatchEvent> events);
+    }
+
+    private record Watcher(String path, Sink sink) {}
+
+    private final Workplace at;
+    private final Fleet fleet;
+    private final Catalogs catalogs;
+    private final List<Watcher> watchers = new ArrayList<>();
+
+    Watchers(Workplace at, Catalogs catalogs) {
+        this.at = at;
+        this.catalogs = catalogs;
+        fleet = at.fleet();
+    }
+
+    public CompletableFuture<Empty> watch(String path, Sink sink) {
+        return at.loop().read(() -> {
+            List<WatchEvent> events = new ArrayList<>();
+            for (Catalog<?> catalog : catalogs.all()) {
+                catalog.table().startingWith(path).keySet().stream()
+                        .filter(key -> Paths.isWithin(key, path))
+                        .forEach(key -> events.add(event(catalog, key)));
+            }
+            fleet.instances.all().stream()
+                    .filter(instance -> covers(path, instance))
+                    .forEach(instance -> events.add(event(Instances.path(instance), instance)));
+            events.add(WatchEvent.newBuilder().setType(WatchEvent.Type.SYNCED).build());
+            if (sink.accept(events)) {
+                watchers.add(new Watcher(path, sink));
+            }
+            return Empty.getDefaultInstance();
+        });
+    }
+
+    void committed(List<Change<?>> changes) {
+        watchers.removeIf(watcher -> !watcher.sink().accept(events(changes, watcher.path())));
+    }
+
+    private List<WatchEvent> events(List<Change<?>> changes, String path) {
+        List<WatchEvent> events = new ArrayList<>();
+        Set<String> touched = new LinkedHashSet<>();
+        for (Change<?> change : changes) {
+            if (requireNonNullElse(change.after(), change.before()) instanceof Instance instance) {
+                touched.add(instance.getGroup());
+                if (covers(path, instance)) {
+                    events.add(event(change.key(), (Instance) change.after()));
+                }
+            } else if (isResourceOrItsState(change.table())) {
+                touched.add(change.key());
+            }
+        }
+        for (Catalog<?> catalog : catalogs.all()) {
+            touched.stream()
+                    .filter(key -> Paths.isWithin(key, path)
+                            && Paths.collection(key).equals(catalog.kind().collection()))
+                    .forEach(key -> events.add(event(catalog, key)));
+        }
+        return events;
+    }
+
+    private boolean isResourceOrItsState(Table<?> table) {
+        return table.equals(fleet.groupStates)
+                || table.equals(fleet.autoscalerStates)
+                || catalogs.all().stream().anyMatch(catalog -> catalog.table().equals(table));
+    }
+
+    private static boolean covers(String path, Instance instance) {
+        return Paths.isWithin(instance.getGroup(), path) || Paths.isWithin(Instances.path(instance), path);
+    }
+
+    private WatchEvent event(String path, @Nullable Instance instance) {
+        return eventOf(
+                path,
+                instance == null ? null : GroupViews.instance(instance, fleet.groupStates.get(instance.getGroup())));
+    }
+
+    private static WatchEvent event(Catalog<?> catalog, String path) {
+        return eventOf(path, catalog.table().has(path) ? catalog.view(path) : null);
+    }
+
+    private static WatchEvent eventOf(String path, @Nullable Message resource) {
+        WatchEvent.Builder event = WatchEvent.newBuilder().setPath(path);
+        if (resource == null) {
+            return event.setType(WatchEvent.Type.DELETED).build();
+        }
+        String field = CaseFormat.UPPER_CAMEL.to(
+                CaseFormat.LOWER_UNDERSCORE, resource.getDescriptorForType().getName());
+        Fields.set(event, field, resource);
+        return event.setType(WatchEvent.Type.PUT).build();
+    }
+}

@@ -1,0 +1,80 @@
+package dev.drover.control.catalog;
+
+import dev.drover.control.state.Fleet;
+import dev.drover.engine.sizing.Schedules;
+import dev.drover.engine.sizing.StatusDetails;
+import dev.drover.resources.GroupRules;
+import dev.drover.resources.Refusal;
+import dev.drover.state.AutoscalerState;
+import dev.drover.v1.Autoscaler;
+import dev.drover.v1.AutoscalingPolicy;
+import dev.drover.v1.InstanceGroupManager;
+import org.jspecify.annotations.Nullable;
+
+final class AutoscalerSteward implements Steward<Autoscaler> {
+    private final Fleet fleet;
+
+    AutoscalerSteward(Fleet fleet) {
+        this.fleet = fleet;
+    }
+
+    @Override
+    public Autoscaler admit(Autoscaler autoscaler, @Nullable Autoscaler stored) {
+        String target = autoscaler.getTarget();
+        if (stored != null && stored.getTarget().equals(target)) {
+            return autoscaler;
+        }
+        InstanceGroupManager group = fleet.groups.find(target);
+        if (group == null) {
+            throw Refusal.invalid("target", target, "There is no such group. Create it first.");
+        }
+        if (!group.getZone().equals(autoscaler.getZone())
+                || !group.getRegion().equals(autoscaler.getRegion())
+                || !group.getProject().equals(autoscaler.getProject())) {
+            throw Refusal.invalid(
+                    "target",
+                    target,
+                    "Give the autoscaler the same project, and the same zone or region, as its group.");
+        }
+        fleet.autoscalerOf(target).ifPresent(other -> {
+            throw Refusal.invalid(
+                    "target",
+                    target,
+                    "The group already has the autoscaler '" + other.getName() + "'. Change or delete that one.");
+        });
+        GroupRules.barToAutoscaling(group).ifPresent(bar -> {
+            throw Refusal.invalid("target", target, bar + ".");
+        });
+        return autoscaler;
+    }
+
+    @Override
+    public boolean release(Autoscaler autoscaler) {
+        fleet.autoscalerStates.remove(autoscaler.getPath());
+        return true;
+    }
+
+    @Override
+    public Autoscaler present(Autoscaler autoscaler) {
+        Autoscaler.Builder view = autoscaler.toBuilder();
+        AutoscalerState state = fleet.autoscalerStates.find(autoscaler.getPath());
+        if (!fleet.groups.has(autoscaler.getTarget())) {
+            view.addAllStatusDetails(StatusDetails.withoutGroup(autoscaler));
+        } else if (state == null) {
+            return view.setStatus(Autoscaler.Status.PENDING).build();
+        } else {
+            AutoscalingPolicy policy = autoscaler.getAutoscalingPolicy();
+            view.setRecommendedSize(state.getRecommendation().getSize())
+                    .setRecommendation(state.getRecommendation())
+                    .addAllStatusDetails(StatusDetails.of(policy, state.getRecommendation()));
+            policy.getScalingSchedulesMap().forEach((name, schedule) -> {
+                if (state.containsSchedules(name)) {
+                    view.putScalingScheduleStatus(name, Schedules.status(schedule, state.getSchedulesOrThrow(name)));
+                }
+            });
+        }
+        boolean failing = view.getStatusDetailsList().stream().anyMatch(StatusDetails::isError);
+        return view.setStatus(failing ? Autoscaler.Status.ERROR : Autoscaler.Status.ACTIVE)
+                .build();
+    }
+}

@@ -1,0 +1,41 @@
+package dev.drover.control.catalog;
+
+import dev.drover.resources.Refusal;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.function.Function;
+import java.util.function.Predicate;
+
+/** Part of a list. An empty token means that nothing follows. */
+public record Page<T>(List<T> items, String nextToken) {
+    /** The rows that follow a token, in the map's own order. */
+    public static <R, T> Page<T> of(
+            SortedMap<String, R> rows, String token, int size, Predicate<R> wanted, Function<R, T> view) {
+        if (size < 0) {
+            throw Refusal.invalid("page_size", size, "Write 0 for the default, or a positive number.");
+        }
+        List<T> items = new ArrayList<>();
+        String last = "";
+        for (Map.Entry<String, R> row : after(rows, token).entrySet()) {
+            if (row.getKey().equals(token) || !wanted.test(row.getValue())) {
+                continue;
+            }
+            if (items.size() == size) {
+                return new Page<>(items, last);
+            }
+            items.add(view.apply(row.getValue()));
+            last = row.getKey();
+        }
+        return new Page<>(items, "");
+    }
+
+    private static <R> SortedMap<String, R> after(SortedMap<String, R> rows, String token) {
+        try {
+            return token.isEmpty() ? rows : rows.tailMap(token);
+        } catch (IllegalArgumentException _) {
+            throw Refusal.invalid("page_token", token, "It belongs to another list. Start again without one.");
+        }
+    }
+}

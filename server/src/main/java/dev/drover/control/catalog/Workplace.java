@@ -1,0 +1,11 @@
+package dev.drover.control.catalog;
+
+import dev.drover.control.loop.ControlLoop;
+import dev.drover.control.loop.Reconciler;
+import dev.drover.control.loop.Timeline;
+import dev.drover.control.state.Fleet;
+import java.util.random.RandomGenerator;
+
+/** What every use case works with. */
+public record Workplace(
+        Fleet fleet, ControlLoop loop, Timeline timeline, Reconciler reconciler, RandomGenerator random) {}

@@ -1,0 +1,113 @@
+package dev.drover.control.loop;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.drover.control.ports.Driver;
+import dev.drover.control.ports.DriverContext;
+import dev.drover.control.state.Change;
+import dev.drover.control.state.Fleet;
+import dev.drover.engine.group.Instances;
+import dev.drover.state.Instance;
+import dev.drover.state.Revision;
+import dev.drover.v1.Zone;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Turns stored intents into driver calls, and drivers' reports into stored facts. */
+public final class Actuator implements DriverContext, AutoCloseable {
+    private final Fleet fleet;
+    private final ControlLoop loop;
+    private final Timeline timeline;
+    private final Map<Zone.Driver, Driver> drivers;
+
+    public Actuator(
+            Fleet fleet,
+            ControlLoop loop,
+            Timeline timeline,
+            Function<DriverContext, Map<Zone.Driver, Driver>> drivers) {
+        this.fleet = fleet;
+        this.loop = loop;
+        this.timeline = timeline;
+        this.drivers = drivers.apply(this);
+    }
+
+    /** Repeats every stored intent, since the last server may have died before or after acting on it. */
+    public void resume() {
+        fleet.instances.all().forEach(this::act);
+    }
+
+    public void committed(List<Change<?>> changes) {
+        for (Change<?> change : changes) {
+            if (change.after() instanceof Instance after && isNewIntent((Instance) change.before(), after)) {
+                act(after);
+            }
+        }
+    }
+
+    private static boolean isNewIntent(@Nullable Instance before, Instance after) {
+        return !Instances.isRunning(after)
+                && (before == null
+                        || before.getPhase() != after.getPhase()
+                        || before.getIncarnation() != after.getIncarnation()
+                        || before.getAction() != after.getAction());
+    }
+
+    private void act(Instance instance) {
+        Zone zone = fleet.zone(instance.getZone());
+        Driver driver = requireNonNull(drivers.get(zone.getDriver()));
+        Driver.Run run = new Driver.Run(Instances.path(instance), instance.getId(), instance.getIncarnation());
+        switch (instance.getPhase()) {
+            case STARTING, RUNNING -> {
+                Revision revision =
+                        fleet.groupStates.get(instance.getGroup()).getRevisionsOrThrow(instance.getRevision());
+                driver.start(new Driver.Launch(
+                        run, zone, revision.getProperties(), Instant.ofEpochMilli(instance.getLaunchedAt())));
+            }
+            case STOPPING ->
+                driver.stop(
+                        run,
+                        Duration.ofMillis(Math.max(0, instance.getKillAt() - timeline.now())),
+                        Instances.isDeleting(instance));
+            default -> {}
+        }
+    }
+
+    @Override
+    public void report(Driver.Report report) {
+        loop.observe(() -> record(report));
+    }
+
+    @Override
+    public void reportAt(Instant time, Driver.Report report) {
+        if (time.toEpochMilli() <= timeline.now()) {
+            report(report);
+        } else {
+            timeline.at(report.run(), time.toEpochMilli(), () -> report(report));
+        }
+    }
+
+    private void record(Driver.Report report) {
+        Driver.Run run = report.run();
+        Instance instance = fleet.instances.find(run.path());
+        if (instance == null || instance.getId() != run.id() || instance.getIncarnation() != run.incarnation()) {
+            return;
+        }
+        fleet.instances.put(
+                run.path(),
+                switch (report) {
+                    case Driver.Started started ->
+                        Instances.started(instance, started.endpoint(), started.probation(), timeline.now());
+                    case Driver.Exited exited -> Instances.exited(instance, exited.why());
+                    case Driver.Stopped stopped -> Instances.stopped(instance, stopped.discarded());
+                });
+    }
+
+    @Override
+    public void close() {
+        drivers.values().forEach(Driver::close);
+    }
+}

@@ -1,0 +1,208 @@
+package dev.drover.control.loop;
+
+import dev.drover.control.ports.Store;
+import dev.drover.control.ports.StoreException;
+import dev.drover.control.state.Change;
+import dev.drover.control.state.Journal;
+import dev.drover.resources.Refusal;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.BlockingDeque;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.LinkedBlockingDeque;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Takes turns. Each turn runs a batch of requests and reports, reconciles the groups that they touched, commits once,
+ * and only then answers, calls drivers and tells watchers. So nobody sees, and nothing acts on, what is not durable.
+ */
+public final class ControlLoop {
+    private static final Logger LOG = LoggerFactory.getLogger(ControlLoop.class);
+    /** Bounds a turn, so that the first driver call does not wait for the last group. */
+    private static final int CHANGES_PER_TURN = 4000;
+
+    private static final long WATCHDOG_MILLIS = 1000;
+    private static final Duration PAUSE_AFTER_FAILURE = Duration.ofMillis(250);
+
+    /** Work for the loop. One with no reply is an observation, which is kept until it has been committed. */
+    private record Task(Runnable work, @Nullable Waiter<?> waiter) {}
+
+    private record Waiter<T>(Supplier<Optional<T>> answer, CompletableFuture<T> reply) {
+        /** Whether it is finished with. */
+        boolean tryAnswer() {
+            try {
+                if (!reply.isDone()) {
+                    answer.get().ifPresent(reply::complete);
+                }
+            } catch (RuntimeException e) {
+                reply.completeExceptionally(e);
+            }
+            return reply.isDone();
+        }
+    }
+
+    private final Journal journal;
+    private final Store store;
+    private final Timeline timeline;
+    private final Reconciler reconciler;
+    private final BlockingDeque<Task> inbox = new LinkedBlockingDeque<>();
+    private final List<Waiter<?>> waiters = new ArrayList<>();
+    private final List<Consumer<List<Change<?>>>> commitListeners = new ArrayList<>();
+    private long uncommittedClockStep;
+    private boolean storeFailing;
+    private volatile boolean ended;
+
+    public ControlLoop(Journal journal, Store store, Timeline timeline, Reconciler reconciler) {
+        this.journal = journal;
+        this.store = store;
+        this.timeline = timeline;
+        this.reconciler = reconciler;
+    }
+
+    public void afterCommit(Consumer<List<Change<?>>> listener) {
+        commitListeners.add(listener);
+    }
+
+    /**
+     * Makes a change, all or nothing, and replies once it is durable and {@code answer} has a value. Cancel the reply to
+     * stop waiting.
+     */
+    public <T> CompletableFuture<T> changeAndWait(Runnable change, Supplier<Optional<T>> answer) {
+        CompletableFuture<T> reply = new CompletableFuture<>();
+        inbox.add(new Task(change, new Waiter<>(answer, reply)));
+        return reply;
+    }
+
+    public <T> CompletableFuture<T> change(Runnable change, Supplier<T> answer) {
+        return changeAndWait(change, () -> Optional.of(answer.get()));
+    }
+
+    public <T> CompletableFuture<T> read(Supplier<T> answer) {
+        return change(() -> {}, answer);
+    }
+
+    /** Records something that has happened. If the store fails, it is recorded later. */
+    public void observe(Runnable observation) {
+        inbox.add(new Task(observation, null));
+    }
+
+    /** Whether all that could happen at this instant has. Call it from the loop. */
+    public boolean isSettled() {
+        return !reconciler.hasWork()
+                && timeline.millisToNextAlarm() > 0
+                && inbox.stream().allMatch(task -> task.waiter() != null);
+    }
+
+    private boolean hasWork() {
+        return !inbox.isEmpty() || !isSettled() || timeline.isTravelling();
+    }
+
+    /** Takes turns until {@link #end} is called. */
+    public void run() throws InterruptedException {
+        while (!ended) {
+            turn();
+            if (storeFailing) {
+                Thread.sleep(PAUSE_AFTER_FAILURE);
+            }
+            if (!hasWork()) {
+                Task task = inbox.poll(Math.min(timeline.millisToNextAlarm(), WATCHDOG_MILLIS), TimeUnit.MILLISECONDS);
+                if (task != null) {
+                    inbox.addFirst(task);
+                }
+            }
+        }
+    }
+
+    public void end() {
+        ended = true;
+        observe(() -> {});
+    }
+
+    /** Takes turns on the caller's thread until nothing is left to do now, or the store fails. */
+    public void runUntilIdle() {
+        do {
+            turn();
+        } while (hasWork() && !storeFailing);
+    }
+
+    private void turn() {
+        uncommittedClockStep += timeline.read();
+        if (uncommittedClockStep != 0) {
+            LOG.warn("The clock stepped, or the host slept, by {}", Duration.ofMillis(uncommittedClockStep));
+            reconciler.afterClockStep(uncommittedClockStep);
+        }
+        if (timeline.isTravelling() && isSettled()) {
+            timeline.travelToNextAlarm();
+        }
+        timeline.ringDueAlarms();
+        List<Task> changed = runTasks();
+        while (reconciler.hasWork()) {
+            reconciler.reconcileNext();
+            if (journal.size() >= CHANGES_PER_TURN) {
+                break;
+            }
+        }
+        commit(changed);
+        waiters.removeIf(Waiter::tryAnswer);
+    }
+
+    /** Returns the tasks that depend on the next commit. */
+    private List<Task> runTasks() {
+        List<Task> changed = new ArrayList<>();
+        for (int left = inbox.size(); left > 0 && journal.size() < CHANGES_PER_TURN; left--) {
+            Task task = inbox.removeFirst();
+            int mark = journal.size();
+            try {
+                task.work().run();
+            } catch (RuntimeException e) {
+                journal.rollBackTo(mark);
+                if (task.waiter() == null) {
+                    LOG.error("An observation could not be recorded", e);
+                } else {
+                    task.waiter().reply().completeExceptionally(e);
+                }
+                continue;
+            }
+            if (task.waiter() != null) {
+                waiters.add(task.waiter());
+            }
+            if (journal.size() > mark) {
+                changed.add(task);
+            }
+        }
+        return changed;
+    }
+
+    private void commit(List<Task> tasks) {
+        List<Change<?>> changes;
+        try {
+            changes = journal.commit(store);
+        } catch (StoreException e) {
+            if (!storeFailing) {
+                LOG.error("The store refuses writes, so nothing changes until it recovers", e);
+            }
+            storeFailing = true;
+            for (Task task : tasks.reversed()) {
+                if (task.waiter() == null) {
+                    inbox.addFirst(task);
+                } else {
+                    task.waiter()
+                            .reply()
+                            .completeExceptionally(
+                                    new Refusal(Refusal.Code.UNAVAILABLE, "Nothing was changed. " + e.getMessage()));
+                }
+            }
+            return;
+        }
+        storeFailing = false;
+        uncommittedClockStep = 0;
+        commitListeners.forEach(listener -> listener.accept(changes));
+    }
+}

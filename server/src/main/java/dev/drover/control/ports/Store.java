@@ -1,0 +1,24 @@
+package dev.drover.control.ports;
+
+import com.google.protobuf.Message;
+import java.util.List;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** Durable rows. Only one server may write to a store: opening it fences off whoever had it before. */
+public interface Store extends AutoCloseable {
+    /** A row to write, or to delete if it has no value. */
+    record Write(String table, String key, @Nullable Message value) {}
+
+    void load(String table, BiConsumer<String, byte[]> row);
+
+    /**
+     * Writes all or nothing, and returns once that is durable.
+     *
+     * @throws StoreException if nothing was written
+     */
+    void commit(List<Write> writes);
+
+    @Override
+    void close();
+}

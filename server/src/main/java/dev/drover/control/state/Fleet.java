@@ -1,0 +1,158 @@
+package dev.drover.control.state;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.collect.SetMultimap;
+import com.google.common.collect.TreeMultimap;
+import com.google.protobuf.Message;
+import com.google.protobuf.Parser;
+import dev.drover.control.ports.Store;
+import dev.drover.engine.capacity.Ledger;
+import dev.drover.engine.group.Surroundings;
+import dev.drover.resources.AutoscalerRules;
+import dev.drover.resources.GroupRules;
+import dev.drover.resources.Paths;
+import dev.drover.resources.References;
+import dev.drover.state.AutoscalerState;
+import dev.drover.state.GroupState;
+import dev.drover.state.Instance;
+import dev.drover.state.Receipt;
+import dev.drover.state.ServerState;
+import dev.drover.v1.Autoscaler;
+import dev.drover.v1.InstanceError;
+import dev.drover.v1.InstanceGroupManager;
+import dev.drover.v1.InstanceTemplate;
+import dev.drover.v1.Zone;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Everything that is stored, and the indexes over it. Rows are keyed by the path of what they describe. */
+public final class Fleet implements Surroundings {
+    private static final String SERVER_KEY = "server";
+
+    public final Journal journal = new Journal();
+
+    private final List<Table<?>> tables = new ArrayList<>();
+
+    public final Table<Zone> zones = table("zones", Zone.parser());
+    public final Table<InstanceTemplate> templates = table("templates", InstanceTemplate.parser());
+    public final Table<InstanceGroupManager> groups = table("groups", InstanceGroupManager.parser());
+    public final Table<Autoscaler> autoscalers = table("autoscalers", Autoscaler.parser());
+    public final Table<Receipt> receipts = table("receipts", Receipt.parser());
+    public final Table<GroupState> groupStates = table("group_states", GroupState.parser());
+    public final Table<AutoscalerState> autoscalerStates = table("autoscaler_states", AutoscalerState.parser());
+    public final Table<Instance> instances = table("instances", Instance.parser());
+    public final History<InstanceError> errors = new History<>(table("errors", InstanceError.parser()));
+
+    private final Table<ServerState> server = table("server", ServerState.parser());
+    private final Ledger ledger = new Ledger();
+    private final Map<String, Zone> zonesByName = new HashMap<>();
+    private final Map<String, SortedMap<String, Instance>> instancesByGroup = new HashMap<>();
+    private final SetMultimap<String, String> usersByPath = TreeMultimap.create();
+
+    public Fleet() {
+        zones.observe((path, _, after) -> zonesByName.compute(Paths.name(path), (_, _) -> after));
+        instances.observe((_, before, after) -> indexInstance(before, after));
+        indexUses(groups, group -> GroupRules.zones(group).stream().map(Paths::zone));
+        indexUses(autoscalers, _ -> Stream.of());
+    }
+
+    private <T extends Message> Table<T> table(String name, Parser<T> parser) {
+        Table<T> table = new Table<>(name, parser, journal);
+        tables.add(table);
+        return table;
+    }
+
+    public void load(Store store) {
+        tables.forEach(table -> table.load(store));
+    }
+
+    private void indexInstance(@Nullable Instance before, @Nullable Instance after) {
+        ledger.move(before, after);
+        if (after != null) {
+            instancesByGroup
+                    .computeIfAbsent(after.getGroup(), _ -> new TreeMap<>())
+                    .put(after.getName(), after);
+        } else if (before != null) {
+            instancesByGroup.computeIfPresent(before.getGroup(), (_, members) -> {
+                members.remove(before.getName());
+                return members.isEmpty() ? null : members;
+            });
+        }
+    }
+
+    private <T extends Message> void indexUses(Table<T> table, Function<T, Stream<String>> zonesUsed) {
+        Function<T, Stream<String>> used =
+                row -> Stream.concat(References.of(row).values().stream(), zonesUsed.apply(row));
+        table.observe((path, before, after) -> {
+            if (before != null) {
+                used.apply(before).forEach(target -> usersByPath.remove(target, path));
+            }
+            if (after != null) {
+                used.apply(after).forEach(target -> usersByPath.put(target, path));
+            }
+        });
+    }
+
+    /** The paths of the resources that name this one. */
+    public Set<String> users(String path) {
+        return Collections.unmodifiableSet(usersByPath.get(path));
+    }
+
+    public Optional<Autoscaler> autoscalerOf(String group) {
+        return users(group).stream()
+                .map(autoscalers::find)
+                .filter(Objects::nonNull)
+                .findFirst();
+    }
+
+    /** Whether an autoscaler sets the group's size. */
+    public boolean isAutoscaled(String group) {
+        return autoscalerOf(group).filter(AutoscalerRules::acts).isPresent();
+    }
+
+    /** By name. */
+    public SortedMap<String, Instance> instancesOf(String group) {
+        return Collections.unmodifiableSortedMap(instancesByGroup.getOrDefault(group, Collections.emptySortedMap()));
+    }
+
+    public ServerState server() {
+        return requireNonNullElse(server.find(SERVER_KEY), ServerState.getDefaultInstance());
+    }
+
+    public void setServer(ServerState.Builder state) {
+        server.put(SERVER_KEY, state.build());
+    }
+
+    @Override
+    public InstanceTemplate template(String path) {
+        return templates.get(path);
+    }
+
+    @Override
+    public Zone zone(String name) {
+        return requireNonNull(zonesByName.get(name), name);
+    }
+
+    @Override
+    public Ledger ledger() {
+        return ledger;
+    }
+
+    @Override
+    public boolean instanceExists(String path) {
+        return instances.has(path);
+    }
+}

@@ -1,0 +1,108 @@
+package dev.drover.control.state;
+
+import com.google.protobuf.InvalidProtocolBufferException;
+import com.google.protobuf.Message;
+import com.google.protobuf.Parser;
+import dev.drover.control.ports.Store;
+import dev.drover.control.ports.StoreException;
+import dev.drover.resources.Refusal;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** Rows of one type, in order of key. */
+public final class Table<T extends Message> {
+    /** Told of every change, including loading and rolling back, so that an index cannot drift. */
+    public interface Observer<T> {
+        void changed(String key, @Nullable T before, @Nullable T after);
+    }
+
+    private final String name;
+    private final Parser<T> parser;
+    private final Journal journal;
+    private final NavigableMap<String, T> rows = new TreeMap<>();
+    private final List<Observer<T>> observers = new ArrayList<>();
+
+    Table(String name, Parser<T> parser, Journal journal) {
+        this.name = name;
+        this.parser = parser;
+        this.journal = journal;
+    }
+
+    String name() {
+        return name;
+    }
+
+    void load(Store store) {
+        store.load(name, (key, bytes) -> {
+            try {
+                replace(key, parser.parseFrom(bytes));
+            } catch (InvalidProtocolBufferException e) {
+                throw new StoreException("The stored row '" + key + "' is damaged. Restore a backup.", e);
+            }
+        });
+    }
+
+    public void observe(Observer<T> observer) {
+        observers.add(observer);
+    }
+
+    public @Nullable T find(String key) {
+        return rows.get(key);
+    }
+
+    /** @throws Refusal if there is no such row */
+    public T get(String key) {
+        T row = rows.get(key);
+        if (row == null) {
+            throw Refusal.notFound(key);
+        }
+        return row;
+    }
+
+    public boolean has(String key) {
+        return rows.containsKey(key);
+    }
+
+    /** A live view of the rows whose keys start with a prefix. */
+    public NavigableMap<String, T> startingWith(String prefix) {
+        return Collections.unmodifiableNavigableMap(rows.subMap(prefix, true, prefix + Character.MAX_VALUE, false));
+    }
+
+    public Collection<T> all() {
+        return Collections.unmodifiableCollection(rows.values());
+    }
+
+    public void put(String key, T row) {
+        write(key, row);
+    }
+
+    public void remove(String key) {
+        write(key, null);
+    }
+
+    public void replaceAll(UnaryOperator<T> edit) {
+        List.copyOf(rows.keySet()).forEach(key -> put(key, edit.apply(get(key))));
+    }
+
+    private void write(String key, @Nullable T row) {
+        T before = rows.get(key);
+        if (!Objects.equals(before, row)) {
+            journal.add(new Change<>(this, key, before, row));
+            replace(key, row);
+        }
+    }
+
+    void replace(String key, @Nullable T row) {
+        T before = row == null ? rows.remove(key) : rows.put(key, row);
+        for (Observer<T> observer : observers) {
+            observer.changed(key, before, row);
+        }
+    }
+}

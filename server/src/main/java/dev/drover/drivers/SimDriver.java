@@ -1,0 +1,31 @@
+package dev.drover.drivers;
+
+import dev.drover.control.ports.Driver;
+import dev.drover.control.ports.DriverContext;
+import dev.drover.terraform.protocol.Launch;
+import dev.drover.v1.Endpoint;
+import java.time.Duration;
+import java.time.Instant;
+
+/** Runs nothing. An instance starts when its zone's boot time has passed, and stops at once. */
+public final class SimDriver implements Driver {
+    private final DriverContext context;
+
+    public SimDriver(DriverContext context) {
+        this.context = context;
+    }
+
+    @Override
+    public void start(Launch launch) {
+        Instant booted = launch.requestedAt().plusSeconds(launch.zone().getBootTimeSec());
+        context.reportAt(booted, new Started(launch.run(), Endpoint.getDefaultInstance(), Duration.ZERO));
+    }
+
+    @Override
+    public void stop(Run run, Duration grace, boolean discard) {
+        context.report(new Stopped(run, discard));
+    }
+
+    @Override
+    public void close() {}
+}

@@ -1,0 +1,5 @@
+/** Drivers. */
+@NullMarked
+package dev.drover.drivers;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,248 @@
+package dev.drover.drivers.process;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.util.concurrent.MoreExecutors;
+import dev.drover.control.ports.Driver;
+import dev.drover.control.ports.DriverContext;
+import dev.drover.terraform.protocol.Launch;
+import dev.drover.v1.Endpoint;
+import dev.drover.v1.ErrorDetail;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Semaphore;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Runs each instance as a process that outlives the server, and finds it again from its {@link RunFiles}. */
+public final class ProcessDriver implements Driver {
+    private static final Logger LOG = LoggerFactory.getLogger(ProcessDriver.class);
+    private static final int STARTS_AT_ONCE = 8;
+    /** Tells a command that works from one that exits at once. */
+    private static final Duration PROBATION = Duration.ofSeconds(1);
+
+    private static final Duration LEFTOVER_GRACE = Duration.ofSeconds(2);
+    private static final Duration WATCH_INTERVAL = Duration.ofMillis(250);
+    private static final int QUOTED_OUTPUT = 300;
+
+    private interface Step {
+        void run() throws IOException, InterruptedException;
+    }
+
+    private final Path root;
+    private final DriverContext context;
+    private final Secrets secrets;
+    private final Ports ports;
+    private final Spawner spawner;
+    private final Logs logs = new Logs();
+    private final Terminator terminator = new Terminator(new ProcessTable.Scanner());
+    private final Semaphore starts = new Semaphore(STARTS_AT_ONCE);
+    private final ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor();
+    /** Each instance's steps run in order. */
+    private final Map<Long, Executor> queues = new ConcurrentHashMap<>();
+
+    private final Set<Run> watched = ConcurrentHashMap.newKeySet();
+
+    /**
+     * @param root the folder for instances' files
+     * @param secretsRoot holds each zone's default secrets folder
+     */
+    public ProcessDriver(Path root, Path secretsRoot, DriverContext context) {
+        this.root = root;
+        this.context = context;
+        try {
+            List<RunFiles> existing = RunFiles.all(root);
+            existing.forEach(run -> logs.add(run.log()));
+            ports = new Ports(existing);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        secrets = new Secrets(secretsRoot);
+        spawner = new Spawner(secrets, ports);
+        threads.execute(() -> persist(() -> {
+            while (true) {
+                Thread.sleep(WATCH_INTERVAL);
+                logs.trim();
+            }
+        }));
+    }
+
+    /** Ends every run under a root, with no server. Returns how many were running. */
+    public static int stopAll(Path root, Duration grace) throws IOException {
+        Terminator terminator = new Terminator(new ProcessTable.Scanner());
+        int running = 0;
+        try (ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor()) {
+            for (RunFiles run : RunFiles.all(root)) {
+                running += ProcessTable.isSupervisor(run.number("supervisor").orElse(0), run) ? 1 : 0;
+                threads.execute(() -> persist(() -> terminator.terminate(run, grace, false)));
+            }
+        }
+        return running;
+    }
+
+    @Override
+    public void start(Launch launch) {
+        inOrder(launch.run(), () -> {
+            RunFiles files = RunFiles.of(root, launch.run());
+            Process spawned = null;
+            if (!files.has("supervisor")) {
+                try {
+                    spawned = spawn(launch, files);
+                } catch (IOException e) {
+                    String message = "The instance cannot start: " + e.getMessage() + ".";
+                    context.report(new Exited(launch.run(), error("START_FAILED", message)));
+                    return;
+                }
+            }
+            adopt(launch, files, spawned);
+        });
+    }
+
+    private Process spawn(Launch launch, RunFiles files) throws IOException, InterruptedException {
+        starts.acquire();
+        try {
+            for (RunFiles earlier : RunFiles.ofInstance(files.instance())) {
+                if (!earlier.equals(files)) {
+                    RunFiles.delete(files.data());
+                    RunFiles.delete(earlier.run());
+                    ports.release(earlier);
+                }
+            }
+            Files.createDirectories(files.run());
+            Process process = spawner.spawn(launch, files);
+            logs.add(files.log());
+            while (process.isAlive() && files.number("started").isEmpty()) {
+                Thread.sleep(1);
+            }
+            return process;
+        } finally {
+            starts.release();
+        }
+    }
+
+    private void adopt(Launch launch, RunFiles files, @Nullable Process spawned)
+            throws IOException, InterruptedException {
+        long supervisor = files.settleSupervisor();
+        while (ProcessTable.isSupervisor(supervisor, files)
+                && files.number("started").isEmpty()) {
+            Thread.sleep(1);
+        }
+        boolean ownChild = spawned != null && spawned.pid() == supervisor;
+        boolean alive = ProcessTable.isSupervisor(supervisor, files);
+        OptionalLong command = files.number("started");
+        if (command.isPresent() && (alive || ownChild)) {
+            Endpoint endpoint = Endpoint.newBuilder()
+                    .setHost("127.0.0.1")
+                    .setPort((int) files.number("port").orElseThrow())
+                    .setPid(command.getAsLong())
+                    .build();
+            context.report(new Started(launch.run(), endpoint, PROBATION));
+        }
+        if (!watched.add(launch.run())) {
+            return;
+        }
+        threads.execute(() -> persist(() -> {
+            if (ownChild) {
+                requireNonNull(spawned).waitFor();
+            }
+            while (ProcessTable.isSupervisor(supervisor, files)) {
+                Thread.sleep(WATCH_INTERVAL);
+            }
+            if (watched.contains(launch.run())) {
+                inOrder(launch.run(), () -> ended(launch, files, alive || ownChild));
+            }
+        }));
+    }
+
+    private void ended(Launch launch, RunFiles files, boolean justNow) throws IOException, InterruptedException {
+        if (watched.contains(launch.run())) {
+            terminator.terminate(files, LEFTOVER_GRACE, justNow);
+            context.report(new Exited(launch.run(), error("INSTANCE_EXITED", describeExit(launch, files))));
+            watched.remove(launch.run());
+        }
+    }
+
+    private String describeExit(Launch launch, RunFiles files) throws IOException {
+        OptionalLong status = files.number("exit");
+        String how = "ended while nothing could record its exit status";
+        if (status.isPresent()) {
+            long code = status.getAsLong();
+            how = "exited with status " + code + (code > 128 ? " (signal " + (code - 128) + ")" : "");
+        }
+        String output = Files.exists(files.log())
+                ? secrets.redact(
+                                Logs.tail(files.log(), files.number("log-start").orElse(0)), launch)
+                        .strip()
+                : "";
+        String last = output.substring(Math.max(0, output.length() - QUOTED_OUTPUT));
+        return "The command " + how + "." + (last.isEmpty() ? "" : " Its last output: " + last);
+    }
+
+    private static ErrorDetail error(String code, String message) {
+        return ErrorDetail.newBuilder().setCode(code).setMessage(message).build();
+    }
+
+    @Override
+    public void stop(Run run, Duration grace, boolean discard) {
+        inOrder(run, () -> {
+            RunFiles files = RunFiles.of(root, run);
+            watched.remove(run);
+            terminator.terminate(files, grace, false);
+            if (discard) {
+                discard(files);
+                queues.remove(run.id());
+            }
+            context.report(new Stopped(run, discard));
+        });
+    }
+
+    private void discard(RunFiles files) throws IOException {
+        RunFiles.ofInstance(files.instance()).forEach(ports::release);
+        logs.remove(files.log());
+        try {
+            RunFiles.delete(files.instance());
+        } catch (IOException e) {
+            LOG.warn("Some files of {} could not be deleted", files.instance(), e);
+        }
+    }
+
+    private void inOrder(Run run, Step step) {
+        queues.computeIfAbsent(run.id(), _ -> MoreExecutors.newSequentialExecutor(threads))
+                .execute(() -> persist(step));
+    }
+
+    /** Repeats a step until it works: after an I/O error the outcome is unknown, so the only safe course is to look again. */
+    private static void persist(Step step) {
+        try {
+            while (true) {
+                try {
+                    step.run();
+                    return;
+                } catch (IOException e) {
+                    LOG.warn("The process driver will try again after: {}", e.toString());
+                    Thread.sleep(Duration.ofSeconds(1));
+                }
+            }
+        } catch (InterruptedException _) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    @Override
+    public void close() {
+        threads.shutdownNow();
+        threads.close();
+    }
+}

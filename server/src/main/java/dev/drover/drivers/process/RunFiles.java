@@ -1,0 +1,114 @@
+package dev.drover.drivers.process;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.io.MoreFiles;
+import dev.drover.control.ports.Driver;
+import dev.drover.resources.Paths;
+import java.io.IOException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.OptionalLong;
+
+/**
+ * What one run keeps on disk, which is all that a later server needs to adopt it.
+ *
+ * <pre>
+ * NAME.ID/output.log          appended to by every run of the instance
+ * NAME.ID/data/               the instance's own
+ * NAME.ID/run-N/port          written before the start
+ * NAME.ID/run-N/supervisor    the supervisor's pid; whoever creates this file owns the run
+ * NAME.ID/run-N/started       the command's pid
+ * NAME.ID/run-N/terminated    exists once the command was sent SIGTERM
+ * NAME.ID/run-N/exit          the command's exit status
+ * </pre>
+ */
+record RunFiles(Path run) {
+    private static final String RUN_PREFIX = "run-";
+
+    static RunFiles of(Path root, Driver.Run run) {
+        return new RunFiles(
+                root.resolve(Paths.name(run.path()) + "." + run.id()).resolve(RUN_PREFIX + run.incarnation()));
+    }
+
+    /** Every run that has left files under a root. */
+    static List<RunFiles> all(Path root) throws IOException {
+        List<RunFiles> runs = new ArrayList<>();
+        for (Path instance : Files.isDirectory(root) ? MoreFiles.listFiles(root) : List.<Path>of()) {
+            runs.addAll(ofInstance(instance));
+        }
+        return runs;
+    }
+
+    static List<RunFiles> ofInstance(Path instance) throws IOException {
+        if (!Files.isDirectory(instance)) {
+            return List.of();
+        }
+        return MoreFiles.listFiles(instance).stream()
+                .filter(file -> file.getFileName().toString().startsWith(RUN_PREFIX))
+                .map(RunFiles::new)
+                .toList();
+    }
+
+    static void delete(Path tree) throws IOException {
+        if (Files.exists(tree, LinkOption.NOFOLLOW_LINKS)) {
+            MoreFiles.deleteRecursively(tree);
+        }
+    }
+
+    Path instance() {
+        return requireNonNull(run.getParent());
+    }
+
+    Path log() {
+        return instance().resolve("output.log");
+    }
+
+    Path data() {
+        return instance().resolve("data");
+    }
+
+    /** Unique to this run, and carried by its processes, so that a reused pid cannot pass for one of them. */
+    String mark() {
+        return instance().getFileName() + "." + run.getFileName();
+    }
+
+    boolean has(String name) {
+        return Files.exists(run.resolve(name));
+    }
+
+    /** Empty until the file has been written. */
+    OptionalLong number(String name) throws IOException {
+        try {
+            String text = Files.readString(run.resolve(name));
+            return text.endsWith("\n") ? OptionalLong.of(Long.parseLong(text.strip())) : OptionalLong.empty();
+        } catch (NoSuchFileException _) {
+            return OptionalLong.empty();
+        }
+    }
+
+    void write(String name, long number) throws IOException {
+        Files.writeString(run.resolve(name), number + "\n");
+    }
+
+    /** The supervisor's pid, or 0 if the run has none and never will: one that is still on its way finds the run taken. */
+    long settleSupervisor() throws IOException, InterruptedException {
+        try {
+            Files.writeString(run.resolve("supervisor"), "0\n", StandardOpenOption.CREATE_NEW);
+        } catch (NoSuchFileException _) {
+            return 0;
+        } catch (FileAlreadyExistsException _) {
+            // Its owner writes the pid just after creating the file, unless it is killed in between.
+            for (int tries = 0; tries < 500 && number("supervisor").isEmpty(); tries++) {
+                Thread.sleep(2);
+            }
+        }
+        return number("supervisor").orElse(0);
+    }
+}

@@ -1,0 +1,59 @@
+package dev.drover.drivers.process;
+
+import com.google.common.collect.Comparators;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.OptionalLong;
+import java.util.Set;
+
+/**
+ * Ends a run's processes. The command gets SIGTERM first, so that it can let its children finish their work. They get
+ * theirs when it has gone, or shortly before the grace ends; then whatever is left gets SIGKILL.
+ */
+final class Terminator {
+    private static final Duration FIRST_POLL = Duration.ofMillis(5);
+    private static final Duration SLOWEST_POLL = Duration.ofMillis(200);
+    private static final Duration DESCENDANTS_NOTICE = Duration.ofSeconds(2);
+
+    private final ProcessTable.Scanner scanner;
+
+    Terminator(ProcessTable.Scanner scanner) {
+        this.scanner = scanner;
+    }
+
+    /** @param justEnded whether the supervisor was alive a moment ago, so that its session is still the run's */
+    void terminate(RunFiles run, Duration grace, boolean justEnded) throws IOException, InterruptedException {
+        long began = System.nanoTime();
+        long supervisor = run.settleSupervisor();
+        boolean ownsSession = supervisor != 0 && (justEnded || ProcessTable.isSupervisor(supervisor, run));
+        OptionalLong session = ownsSession ? OptionalLong.of(supervisor) : OptionalLong.empty();
+        long command = run.number("started").orElse(0);
+        Duration descendantsAt = grace.minus(Comparators.min(DESCENDANTS_NOTICE, grace.dividedBy(2)));
+        boolean descendantsTold = false;
+
+        Duration poll = FIRST_POLL;
+        for (Set<Long> left = members(run, session); !left.isEmpty(); left = members(run, session)) {
+            Duration waited = Duration.ofNanos(System.nanoTime() - began);
+            if (waited.compareTo(grace) >= 0) {
+                left.forEach(pid -> ProcessHandle.of(pid).ifPresent(ProcessHandle::destroyForcibly));
+                poll = FIRST_POLL;
+            } else if (left.contains(command) && !run.has("terminated")) {
+                ProcessHandle.of(command).ifPresent(ProcessHandle::destroy);
+                // Many programs take a second SIGTERM as an order to quit now, so a later server must not send one.
+                run.write("terminated", command);
+            } else if (!descendantsTold && (!left.contains(command) || waited.compareTo(descendantsAt) >= 0)) {
+                left.stream()
+                        .filter(pid -> pid != command)
+                        .forEach(pid -> ProcessHandle.of(pid).ifPresent(ProcessHandle::destroy));
+                descendantsTold = true;
+                poll = FIRST_POLL;
+            }
+            Thread.sleep(poll);
+            poll = Comparators.min(poll.multipliedBy(2), SLOWEST_POLL);
+        }
+    }
+
+    private Set<Long> members(RunFiles run, OptionalLong session) throws IOException {
+        return scanner.scan().members(run, session);
+    }
+}

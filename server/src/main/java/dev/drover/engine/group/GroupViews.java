@@ -1,0 +1,82 @@
+package dev.drover.engine.group;
+
+import com.google.common.base.CaseFormat;
+import dev.drover.resources.GroupRules;
+import dev.drover.state.GroupState;
+import dev.drover.state.Instance;
+import dev.drover.v1.GroupStatus;
+import dev.drover.v1.InstanceAction;
+import dev.drover.v1.InstanceGroupManager;
+import dev.drover.v1.InstanceStatus;
+import dev.drover.v1.ManagedInstance;
+import java.util.Collection;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** How a group and its instances look to users. */
+public final class GroupViews {
+    private GroupViews() {}
+
+    public static ManagedInstance instance(Instance instance, GroupState state) {
+        ManagedInstance.Builder view = ManagedInstance.newBuilder()
+                .setName(instance.getName())
+                .setInstance(Instances.path(instance))
+                .setGroup(instance.getGroup())
+                .setZone(instance.getZone())
+                .setId(instance.getId())
+                .setInstanceStatus(status(instance))
+                .setCurrentAction(instance.getAction())
+                .setVersion(Revisions.version(state.getRevisionsOrThrow(instance.getRevision())))
+                .setPlacement(instance.getPlacement());
+        if (instance.hasLastError()) {
+            view.getLastAttemptBuilder().addErrors(instance.getLastError());
+        }
+        if (instance.hasEndpoint()) {
+            view.setEndpoint(instance.getEndpoint());
+        }
+        if (instance.hasRemoval()) {
+            view.setRemoval(instance.getRemoval());
+        }
+        return view.build();
+    }
+
+    private static InstanceStatus.Value status(Instance instance) {
+        return switch (instance.getPhase()) {
+            case RUNNING -> InstanceStatus.Value.RUNNING;
+            case STARTING -> InstanceStatus.Value.STAGING;
+            case STOPPING, ENDED -> InstanceStatus.Value.STOPPING;
+            default ->
+                instance.getAction() == InstanceAction.Value.RECREATING
+                        ? InstanceStatus.Value.REPAIRING
+                        : InstanceStatus.Value.PROVISIONING;
+        };
+    }
+
+    /** @param passDue whether a change is waiting for a pass, in which case the group is not yet stable */
+    public static InstanceGroupManager.Builder group(
+            InstanceGroupManager spec, GroupState state, Collection<Instance> instances, boolean passDue) {
+        Map<String, GroupStatus.ZoneCount.Builder> zones = new TreeMap<>();
+        GroupRules.zones(spec).forEach(zone -> zones.put(zone, GroupStatus.ZoneCount.newBuilder()));
+        Map<InstanceAction.Value, Integer> actions = new EnumMap<>(InstanceAction.Value.class);
+        for (Instance instance : instances) {
+            actions.merge(instance.getAction(), 1, Integer::sum);
+            if (!Instances.isDeleting(instance)) {
+                GroupStatus.ZoneCount.Builder zone =
+                        zones.computeIfAbsent(instance.getZone(), _ -> GroupStatus.ZoneCount.newBuilder());
+                zone.setInstances(zone.getInstances() + 1)
+                        .setRunning(zone.getRunning() + (Instances.isRunning(instance) ? 1 : 0));
+            }
+        }
+        InstanceGroupManager.Builder view = spec.toBuilder();
+        actions.forEach((action, count) ->
+                view.putCurrentActions(CaseFormat.UPPER_UNDERSCORE.to(CaseFormat.LOWER_CAMEL, action.name()), count));
+        boolean idle = actions.getOrDefault(InstanceAction.Value.NONE, 0) == instances.size();
+        GroupStatus.Builder status = view.getStatusBuilder()
+                .setIsStable(idle && !passDue && !state.getDeleting())
+                .setTargetSize(state.getTargetSize())
+                .setDeleting(state.getDeleting());
+        zones.forEach((name, count) -> status.putZones(name, count.build()));
+        return view;
+    }
+}

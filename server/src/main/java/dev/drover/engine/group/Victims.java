@@ -1,0 +1,100 @@
+package dev.drover.engine.group;
+
+import static java.util.Comparator.comparing;
+import static java.util.Comparator.comparingInt;
+import static java.util.Comparator.comparingLong;
+import static java.util.Objects.requireNonNull;
+
+import dev.drover.state.Instance;
+import dev.drover.v1.DistributionPolicy.Shape;
+import dev.drover.v1.Reason;
+import dev.drover.v1.Reason.Rule;
+import java.util.ArrayDeque;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.function.ToIntFunction;
+
+/** The order in which a shrinking group gives up its instances. */
+final class Victims {
+    record Choice(Instance instance, Rule rule, int zoneSize) {
+        Reason reason(Reason.Cause cause) {
+            return Reason.newBuilder()
+                    .setCause(cause)
+                    .setRule(rule)
+                    .setZoneSize(zoneSize)
+                    .build();
+        }
+    }
+
+    /** One reason to go first: the instance with the highest score does. */
+    private record Criterion(Rule rule, ToIntFunction<Instance> score) {}
+
+    private final Map<String, Deque<Instance>> byZone = new TreeMap<>();
+    private final List<Criterion> criteria;
+    private final Comparator<Instance> order;
+
+    Victims(Shape shape, List<Instance> members, Predicate<Instance> outdated) {
+        Criterion notRunning = new Criterion(Rule.NOT_RUNNING, Victims::distanceFromRunning);
+        Criterion fullestZone = new Criterion(Rule.FULLEST_ZONE, this::zoneSize);
+        Criterion oldVersion = new Criterion(Rule.OLD_VERSION, instance -> outdated.test(instance) ? 1 : 0);
+        criteria = switch (shape) {
+            case EVEN -> List.of(fullestZone, notRunning, oldVersion);
+            case BALANCED -> List.of(notRunning, fullestZone, oldVersion);
+            default -> List.of(notRunning, oldVersion);
+        };
+        order = order(criteria);
+        Comparator<Instance> withinZone = order(criteria.stream()
+                .filter(each -> each.rule() != Rule.FULLEST_ZONE)
+                .toList());
+        members.stream()
+                .sorted(withinZone)
+                .forEachOrdered(instance -> byZone.computeIfAbsent(instance.getZone(), _ -> new ArrayDeque<>())
+                        .add(instance));
+    }
+
+    private static Comparator<Instance> order(List<Criterion> criteria) {
+        Comparator<Instance> order = (_, _) -> 0;
+        for (Criterion criterion : criteria) {
+            order = order.thenComparing(comparingInt(criterion.score()).reversed());
+        }
+        // The last zone by name goes first, which undoes the order of growth.
+        return order.thenComparing(comparingLong(Instance::getCreatedAt)
+                .thenComparing(Instance::getZone)
+                .reversed());
+    }
+
+    private static int distanceFromRunning(Instance instance) {
+        return switch (instance.getPhase()) {
+            case RUNNING -> 0;
+            case STARTING -> 1;
+            default -> 2;
+        };
+    }
+
+    private int zoneSize(Instance instance) {
+        return requireNonNull(byZone.get(instance.getZone())).size();
+    }
+
+    Choice next() {
+        List<Deque<Instance>> zones =
+                byZone.values().stream().filter(zone -> !zone.isEmpty()).toList();
+        Deque<Instance> zone = Collections.min(zones, comparing(Deque::getFirst, order));
+        Instance victim = zone.getFirst();
+        // The first criterion that sets it apart from some other instance is why it goes.
+        Rule rule = criteria.stream()
+                .filter(criterion -> zones.stream()
+                        .anyMatch(other -> criterion.score().applyAsInt(victim)
+                                > criterion.score().applyAsInt(other.getLast())))
+                .map(Criterion::rule)
+                .findFirst()
+                .orElse(Rule.YOUNGEST);
+        Choice choice = new Choice(victim, rule, zone.size());
+        zone.removeFirst();
+        return choice;
+    }
+}

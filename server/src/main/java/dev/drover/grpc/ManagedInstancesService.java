@@ -1,0 +1,54 @@
+package dev.drover.grpc;
+
+import dev.drover.control.GroupOperations;
+import dev.drover.control.catalog.Page;
+import dev.drover.v1.GetRequest;
+import dev.drover.v1.GroupPageRequest;
+import dev.drover.v1.InstanceError;
+import dev.drover.v1.InstanceGroupManager;
+import dev.drover.v1.ListErrorsResponse;
+import dev.drover.v1.ListManagedInstancesResponse;
+import dev.drover.v1.ManagedInstance;
+import dev.drover.v1.ManagedInstancesGrpc;
+import dev.drover.v1.ResizeRequest;
+import io.grpc.stub.StreamObserver;
+
+final class ManagedInstancesService extends ManagedInstancesGrpc.ManagedInstancesImplBase {
+    private final GroupOperations groups;
+
+    ManagedInstancesService(GroupOperations groups) {
+        this.groups = groups;
+    }
+
+    @Override
+    public void list(GroupPageRequest request, StreamObserver<ListManagedInstancesResponse> reply) {
+        Replies.send(
+                reply,
+                () -> groups.listInstances(request),
+                (Page<ManagedInstance> page) -> ListManagedInstancesResponse.newBuilder()
+                        .addAllItems(page.items())
+                        .setNextPageToken(page.nextToken())
+                        .build());
+    }
+
+    @Override
+    public void listErrors(GroupPageRequest request, StreamObserver<ListErrorsResponse> reply) {
+        Replies.send(
+                reply,
+                () -> groups.listErrors(request),
+                (Page<InstanceError> page) -> ListErrorsResponse.newBuilder()
+                        .addAllItems(page.items())
+                        .setNextPageToken(page.nextToken())
+                        .build());
+    }
+
+    @Override
+    public void resize(ResizeRequest request, StreamObserver<InstanceGroupManager> reply) {
+        Replies.send(reply, () -> groups.resize(request));
+    }
+
+    @Override
+    public void waitUntilStable(GetRequest request, StreamObserver<InstanceGroupManager> reply) {
+        Replies.send(reply, () -> groups.waitUntilStable(request.getPath()));
+    }
+}

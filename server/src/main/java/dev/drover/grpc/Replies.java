@@ -1,0 +1,95 @@
+package dev.drover.grpc;
+
+import com.google.common.base.Ascii;
+import com.google.protobuf.Any;
+import com.google.rpc.BadRequest;
+import dev.drover.resources.Problem;
+import dev.drover.resources.Refusal;
+import io.grpc.Status;
+import io.grpc.StatusRuntimeException;
+import io.grpc.protobuf.StatusProto;
+import io.grpc.stub.ServerCallStreamObserver;
+import io.grpc.stub.StreamObserver;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Answers a call from a use case's future. */
+final class Replies {
+    private static final Logger LOG = LoggerFactory.getLogger(Replies.class);
+    /** Keeps the encoding of replies off the control loop. */
+    private static final Executor SENDER = Executors.newVirtualThreadPerTaskExecutor();
+    /** Status details travel in headers, which clients cap at 8 KiB. */
+    private static final int DETAIL_BUDGET = 3000;
+
+    private static final int LONGEST_MESSAGE = 700;
+
+    private Replies() {}
+
+    static <T> void send(StreamObserver<T> reply, Supplier<? extends CompletableFuture<? extends T>> useCase) {
+        send(reply, useCase::get, (T result) -> result);
+    }
+
+    static <R, T> void send(
+            StreamObserver<T> reply, Supplier<? extends CompletableFuture<? extends R>> useCase, Function<R, T> view) {
+        CompletableFuture<? extends R> result;
+        try {
+            result = useCase.get();
+        } catch (RuntimeException e) {
+            reply.onError(status(e));
+            return;
+        }
+        ((ServerCallStreamObserver<T>) reply).setOnCancelHandler(() -> result.cancel(false));
+        var _ = result.whenCompleteAsync(
+                (value, failure) -> {
+                    if (failure == null) {
+                        reply.onNext(view.apply(value));
+                        reply.onCompleted();
+                    } else if (!result.isCancelled()) {
+                        reply.onError(status(failure));
+                    }
+                },
+                SENDER);
+    }
+
+    static StatusRuntimeException status(Throwable failure) {
+        if (!(failure instanceof Refusal refusal)) {
+            LOG.error("A call failed", failure);
+            return Status.INTERNAL
+                    .withDescription("This is a fault in Drover; the server's log has the details.")
+                    .asRuntimeException();
+        }
+        Status.Code code = switch (refusal.code()) {
+            case INVALID -> Status.Code.INVALID_ARGUMENT;
+            case NOT_FOUND -> Status.Code.NOT_FOUND;
+            case ALREADY_EXISTS -> Status.Code.ALREADY_EXISTS;
+            case IN_USE, CONDITION_NOT_MET -> Status.Code.FAILED_PRECONDITION;
+            case STALE -> Status.Code.ABORTED;
+            case UNAVAILABLE -> Status.Code.UNAVAILABLE;
+        };
+        com.google.rpc.Status.Builder status = com.google.rpc.Status.newBuilder()
+                .setCode(code.value())
+                .setMessage(Ascii.truncate(refusal.getMessage(), LONGEST_MESSAGE, "..."));
+        BadRequest.Builder details = BadRequest.newBuilder();
+        int spent = 0;
+        for (Problem problem : refusal.problems()) {
+            String field = problem.path().toString();
+            BadRequest.FieldViolation violation = BadRequest.FieldViolation.newBuilder()
+                    .setField(field)
+                    .setDescription(problem.describe(field))
+                    .build();
+            spent += violation.getSerializedSize();
+            if (spent <= DETAIL_BUDGET) {
+                details.addFieldViolations(violation);
+            }
+        }
+        if (details.getFieldViolationsCount() > 0) {
+            status.addDetails(Any.pack(details.build()));
+        }
+        return StatusProto.toStatusRuntimeException(status.build());
+    }
+}

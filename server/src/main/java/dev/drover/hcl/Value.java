@@ -1,0 +1,76 @@
+package dev.drover.hcl;
+
+import com.google.common.collect.ImmutableMultiset;
+import java.math.BigDecimal;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** A Terraform value: null, not known yet, or known. */
+public sealed interface Value {
+    Value NULL = Missing.NULL;
+    Value UNKNOWN = Missing.UNKNOWN;
+
+    enum Missing implements Value {
+        NULL,
+        UNKNOWN
+    }
+
+    record Text(String text) implements Value {}
+
+    record Num(BigDecimal number) implements Value {
+        public Num {
+            number = number.stripTrailingZeros();
+        }
+    }
+
+    record Bool(boolean truth) implements Value {}
+
+    /** A list. */
+    record Seq(List<Value> items) implements Value {}
+
+    /** A set. It may hold equal items, since two unknown ones may yet differ. */
+    record Bag(ImmutableMultiset<Value> items) implements Value {}
+
+    /** An object or a map. */
+    record Obj(Map<String, Value> entries) implements Value {
+        public Obj with(String name, Value value) {
+            Map<String, Value> changed = new LinkedHashMap<>(entries);
+            changed.put(name, value);
+            return new Obj(changed);
+        }
+    }
+
+    default boolean isNull() {
+        return this == Missing.NULL;
+    }
+
+    default boolean isUnknown() {
+        return this == Missing.UNKNOWN;
+    }
+
+    /** An object's attribute; null if this is no object. */
+    default Value get(String name) {
+        return this instanceof Obj(Map<String, Value> entries) ? entries.getOrDefault(name, NULL) : NULL;
+    }
+
+    /** The items of a list or set; none for anything else. */
+    default List<Value> elements() {
+        return switch (this) {
+            case Seq(List<Value> items) -> items;
+            case Bag(ImmutableMultiset<Value> items) -> items.asList();
+            default -> List.of();
+        };
+    }
+
+    /** Empty unless this is known text. */
+    default String textOrEmpty() {
+        return this instanceof Text(String text) ? text : "";
+    }
+
+    default boolean isWhollyKnown() {
+        return this instanceof Obj(Map<String, Value> entries)
+                ? entries.values().stream().allMatch(Value::isWhollyKnown)
+                : !isUnknown() && elements().stream().allMatch(Value::isWhollyKnown);
+    }
+}

@@ -1,0 +1,89 @@
+package dev.drover.resources;
+
+import dev.drover.schedule.Cron;
+import dev.drover.schedule.ScheduleException;
+import dev.drover.schedule.TimeZones;
+import dev.drover.v1.Autoscaler;
+import dev.drover.v1.AutoscalingPolicy;
+import dev.drover.v1.CpuUtilization;
+import java.time.Duration;
+import java.util.function.Consumer;
+
+/** The rules of an autoscaler, and the values that follow from its settings. */
+public final class AutoscalerRules implements Kind.Rules<Autoscaler> {
+    private static final FieldPath POLICY = FieldPath.of("autoscaling_policy");
+    private static final int DEFAULT_MINIMUM = 2;
+    private static final int DEFAULT_STABILIZATION_SEC = 600;
+
+    AutoscalerRules() {}
+
+    private static boolean hasSignal(AutoscalingPolicy policy) {
+        return policy.hasCpuUtilization() || policy.getScalingSchedulesCount() > 0;
+    }
+
+    public static Duration stabilization(AutoscalingPolicy policy) {
+        return Duration.ofSeconds(
+                policy.hasStabilizationPeriodSec()
+                        ? policy.getStabilizationPeriodSec()
+                        : Math.max(DEFAULT_STABILIZATION_SEC, policy.getCoolDownPeriodSec()));
+    }
+
+    /** Whether it sets its group's size, as opposed to only recommending one. */
+    public static boolean acts(Autoscaler autoscaler) {
+        return autoscaler.getAutoscalingPolicy().getMode() != AutoscalingPolicy.Mode.OFF;
+    }
+
+    @Override
+    public Autoscaler withDefaults(Autoscaler autoscaler) {
+        if (!autoscaler.hasAutoscalingPolicy()) {
+            return autoscaler;
+        }
+        AutoscalingPolicy.Builder policy = autoscaler.getAutoscalingPolicy().toBuilder();
+        if (!policy.hasMinNumReplicas()) {
+            policy.setMinNumReplicas(Math.clamp(policy.getMaxNumReplicas(), 0, DEFAULT_MINIMUM));
+        }
+        if (!hasSignal(autoscaler.getAutoscalingPolicy())) {
+            policy.getCpuUtilizationBuilder()
+                    .mergeFrom(new Normalizer(autoscaler).normalize(CpuUtilization.getDefaultInstance()));
+        }
+        return autoscaler.toBuilder().setAutoscalingPolicy(policy).build();
+    }
+
+    @Override
+    public void check(Autoscaler autoscaler, Problems problems) {
+        AutoscalingPolicy policy = autoscaler.getAutoscalingPolicy();
+        if (policy.hasMaxNumReplicas() && policy.getMinNumReplicas() > Math.max(0, policy.getMaxNumReplicas())) {
+            problems.add(
+                    POLICY.field("min_num_replicas"),
+                    policy.getMinNumReplicas(),
+                    "The minimum is above the maximum of " + policy.getMaxNumReplicas()
+                            + ". Lower the minimum or raise the maximum.");
+        }
+        policy.getScalingSchedulesMap().forEach((name, schedule) -> {
+            FieldPath path = POLICY.field("scaling_schedules").key(name);
+            if (schedule.hasSchedule()) {
+                checkParses(schedule.getSchedule(), Cron::parse, path.field("schedule"), problems);
+            }
+            checkParses(schedule.getTimeZone(), TimeZones::parse, path.field("time_zone"), problems);
+        });
+    }
+
+    @Override
+    public void checkPatched(Autoscaler autoscaler) {
+        if (!hasSignal(autoscaler.getAutoscalingPolicy())) {
+            throw Refusal.invalid(
+                    POLICY.toString(),
+                    "no signal",
+                    "A policy needs at least one signal. Add another before"
+                            + " removing the last, or delete the autoscaler.");
+        }
+    }
+
+    private static void checkParses(String text, Consumer<String> parser, FieldPath path, Problems problems) {
+        try {
+            parser.accept(text);
+        } catch (ScheduleException e) {
+            problems.add(path, text, String.valueOf(e.getMessage()));
+        }
+    }
+}

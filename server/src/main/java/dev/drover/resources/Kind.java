@@ -1,0 +1,115 @@
+package dev.drover.resources;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.hash.Hashing;
+import com.google.protobuf.FieldMask;
+import com.google.protobuf.Message;
+import com.google.protobuf.MessageOrBuilder;
+
+/** One kind of resource: where it lives, its defaults and its rules. {@link Kinds} lists them. */
+public final class Kind<T extends Message> {
+    /** What the field options cannot say. */
+    interface Rules<T> {
+        default T withDefaults(T resource) {
+            return resource;
+        }
+
+        default void check(T resource, Problems problems) {}
+
+        /** Refuses a patched resource in which a default would otherwise undo what the patch did. */
+        default void checkPatched(T resource) {}
+    }
+
+    private final String collection;
+    private final Class<T> type;
+    private final T prototype;
+    private final Rules<T> rules;
+
+    Kind(String collection, Class<T> type, T prototype, Rules<T> rules) {
+        this.collection = collection;
+        this.type = type;
+        this.prototype = prototype;
+        this.rules = rules;
+    }
+
+    /** The name of the collection in paths, such as {@code autoscalers}. */
+    public String collection() {
+        return collection;
+    }
+
+    public T prototype() {
+        return prototype;
+    }
+
+    public T cast(Message message) {
+        return type.cast(message);
+    }
+
+    public boolean has(String field) {
+        return prototype.getDescriptorForType().findFieldByName(field) != null;
+    }
+
+    public String path(MessageOrBuilder resource) {
+        return pathBeside(resource, Fields.text(resource, "name"));
+    }
+
+    /** The path of a resource of this kind in the same project and location as another. */
+    String pathBeside(MessageOrBuilder other, String name) {
+        if (!has("project")) {
+            return collection + "/" + name;
+        }
+        String project = Fields.text(other, "project");
+        String zone = Fields.text(other, "zone");
+        String location = "global";
+        if (has("zone") && !zone.isEmpty()) {
+            location = "zones/" + zone;
+        } else if (has("region")) {
+            location = "regions/" + Fields.text(other, "region");
+        }
+        return "projects/" + (project.isEmpty() ? Paths.DEFAULT_PROJECT : project) + "/" + location + "/" + collection
+                + "/" + name;
+    }
+
+    /** The settings as the server stores them: defaults filled in, references completed, outputs dropped. */
+    public T normalize(T resource) {
+        Message.Builder builder = resource.toBuilder();
+        if (has("project") && Fields.text(builder, "project").isEmpty()) {
+            Fields.set(builder, "project", Paths.DEFAULT_PROJECT);
+        }
+        Message located = builder.build();
+        return rules.withDefaults(cast(new Normalizer(located).normalize(located)));
+    }
+
+    /** Reports every problem of a normalized resource that needs no server to find. */
+    public void validate(T resource, Problems problems) {
+        new FieldChecks(resource, problems).checkResource(this);
+        rules.check(resource, problems);
+    }
+
+    /** The stored resource with the masked fields replaced. */
+    public T patch(T stored, T request, FieldMask mask) {
+        T patched = cast(Updates.patch(stored, request, mask));
+        rules.checkPatched(patched);
+        return patched;
+    }
+
+    /** The resource with an etag that follows from its settings. */
+    public T withEtag(T resource) {
+        Message.Builder builder = Fields.set(resource.toBuilder(), "etag", "");
+        // The text form sorts map entries, which the wire form does not.
+        String settings = com.google.protobuf.TextFormat.printer().printToString(builder);
+        return cast(Fields.set(
+                        builder,
+                        "etag",
+                        Hashing.farmHashFingerprint64()
+                                .hashString(settings, UTF_8)
+                                .toString())
+                .build());
+    }
+
+    @Override
+    public String toString() {
+        return collection;
+    }
+}

@@ -1,0 +1,52 @@
+package dev.drover.resources;
+
+import com.google.protobuf.MessageOrBuilder;
+
+/** Resource paths, such as {@code projects/p/regions/r/instanceGroupManagers/web} and {@code zones/local-a}. */
+public final class Paths {
+    public static final String DEFAULT_PROJECT = "default";
+
+    private Paths() {}
+
+    public static String zone(String name) {
+        return "zones/" + name;
+    }
+
+    public static String instance(String project, String zone, String name) {
+        return "projects/" + project + "/zones/" + zone + "/instances/" + name;
+    }
+
+    /** The last part of a path or URL. */
+    public static String name(String path) {
+        return path.substring(path.lastIndexOf('/') + 1);
+    }
+
+    /** The project of a path that starts with {@code projects/}. */
+    public static String project(String path) {
+        int start = "projects/".length();
+        return path.substring(start, path.indexOf('/', start));
+    }
+
+    /** The part before the name, such as {@code autoscalers}. */
+    public static String collection(String path) {
+        return name(path.substring(0, Math.max(0, path.lastIndexOf('/'))));
+    }
+
+    /** Whether a path is another, or lies below it. Everything lies below the empty path. */
+    public static boolean isWithin(String path, String parent) {
+        return parent.isEmpty()
+                || (path.startsWith(parent)
+                        && (path.length() == parent.length() || path.charAt(parent.length()) == '/'));
+    }
+
+    /** Completes a reference given as a URL, a path, a path inside the project, or a bare name. */
+    static String resolve(String reference, Kind<?> target, MessageOrBuilder from) {
+        int projects = reference.startsWith("projects/") ? 0 : reference.indexOf("/projects/") + 1;
+        if (reference.startsWith("projects/", projects)) {
+            return reference.substring(projects);
+        }
+        return reference.contains("/")
+                ? "projects/" + Fields.text(from, "project") + "/" + reference
+                : target.pathBeside(from, reference);
+    }
+}

@@ -1,0 +1,37 @@
+package dev.drover.resources;
+
+import com.google.protobuf.Descriptors.FieldDescriptor;
+import com.google.protobuf.Message;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The resources that a resource names. */
+public final class References {
+    private References() {}
+
+    /** The path of each, by the field that holds it. */
+    public static Map<FieldPath, String> of(Message resource) {
+        Map<FieldPath, String> found = new LinkedHashMap<>();
+        collect(resource, FieldPath.ROOT, found);
+        return found;
+    }
+
+    private static void collect(Message message, FieldPath at, Map<FieldPath, String> found) {
+        for (FieldDescriptor field : message.getDescriptorForType().getFields()) {
+            boolean refers = !Fields.rules(field).getRefersTo().isEmpty();
+            if (field.isMapField() || !(refers || Fields.holdsMessages(field))) {
+                continue;
+            }
+            List<?> values = Fields.values(message, field);
+            for (int i = 0; i < values.size(); i++) {
+                FieldPath path = field.isRepeated() ? at.field(field.getName()).index(i) : at.field(field.getName());
+                if (refers) {
+                    found.put(path, (String) values.get(i));
+                } else {
+                    collect((Message) values.get(i), path, found);
+                }
+            }
+        }
+    }
+}

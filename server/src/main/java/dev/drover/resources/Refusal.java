@@ -1,0 +1,63 @@
+package dev.drover.resources;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A request that was refused, having changed nothing. */
+public final class Refusal extends RuntimeException {
+    /** Chosen by what the caller should do next. */
+    public enum Code {
+        INVALID,
+        NOT_FOUND,
+        ALREADY_EXISTS,
+        IN_USE,
+        /** The request is well formed, but the state of things does not allow it. */
+        CONDITION_NOT_MET,
+        STALE,
+        UNAVAILABLE
+    }
+
+    private final Code code;
+    private final transient List<Problem> problems;
+
+    public Refusal(Code code, String message) {
+        this(code, message, List.of());
+    }
+
+    private Refusal(Code code, String message, List<Problem> problems) {
+        super(message);
+        this.code = code;
+        this.problems = problems;
+    }
+
+    public static Refusal invalid(List<Problem> problems) {
+        String message = problems.stream()
+                .map(problem -> problem.describe(problem.path().toString()))
+                .collect(joining("\n"));
+        return new Refusal(Code.INVALID, message, problems);
+    }
+
+    public static Refusal invalid(String field, @Nullable Object value, String remedy) {
+        return invalid(List.of(Problem.of(FieldPath.of(field), value, remedy)));
+    }
+
+    public static Refusal notFound(String path) {
+        return new Refusal(Code.NOT_FOUND, "The resource '" + path + "' was not found");
+    }
+
+    public Code code() {
+        return code;
+    }
+
+    public List<Problem> problems() {
+        return problems;
+    }
+
+    @Override
+    public String getMessage() {
+        return requireNonNull(super.getMessage());
+    }
+}

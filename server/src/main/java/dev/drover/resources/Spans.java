@@ -1,0 +1,36 @@
+package dev.drover.resources;
+
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.Optional;
+import java.util.regex.Pattern;
+
+/** Lengths of time as Terraform's timeouts and the command line write them: {@code 90s}, {@code 1h30m}, {@code 2d}. */
+public final class Spans {
+    public static final String REMEDY = "Write a length of time such as 90s, 15m, 1h30m or 2d.";
+
+    private static final Pattern PART = Pattern.compile("(\\d{1,7}(?:\\.\\d{1,9})?)(ms|s|m|h|d)");
+    private static final Pattern WHOLE = Pattern.compile("(?:" + PART + "){1,5}");
+
+    private Spans() {}
+
+    public static Optional<Duration> parse(String text) {
+        if (!WHOLE.matcher(text).matches()) {
+            return Optional.empty();
+        }
+        return PART.matcher(text)
+                .results()
+                .map(part -> {
+                    ChronoUnit unit = switch (part.group(2)) {
+                        case "ms" -> ChronoUnit.MILLIS;
+                        case "s" -> ChronoUnit.SECONDS;
+                        case "m" -> ChronoUnit.MINUTES;
+                        case "h" -> ChronoUnit.HOURS;
+                        default -> ChronoUnit.DAYS;
+                    };
+                    return Duration.ofMillis(Math.round(Double.parseDouble(part.group(1))
+                            * unit.getDuration().toMillis()));
+                })
+                .reduce(Duration::plus);
+    }
+}

@@ -1,0 +1,67 @@
+package dev.drover.resources;
+
+import dev.drover.v1.InstanceProperties;
+import dev.drover.v1.InstanceTemplate;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+final class TemplateRules implements Kind.Rules<InstanceTemplate> {
+    private static final FieldPath PROPERTIES = FieldPath.of("properties");
+    private static final Pattern VARIABLE = Pattern.compile("[A-Za-z_]\\w*");
+    private static final Pattern SECRET_FILE = Pattern.compile("\\w[\\w.-]*");
+    private static final Set<String> RESERVED = Set.of("PORT", "DROVER_INSTANCE", "DROVER_ZONE", "DROVER_RUN");
+
+    static boolean isAbsolutePath(String text) {
+        return text.startsWith("/") && !text.contains("\0");
+    }
+
+    @Override
+    public void check(InstanceTemplate template, Problems problems) {
+        InstanceProperties properties = template.getProperties();
+        List<String> command = properties.getCommandList();
+        for (int i = 0; i < command.size(); i++) {
+            checkText(command.get(i), PROPERTIES.field("command").index(i), problems);
+        }
+        if (!command.isEmpty() && command.getFirst().isEmpty()) {
+            problems.add(
+                    PROPERTIES.field("command").index(0), "", "Name the program first, as in [\"prog\", \"arg\"].");
+        }
+        properties.getEnvMap().forEach((name, value) -> {
+            checkVariable(name, PROPERTIES.field("env"), problems);
+            checkText(value, PROPERTIES.field("env").key(name), problems);
+        });
+        properties.getSecretEnvMap().forEach((name, file) -> {
+            FieldPath path = PROPERTIES.field("secret_env");
+            checkVariable(name, path, problems);
+            if (properties.containsEnv(name)) {
+                problems.add(path, name, "This variable is also in env. Remove one of the two.");
+            }
+            // The value is not quoted, in case it is the secret itself.
+            if (!SECRET_FILE.matcher(file).matches()) {
+                problems.add(
+                        path.key(name),
+                        "(hidden)",
+                        "Write the name of a file in the zone's secrets folder, with no slash.");
+            }
+        });
+        if (properties.hasWorkingDir() && !isAbsolutePath(properties.getWorkingDir())) {
+            problems.add(PROPERTIES.field("working_dir"), properties.getWorkingDir(), "Write an absolute path.");
+        }
+    }
+
+    private static void checkVariable(String name, FieldPath path, Problems problems) {
+        if (!VARIABLE.matcher(name).matches()) {
+            problems.add(
+                    path, name, "A variable's name has letters, digits and underscores, and starts with no digit.");
+        } else if (RESERVED.contains(name)) {
+            problems.add(path, name, "Drover sets this variable for each instance. Remove it.");
+        }
+    }
+
+    private static void checkText(String text, FieldPath path, Problems problems) {
+        if (text.contains("\0")) {
+            problems.add(path, text.replace("\0", "\\0"), "A process cannot be given a NUL character. Remove it.");
+        }
+    }
+}

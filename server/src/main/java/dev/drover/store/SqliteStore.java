@@ -1,0 +1,131 @@
+package dev.drover.store;
+
+import com.google.common.base.Throwables;
+import dev.drover.control.ports.Store;
+import dev.drover.control.ports.StoreException;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.function.BiConsumer;
+import org.flywaydb.core.Flyway;
+import org.flywaydb.core.api.FlywayException;
+import org.sqlite.SQLiteConfig;
+import org.sqlite.SQLiteDataSource;
+
+/** A store in one SQLite file, synced to disk at each commit. */
+public final class SqliteStore implements Store {
+    private static final int BUSY_TIMEOUT_MILLIS = 2000;
+
+    private final Path file;
+    private final Connection connection;
+    private final long epoch;
+
+    public SqliteStore(Path file) {
+        this.file = file;
+        SQLiteConfig config = new SQLiteConfig();
+        config.setJournalMode(SQLiteConfig.JournalMode.WAL);
+        config.setSynchronous(SQLiteConfig.SynchronousMode.FULL);
+        config.setBusyTimeout(BUSY_TIMEOUT_MILLIS);
+        config.setGetGeneratedKeys(false);
+        SQLiteDataSource source = new SQLiteDataSource(config);
+        source.setUrl("jdbc:sqlite:" + file.toUri());
+        try {
+            Flyway.configure()
+                    .dataSource(source)
+                    .locations("classpath:dev/drover/store/sqlite")
+                    // By default Flyway would pass over migrations from a newer release.
+                    .ignoreMigrationPatterns(new String[0])
+                    .load()
+                    .migrate();
+            connection = source.getConnection();
+            try (PreparedStatement claim =
+                            connection.prepareStatement("UPDATE leader SET epoch = epoch + 1 RETURNING epoch");
+                    ResultSet claimed = claim.executeQuery()) {
+                epoch = claimed.getLong(1);
+            }
+        } catch (FlywayException | SQLException e) {
+            throw new StoreException(
+                    "The database " + file + " cannot be opened. If a newer Drover wrote it, use that"
+                            + " version. The cause: "
+                            + Throwables.getRootCause(e).getMessage(),
+                    e);
+        }
+    }
+
+    @Override
+    public void load(String table, BiConsumer<String, byte[]> row) {
+        try (PreparedStatement select = connection.prepareStatement("SELECT key, body FROM records WHERE kind = ?")) {
+            select.setString(1, table);
+            try (ResultSet rows = select.executeQuery()) {
+                while (rows.next()) {
+                    row.accept(rows.getString(1), rows.getBytes(2));
+                }
+            }
+        } catch (SQLException e) {
+            throw new StoreException("The database " + file + " cannot be read: " + e.getMessage(), e);
+        }
+    }
+
+    @Override
+    public void commit(List<Write> writes) {
+        // Explicit statements, because SQLite rolls back by itself on a full disk and the driver then loses track.
+        try {
+            execute("BEGIN IMMEDIATE");
+            checkStillLeader();
+            write(writes);
+            execute("COMMIT");
+        } catch (SQLException e) {
+            try {
+                execute("ROLLBACK");
+            } catch (SQLException alreadyRolledBack) {
+                e.addSuppressed(alreadyRolledBack);
+            }
+            throw new StoreException("The database " + file + " cannot be written: " + e.getMessage(), e);
+        }
+    }
+
+    private void checkStillLeader() throws SQLException {
+        try (PreparedStatement select = connection.prepareStatement("SELECT epoch FROM leader");
+                ResultSet leader = select.executeQuery()) {
+            if (leader.getLong(1) != epoch) {
+                throw new SQLException("another server has taken it over");
+            }
+        }
+    }
+
+    private void write(List<Write> writes) throws SQLException {
+        try (PreparedStatement put = connection.prepareStatement("INSERT OR REPLACE INTO records VALUES (?, ?, ?)");
+                PreparedStatement delete =
+                        connection.prepareStatement("DELETE FROM records WHERE kind = ? AND key = ?")) {
+            for (Write write : writes) {
+                PreparedStatement statement = write.value() == null ? delete : put;
+                statement.setString(1, write.table());
+                statement.setString(2, write.key());
+                if (write.value() != null) {
+                    statement.setBytes(3, write.value().toByteArray());
+                }
+                statement.addBatch();
+            }
+            put.executeBatch();
+            delete.executeBatch();
+        }
+    }
+
+    private void execute(String sql) throws SQLException {
+        try (PreparedStatement statement = connection.prepareStatement(sql)) {
+            statement.execute();
+        }
+    }
+
+    @Override
+    public void close() {
+        try {
+            connection.close();
+        } catch (SQLException e) {
+            throw new StoreException("The database " + file + " cannot be closed: " + e.getMessage(), e);
+        }
+    }
+}

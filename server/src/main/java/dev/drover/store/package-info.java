@@ -1,0 +1,5 @@
+/** Stores. */
+@NullMarked
+package dev.drover.store;
+
+import org.jspecify.annotations.NullMarked;

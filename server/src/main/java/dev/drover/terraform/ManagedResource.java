@@ -1,0 +1,184 @@
+package dev.drover.terraform;
+
+import com.google.protobuf.ByteString;
+import com.google.protobuf.Message;
+import com.google.rpc.BadRequest;
+import dev.drover.client.ClientException;
+import dev.drover.client.Connection;
+import dev.drover.client.Resources;
+import dev.drover.hcl.Block;
+import dev.drover.hcl.HclResource;
+import dev.drover.hcl.Spelling;
+import dev.drover.hcl.Value;
+import dev.drover.resources.FieldPath;
+import dev.drover.resources.Kinds;
+import dev.drover.resources.Problems;
+import dev.drover.resources.Spans;
+import dev.drover.terraform.protocol.Plugin;
+import dev.drover.terraform.protocol.Plugin.Complaint;
+import dev.drover.terraform.protocol.Plugin.Outcome;
+import dev.drover.v1.GetRequest;
+import dev.drover.v1.ManagedInstance;
+import io.grpc.StatusRuntimeException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
+
+/** Creates, reads, updates and deletes any kind of resource for Terraform. */
+final class ManagedResource<T extends Message> implements Plugin.ResourceType {
+    private static final Duration DEFAULT_TIMEOUT = Duration.ofMinutes(15);
+    private static final Duration READ_TIMEOUT = Duration.ofMinutes(1);
+
+    private final HclResource<T> type;
+    private final Session session;
+    private final Planner planner;
+
+    ManagedResource(HclResource<T> type, Session session) {
+        this.type = type;
+        this.session = session;
+        planner = new Planner(type, session);
+    }
+
+    @Override
+    public Block schema() {
+        return type.schema();
+    }
+
+    @Override
+    public List<Complaint> validate(Value config) {
+        return planner.validate(config);
+    }
+
+    @Override
+    public Plugin.Planned plan(Value prior, Value config) {
+        return planner.plan(prior, config);
+    }
+
+    @Override
+    public Outcome read(Value state, ByteString privateState) {
+        return attempt(new Outcome(state, privateState, List.of()), state, READ_TIMEOUT, () -> {
+            ByteString mark = session.storeMark(privateState);
+            Value refreshed = api().find(path(state))
+                    .map(found -> States.refresh(schema(), state, type.asStored(state), type.encode(found)))
+                    .orElse(Value.NULL);
+            return new Outcome(refreshed, mark, List.of());
+        });
+    }
+
+    @Override
+    public Outcome apply(Value prior, Value planned, Value config, ByteString privateState) {
+        Outcome unchanged = new Outcome(prior, privateState, List.of());
+        if (planned.isNull()) {
+            return attempt(unchanged, prior, timeout(prior, "delete"), () -> {
+                ByteString mark = session.storeMark(privateState);
+                api().delete(path(prior));
+                return new Outcome(Value.NULL, mark, List.of());
+            });
+        }
+        Duration timeout = timeout(planned, prior.isNull() ? "create" : "update");
+        Outcome written = attempt(unchanged, config, timeout, () -> {
+            ByteString mark = session.storeMark(prior.isNull() ? ByteString.EMPTY : privateState);
+            return new Outcome(
+                    States.complete(schema(), planned, type.encode(write(prior, planned, config))), mark, List.of());
+        });
+        if (!written.complaints().isEmpty()
+                || !planned.get("wait_for_instances").equals(new Value.Bool(true))) {
+            return written;
+        }
+        return attempt(written, config, timeout, () -> {
+            T stable = type.kind()
+                    .cast(session.connection()
+                            .instances()
+                            .waitUntilStable(GetRequest.newBuilder()
+                                    .setPath(path(written.state()))
+                                    .build()));
+            return new Outcome(
+                    States.complete(schema(), planned, type.encode(stable)), written.privateState(), List.of());
+        });
+    }
+
+    private T write(Value prior, Value planned, Value config) {
+        // From the configuration, so that what the user leaves to the server is not overwritten with an old reading.
+        T request = type.decode(planner.located(config, planned::get), new Problems());
+        if (prior.isNull()) {
+            return api().create(request);
+        }
+        return type.isUpdatable() ? api().update(request) : api().get(path(prior));
+    }
+
+    private Outcome attempt(Outcome soFar, Value config, Duration timeout, Supplier<Outcome> work) {
+        List<Complaint> complaints;
+        try {
+            return session.within(timeout, work);
+        } catch (ClientException e) {
+            complaints = List.of(
+                    new Complaint("Cannot use the Drover server", String.valueOf(e.getMessage()), FieldPath.ROOT));
+        } catch (StatusRuntimeException e) {
+            complaints = explain(e, soFar.state(), config);
+        }
+        return new Outcome(soFar.state(), soFar.privateState(), complaints);
+    }
+
+    private List<Complaint> explain(StatusRuntimeException failure, Value state, Value config) {
+        List<Complaint> complaints = new ArrayList<>();
+        for (BadRequest.FieldViolation violation : Connection.violations(failure)) {
+            Spelling spelling = type.spell(FieldPath.of(violation.getField()), config);
+            complaints.add(Planner.complaint(
+                    spelling,
+                    violation.getDescription().replace("'" + violation.getField() + "'", "'" + spelling.name() + "'")));
+        }
+        if (!complaints.isEmpty()) {
+            return complaints;
+        }
+        return List.of(
+                switch (failure.getStatus().getCode()) {
+                    case DEADLINE_EXCEEDED ->
+                        new Complaint(
+                                "Timed out",
+                                "The server has not finished, and goes on working. Raise the limit in a timeouts block if it needs longer."
+                                        + lastError(state),
+                                FieldPath.ROOT);
+                    case CANCELLED ->
+                        new Complaint(
+                                "Interrupted",
+                                "The server goes on with any change that it had accepted.",
+                                FieldPath.ROOT);
+                    default ->
+                        new Complaint(
+                                "The Drover server did not do this",
+                                session.connection().explain(failure),
+                                FieldPath.ROOT);
+                });
+    }
+
+    private String lastError(Value state) {
+        if (!type.kind().equals(Kinds.GROUP) || state.isNull()) {
+            return "";
+        }
+        try {
+            return session.within(
+                    READ_TIMEOUT,
+                    () -> session.connection().instancesOf(path(state)).stream()
+                            .filter(ManagedInstance::hasLastAttempt)
+                            .map(instance -> "\n\nThe last error of " + instance.getName() + ": "
+                                    + instance.getLastAttempt().getErrors(0).getMessage())
+                            .findFirst()
+                            .orElse(""));
+        } catch (StatusRuntimeException e) {
+            return "\n\n" + session.connection().explain(e);
+        }
+    }
+
+    private Resources<T> api() {
+        return session.connection().resources(type.kind().prototype());
+    }
+
+    private static String path(Value state) {
+        return state.get("id").textOrEmpty();
+    }
+
+    private static Duration timeout(Value state, String step) {
+        return Spans.parse(state.get("timeouts").get(step).textOrEmpty()).orElse(DEFAULT_TIMEOUT);
+    }
+}

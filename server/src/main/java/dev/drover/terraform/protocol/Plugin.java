@@ -1,0 +1,70 @@
+package dev.drover.terraform.protocol;
+
+import com.google.protobuf.ByteString;
+import dev.drover.hcl.Block;
+import dev.drover.hcl.Member;
+import dev.drover.hcl.Value;
+import dev.drover.hcl.ValueType;
+import dev.drover.resources.FieldPath;
+import java.util.List;
+import java.util.Map;
+
+/** What the protocol layer needs from a provider. There is one for each launch. */
+public interface Plugin extends AutoCloseable {
+    /** An error to show, at a place in the configuration. */
+    record Complaint(String summary, String detail, FieldPath at) {}
+
+    /** @param privateState kept by Terraform beside the state, unseen by the user */
+    record Outcome(Value state, ByteString privateState, List<Complaint> complaints) {}
+
+    record Planned(Value state, List<String> replacedBy, List<Complaint> complaints) {}
+
+    interface ResourceType {
+        Block schema();
+
+        List<Complaint> validate(Value config);
+
+        /** The prior state is null for a new resource. */
+        Planned plan(Value prior, Value config);
+
+        /** A null state in the outcome means that the resource is gone. */
+        Outcome read(Value state, ByteString privateState);
+
+        /** The planned state is null for a deletion. */
+        Outcome apply(Value prior, Value planned, Value config, ByteString privateState);
+    }
+
+    interface PureFunction {
+        String summary();
+
+        List<Member> parameters();
+
+        ValueType result();
+
+        /** @throws BadArgument if it cannot use one */
+        Value call(List<Value> arguments);
+    }
+
+    final class BadArgument extends RuntimeException {
+        final int position;
+
+        public BadArgument(int position, String message) {
+            super(message);
+            this.position = position;
+        }
+    }
+
+    Block settingsSchema();
+
+    Map<String, ResourceType> resources();
+
+    Map<String, PureFunction> functions();
+
+    void configure(Value settings);
+
+    /** Ends the calls in progress, as after Ctrl-C. */
+    void interrupt();
+
+    @Override
+    void close();
+}
