@@ -31,7 +31,7 @@ final class Replies {
     private Replies() {}
 
     static <T> void send(StreamObserver<T> reply, Supplier<? extends CompletableFuture<? extends T>> useCase) {
-        send(reply, useCase::get, (T result) -> result);
+        send(reply, useCase, (T result) -> result);
     }
 
     static <R, T> void send(

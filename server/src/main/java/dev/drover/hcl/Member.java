@@ -61,12 +61,12 @@ public record Member(String name, Mode mode, ValueType type, List<FieldDescripto
 
     /** What Terraform holds when the user wrote nothing. */
     public Value absent() {
-        return isBlock() && !(type instanceof ValueType.ObjectOf) ? type.collect(List.of()) : Value.NULL;
+        return isBlock() && !(type instanceof ValueType.ObjectOf) ? type.collect(List.of()) : Missing.NULL;
     }
 
     /** Its fixed default, or null. */
     public Value fallback() {
-        return rules().getFallback().isEmpty() ? Value.NULL : Encoder.scalar(Fallbacks.of(field()));
+        return rules().getFallback().isEmpty() ? Missing.NULL : Encoder.scalar(Fallbacks.of(field()));
     }
 
     /** Its path in the message, given its block's. A map entry's key counts as {@code name}, and its value as the entry. */

@@ -6,15 +6,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** A Terraform value: null, not known yet, or known. */
-public sealed interface Value {
-    Value NULL = Missing.NULL;
-    Value UNKNOWN = Missing.UNKNOWN;
-
-    enum Missing implements Value {
-        NULL,
-        UNKNOWN
-    }
+/** A Terraform value: {@link Missing}, or known. */
+public sealed interface Value permits Missing, Value.Text, Value.Num, Value.Bool, Value.Seq, Value.Bag, Value.Obj {
+    
 
     record Text(String text) implements Value {}
 
@@ -51,7 +45,7 @@ public sealed interface Value {
 
     /** An object's attribute; null if this is no object. */
     default Value get(String name) {
-        return this instanceof Obj(Map<String, Value> entries) ? entries.getOrDefault(name, NULL) : NULL;
+        return this instanceof Obj(Map<String, Value> entries) ? entries.getOrDefault(name, Missing.NULL) : Missing.NULL;
     }
 
     /** The items of a list or set; none for anything else. */

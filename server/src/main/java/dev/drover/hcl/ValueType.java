@@ -32,7 +32,7 @@ public sealed interface ValueType {
      * an earlier schema wrote still fits.
      */
     default Value conform(Value value) {
-        if (value instanceof Value.Missing) {
+        if (value instanceof Missing) {
             return value;
         }
         return switch (this) {

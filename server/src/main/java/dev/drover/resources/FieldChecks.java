@@ -11,7 +11,8 @@ import java.util.regex.Pattern;
 final class FieldChecks {
     static final Pattern NAME = Pattern.compile("[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?");
 
-    private static final Pattern PATH = Pattern.compile("projects/[^/]+/(global|(zones|regions)/[^/]+)/\\w+/[^/]+");
+    /** The location is empty in a name that was completed while the location was unknown. */
+    private static final Pattern PATH = Pattern.compile("projects/[^/]+/(global|(zones|regions)/[^/]*)/\\w+/[^/]+");
     private static final FieldPath ZONE = FieldPath.of("zone");
     private static final FieldPath REGION = FieldPath.of("region");
 

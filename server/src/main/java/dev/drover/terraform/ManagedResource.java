@@ -8,6 +8,7 @@ import dev.drover.client.Connection;
 import dev.drover.client.Resources;
 import dev.drover.hcl.Block;
 import dev.drover.hcl.HclResource;
+import dev.drover.hcl.Missing;
 import dev.drover.hcl.Spelling;
 import dev.drover.hcl.Value;
 import dev.drover.resources.FieldPath;
@@ -61,7 +62,7 @@ final class ManagedResource<T extends Message> implements Plugin.ResourceType {
             ByteString mark = session.storeMark(privateState);
             Value refreshed = api().find(path(state))
                     .map(found -> States.refresh(schema(), state, type.asStored(state), type.encode(found)))
-                    .orElse(Value.NULL);
+                    .orElse(Missing.NULL);
             return new Outcome(refreshed, mark, List.of());
         });
     }
@@ -73,7 +74,7 @@ final class ManagedResource<T extends Message> implements Plugin.ResourceType {
             return attempt(unchanged, prior, timeout(prior, "delete"), () -> {
                 ByteString mark = session.storeMark(privateState);
                 api().delete(path(prior));
-                return new Outcome(Value.NULL, mark, List.of());
+                return new Outcome(Missing.NULL, mark, List.of());
             });
         }
         Duration timeout = timeout(planned, prior.isNull() ? "create" : "update");

@@ -3,6 +3,7 @@ package dev.drover.terraform;
 import com.google.common.base.Ascii;
 import dev.drover.hcl.HclResource;
 import dev.drover.hcl.Member;
+import dev.drover.hcl.Missing;
 import dev.drover.hcl.Spelling;
 import dev.drover.hcl.Value;
 import dev.drover.resources.FieldPath;
@@ -28,7 +29,7 @@ final class Planner {
 
     /** The provider is not configured yet, so a location that is left to it counts as unknown. */
     List<Plugin.Complaint> validate(Value config) {
-        return check(located(config, _ -> Value.UNKNOWN));
+        return check(located(config, _ -> Missing.UNKNOWN));
     }
 
     /** The configuration with a value for each part of the location that it leaves out. */
@@ -46,7 +47,7 @@ final class Planner {
 
     Plugin.Planned plan(Value prior, Value config) {
         if (config.isNull()) {
-            return new Plugin.Planned(Value.NULL, List.of(), List.of());
+            return new Plugin.Planned(Missing.NULL, List.of(), List.of());
         }
         Value located = located(config, name -> prior.isNull() ? session.location(name) : prior.get(name));
         Value planned = States.plan(type.schema(), located, prior);

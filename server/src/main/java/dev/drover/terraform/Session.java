@@ -6,6 +6,7 @@ import dev.drover.client.ClientException;
 import dev.drover.client.Connection;
 import dev.drover.client.DataDir;
 import dev.drover.client.Target;
+import dev.drover.hcl.Missing;
 import dev.drover.hcl.Value;
 import dev.drover.resources.Paths;
 import io.grpc.Context;
@@ -24,7 +25,7 @@ final class Session implements AutoCloseable {
 
     private final Map<String, String> environment;
     private final Context.CancellableContext calls = Context.ROOT.withCancellation();
-    private volatile Value settings = Value.NULL;
+    private volatile Value settings = Missing.NULL;
     private @Nullable Connection connection;
 
     Session(Map<String, String> environment) {
@@ -42,7 +43,7 @@ final class Session implements AutoCloseable {
             return written;
         }
         String inherited = environment.getOrDefault("DROVER_" + Ascii.toUpperCase(name), "");
-        return inherited.isEmpty() ? Value.NULL : new Value.Text(inherited);
+        return inherited.isEmpty() ? Missing.NULL : new Value.Text(inherited);
     }
 
     /** The provider's project, region or zone, for a resource that names none. */
@@ -56,7 +57,7 @@ final class Session implements AutoCloseable {
                     ? new Value.Text(zone.replaceFirst("-[^-]*$", ""))
                     : setting("zone");
         }
-        return name.equals("project") ? new Value.Text(Paths.DEFAULT_PROJECT) : Value.NULL;
+        return name.equals("project") ? new Value.Text(Paths.DEFAULT_PROJECT) : Missing.NULL;
     }
 
     synchronized Connection connection() {

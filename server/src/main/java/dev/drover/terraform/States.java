@@ -3,6 +3,7 @@ package dev.drover.terraform;
 import dev.drover.hcl.Block;
 import dev.drover.hcl.Member;
 import dev.drover.hcl.Member.Mode;
+import dev.drover.hcl.Missing;
 import dev.drover.hcl.Value;
 import java.util.List;
 import java.util.function.BiFunction;
@@ -30,13 +31,13 @@ final class States {
             if (!member.fallback().isNull()) {
                 return member.fallback();
             }
-            return prior.isNull() ? Value.UNKNOWN : before;
+            return prior.isNull() ? Missing.UNKNOWN : before;
         });
     }
 
     /** A plan that changes something cannot promise what the status will be afterwards. */
     static Value withStatusUnknown(Block block, Value planned) {
-        return block.build(member -> member.rules().getChanging() ? Value.UNKNOWN : planned.get(member.name()));
+        return block.build(member -> member.rules().getChanging() ? Missing.UNKNOWN : planned.get(member.name()));
     }
 
     /** The plan, exactly, with its unknown values taken from the server's answer. */
@@ -91,11 +92,11 @@ final class States {
         return blocks.elements().stream()
                 .filter(other -> other.get("name").equals(item.get("name")))
                 .findFirst()
-                .orElse(Value.NULL);
+                .orElse(Missing.NULL);
     }
 
     private static Value at(Value blocks, int index) {
-        return blocks instanceof Value.Seq(List<Value> items) && index < items.size() ? items.get(index) : Value.NULL;
+        return blocks instanceof Value.Seq(List<Value> items) && index < items.size() ? items.get(index) : Missing.NULL;
     }
 
     private static Value mapBlocks(Member member, Value blocks, BiFunction<Value, Integer, Value> edit) {

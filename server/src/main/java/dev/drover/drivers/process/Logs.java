@@ -8,6 +8,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -30,7 +31,7 @@ final class Logs {
     /** Moves the newest part of each full file to {@code FILE.1}. Output that arrives during the copy is lost. */
     void trim() throws IOException {
         long half = Math.min(FILE_CAP, TOTAL_CAP / Math.max(1, files.size())) / 2;
-        for (Path log : files) {
+        for (Path log : List.copyOf(files)) {
             if (log.toFile().length() > half) {
                 try (FileChannel full = FileChannel.open(log, StandardOpenOption.READ, StandardOpenOption.WRITE);
                         FileChannel older = Spawner.openPrivate(

@@ -58,7 +58,7 @@ final class Lifecycle {
     }
 
     private static long backoffMillis(int failures) {
-        return failures == 0 ? 0 : (long) Math.min(1000 * Math.pow(2, failures - 1), LONGEST_BACKOFF.toMillis());
+        return failures == 0 ? 0 : Math.min((long) Math.scalb(1000.0, failures - 1), LONGEST_BACKOFF.toMillis());
     }
 
     void delete(Instance instance, Reason reason) {

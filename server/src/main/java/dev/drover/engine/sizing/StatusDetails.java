@@ -5,7 +5,6 @@ import dev.drover.v1.AutoscalingPolicy;
 import dev.drover.v1.Recommendation;
 import dev.drover.v1.ScalingSchedule;
 import dev.drover.v1.StatusDetail;
-import dev.drover.v1.StatusDetail.Type;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
@@ -14,7 +13,7 @@ import java.util.TreeMap;
 
 /** The warnings and errors that an autoscaler reports. */
 public final class StatusDetails {
-    private static final Set<Type> ERRORS = EnumSet.of(Type.SCALING_TARGET_DOES_NOT_EXIST);
+    private static final Set<StatusDetail.Type> ERRORS = EnumSet.of(StatusDetail.Type.SCALING_TARGET_DOES_NOT_EXIST);
 
     private final List<StatusDetail> details = new ArrayList<>();
 
@@ -27,7 +26,7 @@ public final class StatusDetails {
     public static List<StatusDetail> withoutGroup(Autoscaler autoscaler) {
         StatusDetails found = new StatusDetails();
         found.add(
-                Type.SCALING_TARGET_DOES_NOT_EXIST,
+                StatusDetail.Type.SCALING_TARGET_DOES_NOT_EXIST,
                 "The group '" + autoscaler.getTarget() + "' does not exist. Create it, or delete this autoscaler.");
         return found.details;
     }
@@ -43,17 +42,17 @@ public final class StatusDetails {
 
     private void addMode(AutoscalingPolicy.Mode mode) {
         if (mode != AutoscalingPolicy.Mode.ON) {
-            add(Type.valueOf("MODE_" + mode), "Autoscaling operates in a restricted mode: " + mode + ".");
+            add(StatusDetail.Type.valueOf("MODE_" + mode), "Autoscaling operates in a restricted mode: " + mode + ".");
         }
     }
 
     private void addBounds(AutoscalingPolicy policy, Recommendation recommendation) {
         if (policy.getMinNumReplicas() == policy.getMaxNumReplicas()) {
-            add(Type.MIN_EQUALS_MAX, "The minimum equals the maximum, so the size cannot vary.");
+            add(StatusDetail.Type.MIN_EQUALS_MAX, "The minimum equals the maximum, so the size cannot vary.");
         }
         if (recommendation.getLimit() == Recommendation.Limit.MAXIMUM) {
             add(
-                    Type.CAPPED_AT_MAX_NUM_REPLICAS,
+                    StatusDetail.Type.CAPPED_AT_MAX_NUM_REPLICAS,
                     "The signals ask for %d instances, but the maximum is %d."
                             .formatted(recommendation.getVotes(0).getSize(), recommendation.getSize()));
         }
@@ -66,18 +65,18 @@ public final class StatusDetails {
         int size = schedule.getMinRequiredReplicas();
         if (size > policy.getMaxNumReplicas()) {
             add(
-                    Type.SCHEDULED_INSTANCES_GREATER_THAN_AUTOSCALER_MAX,
+                    StatusDetail.Type.SCHEDULED_INSTANCES_GREATER_THAN_AUTOSCALER_MAX,
                     "The schedule '%s' asks for %d instances, more than the maximum of %d."
                             .formatted(name, size, policy.getMaxNumReplicas()));
         } else if (size < policy.getMinNumReplicas()) {
             add(
-                    Type.SCHEDULED_INSTANCES_LESS_THAN_AUTOSCALER_MIN,
+                    StatusDetail.Type.SCHEDULED_INSTANCES_LESS_THAN_AUTOSCALER_MIN,
                     "The schedule '%s' asks for %d instances, fewer than the minimum of %d."
                             .formatted(name, size, policy.getMinNumReplicas()));
         }
     }
 
-    private void add(Type type, String message) {
+    private void add(StatusDetail.Type type, String message) {
         details.add(StatusDetail.newBuilder().setType(type).setMessage(message).build());
     }
 }

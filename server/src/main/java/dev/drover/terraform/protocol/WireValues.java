@@ -10,6 +10,7 @@ import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
 import com.google.gson.JsonPrimitive;
 import com.google.protobuf.ByteString;
+import dev.drover.hcl.Missing;
 import dev.drover.hcl.Value;
 import dev.drover.hcl.ValueType;
 import dev.drover.tfplugin.Wire;
@@ -30,7 +31,7 @@ final class WireValues {
 
     static Value unpack(Wire.Packed packed, ValueType type) {
         if (packed.getMsgpack().isEmpty()) {
-            return Value.NULL;
+            return Missing.NULL;
         }
         try (MessageUnpacker unpacker =
                 MessagePack.newDefaultUnpacker(packed.getMsgpack().toByteArray())) {
@@ -42,9 +43,9 @@ final class WireValues {
 
     private static Value from(org.msgpack.value.Value value) {
         return switch (value.getValueType()) {
-            case NIL -> Value.NULL;
+            case NIL -> Missing.NULL;
             // Whatever its code: newer versions attach what is already known about the value.
-            case EXTENSION -> Value.UNKNOWN;
+            case EXTENSION -> Missing.UNKNOWN;
             case BOOLEAN -> new Value.Bool(value.asBooleanValue().getBoolean());
             case INTEGER -> new Value.Num(new BigDecimal(value.asIntegerValue().asBigInteger()));
             case FLOAT -> new Value.Num(BigDecimal.valueOf(value.asFloatValue().toDouble()));
@@ -71,7 +72,7 @@ final class WireValues {
             case JsonPrimitive truth when truth.isBoolean() -> new Value.Bool(truth.getAsBoolean());
             // A number becomes one when it is given its type.
             case JsonPrimitive text -> new Value.Text(text.getAsString());
-            default -> Value.NULL;
+            default -> Missing.NULL;
         };
     }
 
@@ -88,8 +89,8 @@ final class WireValues {
 
     private static void write(Value value, MessageBufferPacker packer) throws IOException {
         switch (value) {
-            case Value.Missing missing when missing.isNull() -> packer.packNil();
-            case Value.Missing _ -> packer.packExtensionTypeHeader((byte) 0, 1).writePayload(new byte[1]);
+            case Missing missing when missing.isNull() -> packer.packNil();
+            case Missing _ -> packer.packExtensionTypeHeader((byte) 0, 1).writePayload(new byte[1]);
             case Value.Bool(boolean truth) -> packer.packBoolean(truth);
             case Value.Text(String text) -> packer.packString(text);
             // As text, because 0.6 as a double is not the 0.6 that the user wrote.

@@ -1,0 +1,34 @@
+package dev.drover.examples;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.base.Splitter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
+import org.junit.jupiter.api.Assumptions;
+
+/** Outside programs. A test whose program is missing is skipped and says so, or fails if {@code CI=true}. */
+final class Programs {
+    static final Path CHECKOUT = Path.of("..").toAbsolutePath().normalize();
+
+    private Programs() {}
+
+    static Path require(String name) {
+        Optional<Path> found = Splitter.on(':').splitToStream(CHECKOUT.resolve(".tools/test/bin") + ":" + System.getenv("PATH"))
+                .map(folder -> Path.of(folder, name))
+                .filter(Files::isExecutable)
+                .findFirst();
+        if (found.isEmpty()) {
+            String test = StackWalker.getInstance().walk(frames -> frames.filter(frame -> frame.getClassName().endsWith("IT"))
+                    .map(frame -> frame.getFileName().replace(".java", ".") + frame.getMethodName())
+                    .reduce((_, outer) -> outer)
+                    .orElseThrow());
+            String message = test + " needs `" + name + "`, which bin/test installs";
+            assertThat(System.getenv("CI")).as(message).isNotEqualTo("true");
+            System.out.println("SKIPPED: " + message);
+            Assumptions.abort(message);
+        }
+        return found.orElseThrow();
+    }
+}

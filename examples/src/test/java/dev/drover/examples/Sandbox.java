@@ -1,0 +1,141 @@
+package dev.drover.examples;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import com.google.common.io.MoreFiles;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.drover.client.Connection;
+import dev.drover.client.DataDir;
+import dev.drover.client.Target;
+import dev.drover.drivers.process.ProcessDriver;
+import dev.drover.v1.InstanceAction;
+import dev.drover.v1.InstanceGroupManager;
+import dev.drover.v1.ManagedInstance;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.extension.AfterEachCallback;
+import org.junit.jupiter.api.extension.BeforeEachCallback;
+import org.junit.jupiter.api.extension.ExtensionContext;
+
+/** A home of its own in which a test runs the packaged product, as a user would. It cleans up after itself. */
+final class Sandbox implements BeforeEachCallback, AfterEachCallback {
+    record Result(int status, String output) {
+        @CanIgnoreReturnValue
+        String ok() {
+            assertThat(status).as(output).isZero();
+            return output;
+        }
+
+        /** With Terraform's line wrapping undone. */
+        String failed() {
+            assertThat(status).as(output).isNotZero();
+            return output.replaceAll("\\s+", " ");
+        }
+    }
+
+    final Map<String, String> environment = new HashMap<>();
+    Path home;
+
+    private final List<Process> started = new ArrayList<>();
+    private Process server;
+
+    @Override
+    public void beforeEach(ExtensionContext context) throws IOException {
+        home = Files.setPosixFilePermissions(Files.createTempDirectory("drover it"), PosixFilePermissions.fromString("rwx--x--x"));
+        environment.putAll(Map.of(
+                "PATH", Path.of(System.getProperty("java.home"), "bin") + ":/usr/bin:/bin",
+                "HOME", home.toString(),
+                "XDG_STATE_HOME", home.resolve("state").toString(),
+                "XDG_RUNTIME_DIR", home.toString(),
+                "LC_ALL", "C.UTF-8",
+                "CHECKPOINT_DISABLE", "1",
+                "TF_INPUT", "0",
+                "TF_CLI_ARGS", "-no-color"));
+    }
+
+    @Override
+    public void afterEach(ExtensionContext context) throws IOException {
+        started.forEach(Process::destroyForcibly);
+        for (Process process : started) {
+            process.onExit().join();
+        }
+        ProcessDriver.stopAll(dataDir(false).instances(), Duration.ZERO);
+        pluginProcesses().forEach(ProcessHandle::destroyForcibly);
+        MoreFiles.deleteRecursively(home);
+    }
+
+    /** The shims and hosts of this sandbox's provider. */
+    List<ProcessHandle> pluginProcesses() {
+        return ProcessHandle.allProcesses().filter(process -> process.info().commandLine().orElse("").contains(home + "/.terraform.d")).toList();
+    }
+
+    DataDir dataDir(boolean emulator) {
+        return DataDir.standard(environment, emulator);
+    }
+
+    @CanIgnoreReturnValue
+    Process start(Path output, List<String> command) throws IOException {
+        ProcessBuilder builder = new ProcessBuilder(command).directory(home.toFile()).redirectErrorStream(true).redirectOutput(output.toFile());
+        builder.environment().clear();
+        builder.environment().putAll(environment);
+        Process process = builder.start();
+        started.add(process);
+        return process;
+    }
+
+    Result run(List<String> command) throws IOException, InterruptedException {
+        Path output = Files.createTempFile(home, "output", "");
+        Process process = start(output, command);
+        assertThat(process.waitFor(5, TimeUnit.MINUTES)).as("%s ends", command).isTrue();
+        return new Result(process.exitValue(), Files.readString(output));
+    }
+
+    static List<String> droverCommand(String... arguments) {
+        return Stream.concat(
+                Stream.of(Path.of(System.getProperty("java.home"), "bin/java").toString(), "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC",
+                        "--sun-misc-unsafe-memory-access=allow", "-jar", Programs.CHECKOUT.resolve("server/target/drover.jar").toString()),
+                Stream.of(arguments)).toList();
+    }
+
+    Result drover(String... arguments) throws IOException, InterruptedException {
+        return run(droverCommand(arguments));
+    }
+
+    void startServer(String... options) throws IOException {
+        Path log = Files.createTempFile(home, "server", ".log");
+        server = start(log, Stream.concat(droverCommand("server", "--grpc-port=0", "--http-port=0").stream(), Stream.of(options)).toList());
+        await().atMost(Duration.ofSeconds(60)).until(() -> Files.readString(log).contains("is ready") || !server.isAlive());
+        assertThat(server.isAlive()).as(Files.readString(log)).isTrue();
+    }
+
+    void killServer() {
+        server.destroyForcibly().onExit().join();
+    }
+
+    Connection connect() {
+        return new Connection(Target.find("", "", DataDir.standard(environment)));
+    }
+
+    List<ManagedInstance> instances(String group) {
+        try (Connection connection = connect()) {
+            return connection.instancesOf(connection.resources(InstanceGroupManager.getDefaultInstance()).list("", group).getFirst().getPath());
+        }
+    }
+
+    /** Waits until the group has this many instances, none with an action. */
+    @CanIgnoreReturnValue
+    List<ManagedInstance> settled(String group, int size) {
+        return await().atMost(Duration.ofSeconds(90)).until(() -> instances(group), instances ->
+                instances.size() == size && instances.stream().allMatch(instance -> instance.getCurrentAction() == InstanceAction.Value.NONE));
+    }
+}

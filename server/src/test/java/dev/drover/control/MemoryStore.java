@@ -1,0 +1,35 @@
+package dev.drover.control;
+
+import dev.drover.control.ports.Store;
+import dev.drover.control.ports.StoreException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.BiConsumer;
+
+/** A store that can be told to fail. */
+public final class MemoryStore implements Store {
+    private final Map<String, Map<String, byte[]>> tables = new HashMap<>();
+    public boolean failing;
+    public int commits;
+
+    @Override
+    public void load(String table, BiConsumer<String, byte[]> row) {
+        tables.getOrDefault(table, Map.of()).forEach(row);
+    }
+
+    @Override
+    public void commit(List<Write> writes) {
+        if (failing) {
+            throw new StoreException("The disk is full.", null);
+        }
+        commits++;
+        for (Write write : writes) {
+            tables.computeIfAbsent(write.table(), _ -> new TreeMap<>()).compute(write.key(), (_, _) -> write.value() == null ? null : write.value().toByteArray());
+        }
+    }
+
+    @Override
+    public void close() {}
+}

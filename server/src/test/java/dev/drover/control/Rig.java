@@ -1,0 +1,165 @@
+package dev.drover.control;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.base.Throwables;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import com.google.protobuf.FieldMask;
+import com.google.protobuf.Message;
+import com.google.protobuf.TextFormat;
+import dev.drover.control.catalog.Catalog;
+import dev.drover.control.catalog.Page;
+import dev.drover.control.ports.Driver;
+import dev.drover.control.ports.DriverContext;
+import dev.drover.drivers.SimDriver;
+import dev.drover.resources.Kind;
+import dev.drover.v1.ErrorDetail;
+import dev.drover.v1.GroupPageRequest;
+import dev.drover.v1.ListRequest;
+import dev.drover.v1.ManagedInstance;
+import dev.drover.v1.Zone;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Random;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+
+/** The real control plane on a fake clock, a memory store and the sim driver, run on the test's own thread. */
+public final class Rig {
+    public static final Instant START = Instant.parse("2027-01-04T00:00:00Z");
+
+    public final MemoryStore store = new MemoryStore();
+    /** What the driver has running, by instance id. */
+    public final Map<Long, Driver.Launch> runs = new LinkedHashMap<>();
+    /** Zones in which the driver fails every start. */
+    public final Set<String> brokenZones = new HashSet<>();
+
+    public ControlPlane plane;
+    public int starts;
+
+    private final boolean emulated;
+    private final Random random;
+    private DriverContext context;
+    private Instant wallClock = START;
+    private long elapsedNanos;
+
+    /** An emulator's clock is stopped. Any other follows {@link #pass} and {@link #stepClock}. */
+    public Rig(boolean emulated, long seed) {
+        this.emulated = emulated;
+        random = new Random(seed);
+        restart();
+    }
+
+    public void restart() {
+        plane = new ControlPlane(store, new ControlPlane.Setting(
+                emulated, Optional.of(START).filter(_ -> emulated), () -> wallClock, () -> elapsedNanos, random, this::drivers));
+        plane.loop.runUntilIdle();
+    }
+
+    private Map<Zone.Driver, Driver> drivers(DriverContext given) {
+        context = given;
+        Driver sim = new SimDriver(given);
+        Driver recording = com.google.common.reflect.Reflection.newProxy(Driver.class, (_, method, arguments) -> {
+            if (arguments[0] instanceof Driver.Launch launch && method.getName().equals("start")) {
+                if (brokenZones.contains(launch.zone().getName())) {
+                    given.report(new Driver.Exited(launch.run(), ErrorDetail.newBuilder().setCode("START_FAILED").build()));
+                    return null;
+                }
+                Driver.Launch earlier = runs.put(launch.run().id(), launch);
+                assertThat(earlier == null || earlier.run().equals(launch.run())).as("%s is doubled", launch.run()).isTrue();
+                starts += earlier == null ? 1 : 0;
+            } else if (method.getName().equals("stop")) {
+                runs.remove(((Driver.Run) arguments[0]).id());
+            }
+            return method.invoke(sim, arguments);
+        });
+        return Map.of(Zone.Driver.SIM, recording, Zone.Driver.PROCESS, recording);
+    }
+
+    @CanIgnoreReturnValue
+    public <T> T run(CompletableFuture<T> call) {
+        plane.loop.runUntilIdle();
+        assertThat(call).isDone();
+        try {
+            return call.join();
+        } catch (CompletionException e) {
+            Throwables.throwIfUnchecked(e.getCause());
+            throw e;
+        }
+    }
+
+    public void pass(Duration time) {
+        if (emulated) {
+            run(plane.emulator.moveClock(now -> now.plus(time)));
+        } else {
+            elapsedNanos += time.toNanos();
+            stepClock(time);
+        }
+    }
+
+    public void stepClock(Duration step) {
+        wallClock = wallClock.plus(step);
+        plane.loop.runUntilIdle();
+    }
+
+    public void crash(ManagedInstance instance) {
+        context.report(new Driver.Exited(runs.remove(instance.getId()).run(), ErrorDetail.newBuilder().setCode("INSTANCE_EXITED").build()));
+        plane.loop.runUntilIdle();
+    }
+
+    public static String groupPath(String name) {
+        return "projects/default/regions/r/instanceGroupManagers/" + name;
+    }
+
+    public List<ManagedInstance> instances(String path) {
+        List<ManagedInstance> all = new ArrayList<>();
+        GroupPageRequest.Builder request = GroupPageRequest.newBuilder().setPath(path);
+        do {
+            Page<ManagedInstance> page = run(plane.groups.listInstances(request.build()));
+            all.addAll(page.items());
+            request.setPageToken(page.nextToken());
+        } while (!request.getPageToken().isEmpty());
+        return all;
+    }
+
+    /** Creates a resource from text, or lays the text over the stored one of that name. Lists in the text replace. */
+    @CanIgnoreReturnValue
+    public <T extends Message> T put(Catalog<T> catalog, String name, String whenNew, String text) {
+        Optional<T> stored = find(catalog, name);
+        T base = stored.orElseGet(() -> parse(catalog.kind(), "name: '" + name + "' " + whenNew));
+        T resource = catalog.kind().cast(overlay(base, parse(catalog.kind(), text)));
+        return run(stored.isPresent() ? catalog.update(resource, FieldMask.getDefaultInstance()) : catalog.create(resource, ""));
+    }
+
+    public <T extends Message> Optional<T> find(Catalog<T> catalog, String name) {
+        return run(catalog.list(ListRequest.newBuilder().setName(name).build())).items().stream().findFirst();
+    }
+
+    public static <T extends Message> T parse(Kind<T> kind, String text) {
+        return kind.cast(parse(kind.prototype().newBuilderForType(), text).build());
+    }
+
+    @CanIgnoreReturnValue
+    public static <B extends Message.Builder> B parse(B builder, String text) {
+        try {
+            TextFormat.merge(text, builder);
+            return builder;
+        } catch (TextFormat.ParseException e) {
+            throw new AssertionError(text, e);
+        }
+    }
+
+    private static Message overlay(Message base, Message top) {
+        Message.Builder result = base.toBuilder();
+        top.getAllFields().forEach((field, value) ->
+                result.setField(field, value instanceof Message inner ? overlay((Message) base.getField(field), inner) : value));
+        return result.build();
+    }
+}

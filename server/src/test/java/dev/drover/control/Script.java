@@ -1,0 +1,158 @@
+package dev.drover.control;
+
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.google.common.base.Splitter;
+import com.google.common.collect.Sets;
+import com.google.protobuf.Message;
+import com.google.protobuf.TextFormat;
+import dev.drover.control.catalog.Catalog;
+import dev.drover.control.catalog.Catalogs;
+import dev.drover.resources.Fields;
+import dev.drover.resources.Refusal;
+import dev.drover.resources.Spans;
+import dev.drover.v1.DeleteRequest;
+import dev.drover.v1.GroupPageRequest;
+import dev.drover.v1.InstanceAction;
+import dev.drover.v1.InstanceGroupManager;
+import dev.drover.v1.InstanceStatus;
+import dev.drover.v1.ManagedInstance;
+import dev.drover.v1.ResizeRequest;
+import java.time.OffsetDateTime;
+import java.util.Collections;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+
+/**
+ * Runs the commands of a scenario. Each starts with zones a, b and c in region r, a template t, and a stopped clock.
+ * Settings are Protobuf text, and counts are per zone, as a/b/c.
+ */
+public final class Script {
+    private static final List<String> ZONES = List.of("a", "b", "c");
+
+    public final Rig rig;
+
+    private Set<String> remembered = Set.of();
+
+    public Script(Rig rig) {
+        this.rig = rig;
+        ZONES.forEach(zone -> run("zone " + zone));
+        run("template t");
+    }
+
+    public void run(String... lines) {
+        for (String line : lines) {
+            List<String> words = Splitter.on(Pattern.compile("\\s+")).limit(3).splitToList(line.strip());
+            String subject = words.size() > 1 ? words.get(1) : "";
+            String rest = words.size() > 2 ? words.get(2) : "";
+            if (words.getFirst().equals("refused")) {
+                List<String> parts = Splitter.on(" => ").splitToList(subject + " " + rest);
+                assertThatThrownBy(() -> run(parts.getFirst())).isInstanceOf(Refusal.class).hasMessageContaining(parts.getLast());
+            } else if (!write(words.getFirst(), subject, rest) && !happen(words.getFirst(), subject, rest)) {
+                check(words.getFirst(), subject, rest);
+            }
+        }
+    }
+
+    private boolean write(String verb, String name, String text) {
+        Catalogs catalogs = rig.plane.catalogs;
+        switch (verb) {
+            case "zone" -> rig.put(catalogs.zones, name, "region: 'r' driver: SIM", text);
+            case "template" -> rig.put(catalogs.templates, name, "", "properties {" + text + "}");
+            case "group" -> rig.put(catalogs.groups, name, (text.startsWith("zone:") ? "" : "region: 'r' ") + "versions { instance_template: 't' }",
+                    text.replaceAll("shape: (\\w+)", "distribution_policy { target_shape: $1 }"));
+            case "autoscaler" -> {
+                InstanceGroupManager group = group(name);
+                String place = group.hasZone() ? "zone: '" + group.getZone() + "'" : "region: 'r'";
+                rig.put(catalogs.autoscalers, name, place + " target: '" + name + "'", "autoscaling_policy {" + text + "}");
+            }
+            case "resize" -> rig.run(rig.plane.groups.resize(ResizeRequest.newBuilder().setPath(group(name).getPath()).setSize(Integer.parseInt(text)).build()));
+            case "delete" -> rig.run(catalog(name).delete(DeleteRequest.newBuilder().setPath(Fields.text(resource(name, text), "path")).build()));
+            default -> {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private boolean happen(String verb, String subject, String rest) {
+        switch (verb) {
+            case "advance" -> rig.pass(Spans.parse(subject).orElseThrow());
+            case "clock" -> rig.run(rig.plane.emulator.moveClock(_ -> OffsetDateTime.parse(subject).toInstant()));
+            case "restart" -> rig.restart();
+            case "crash" -> rig.crash(pick(subject, rest).getFirst());
+            case "break" -> rig.brokenZones.add(subject);
+            case "mend" -> rig.brokenZones.remove(subject);
+            case "remember" -> remembered = names(subject);
+            default -> {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private void check(String verb, String subject, String rest) {
+        switch (verb) {
+            case "expect" -> assertThat(perZone(subject, instance -> instance.getCurrentAction() != InstanceAction.Value.DELETING)).isEqualTo(rest);
+            case "running" -> assertThat(perZone(subject, instance -> instance.getInstanceStatus() == InstanceStatus.Value.RUNNING)).isEqualTo(rest);
+            case "size" -> assertThat(group(subject).getStatus().getTargetSize()).isEqualTo(Integer.parseInt(rest));
+            case "kept" -> assertThat(Sets.intersection(remembered, names(subject))).hasSize(Integer.parseInt(rest));
+            case "count" -> {
+                List<String> parts = Splitter.on(' ').limit(2).splitToList(rest);
+                assertThat(pick(subject, parts.getLast())).as(() -> instances(subject).stream().map(Script::text).collect(joining("\n"))).hasSize(Integer.parseInt(parts.getFirst()));
+            }
+            case "errors" -> assertThat(rig.run(rig.plane.groups.listErrors(GroupPageRequest.newBuilder().setPath(group(subject).getPath()).build())).items())
+                    .map(error -> error.getError().getCode())
+                    .containsExactlyElementsOf(Splitter.on(' ').omitEmptyStrings().split(rest));
+            case "shows", "lacks" -> {
+                List<String> parts = Splitter.on(' ').limit(2).splitToList(rest);
+                String text = text(resource(subject, parts.getFirst()));
+                assertThat(text.contains(parts.getLast())).as(text).isEqualTo(verb.equals("shows"));
+            }
+            default -> throw new AssertionError("Unknown command " + verb);
+        }
+    }
+
+    private Catalog<?> catalog(String noun) {
+        return switch (noun) {
+            case "group" -> rig.plane.catalogs.groups;
+            case "template" -> rig.plane.catalogs.templates;
+            default -> rig.plane.catalogs.all().stream().filter(each -> each.kind().collection().startsWith(noun)).findFirst().orElseThrow();
+        };
+    }
+
+    private Message resource(String noun, String name) {
+        return rig.find(catalog(noun), name).orElseThrow();
+    }
+
+    public InstanceGroupManager group(String name) {
+        return rig.find(rig.plane.catalogs.groups, name).orElseThrow();
+    }
+
+    public List<ManagedInstance> instances(String group) {
+        return rig.instances(group(group).getPath());
+    }
+
+    private Set<String> names(String group) {
+        return instances(group).stream().map(ManagedInstance::getName).collect(toSet());
+    }
+
+    /** The instances whose text has every one of the parts that " & " joins. */
+    private List<ManagedInstance> pick(String group, String wanted) {
+        return instances(group).stream().filter(instance -> Splitter.on(" & ").splitToStream(wanted).allMatch(text(instance)::contains)).toList();
+    }
+
+    private static String text(Message message) {
+        return TextFormat.printer().emittingSingleLine(true).printToString(message).replace('"', '\'');
+    }
+
+    private String perZone(String group, Predicate<ManagedInstance> counted) {
+        List<String> zones = instances(group).stream().filter(counted).map(ManagedInstance::getZone).toList();
+        return ZONES.stream().map(zone -> "" + Collections.frequency(zones, zone)).collect(joining("/"));
+    }
+}

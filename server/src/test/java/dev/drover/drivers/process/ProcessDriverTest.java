@@ -1,0 +1,161 @@
+package dev.drover.drivers.process;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import com.sun.security.auth.module.UnixSystem;
+import dev.drover.control.ports.Driver;
+import dev.drover.control.ports.DriverContext;
+import dev.drover.drivers.DriverContract;
+import dev.drover.v1.InstanceProperties;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Real processes, so these wait for real events. */
+class ProcessDriverTest extends DriverContract {
+    @TempDir
+    Path folder;
+
+    @Override
+    protected Driver open(DriverContext context) {
+        assertThat(folder.toFile().setExecutable(true, false)).isTrue();
+        return new ProcessDriver(folder.resolve("instances"), folder.resolve("secrets"), context);
+    }
+
+    private static InstanceProperties.Builder shell(String script) {
+        return InstanceProperties.newBuilder().addAllCommand(List.of("sh", "-c", script));
+    }
+
+    private RunFiles files(Driver.Launch launch) {
+        return RunFiles.of(folder.resolve("instances"), launch.run());
+    }
+
+    private String outputOnceReady(Driver.Launch launch) throws IOException {
+        await().until(() -> Files.readString(files(launch).log()).contains("ready"));
+        return Files.readString(files(launch).log());
+    }
+
+    private static boolean isAlive(long pid) {
+        return ProcessHandle.of(pid).flatMap(process -> process.info().commandLine()).isPresent();
+    }
+
+    private void writeSecret(String value) throws IOException {
+        Files.writeString(Files.createDirectories(folder.resolve("secrets/z")).resolve("key"), value);
+    }
+
+    @Test
+    void theCommandGetsItsVariablesAndArgumentsAsTextAndNothingOfTheServers() throws Exception {
+        writeSecret("s3 $(cret)\n");
+        Driver.Launch launch = launch(1, shell("env; echo \"$0\"; id -un; pwd; echo ready >>/dev/stdout; exec sleep 600")
+                .addCommand("; `id` *")
+                .putEnv("PLAIN", "a'b\" $HOME `id`")
+                .putSecretEnv("KEY", "key")
+                .setWorkingDir("/usr"));
+        int port = start(launch).endpoint().getPort();
+
+        UnixSystem server = new UnixSystem();
+        List<String> lines = outputOnceReady(launch).lines().toList();
+        assertThat(lines).contains("PLAIN=a'b\" $HOME `id`", "KEY=s3 $(cret)", "PORT=" + port, "DROVER_INSTANCE=worker", "DROVER_ZONE=z", "; `id` *", "/usr",
+                server.getUid() == 0 ? "nobody" : server.getUsername());
+        assertThat(lines.stream().filter(line -> line.contains("=")).map(line -> line.substring(0, line.indexOf('='))))
+                .isSubsetOf("PLAIN", "KEY", "PORT", "DROVER_INSTANCE", "DROVER_ZONE", "DROVER_RUN", "PATH", "HOME", "LANG", "PWD", "OLDPWD", "SHLVL", "_");
+    }
+
+    @Test
+    void anExitIsReportedWithItsStatusAndOutputButNoSecret() throws Exception {
+        writeSecret("hunter2");
+        start(launch(1, shell("echo bad key $KEY; exit 3").putSecretEnv("KEY", "key")));
+        assertThat(next(Driver.Exited.class).why().getMessage()).isEqualTo("The command exited with status 3. Its last output: bad key (secret)");
+    }
+
+    @Test
+    void aMissingSecretFailsTheStartAndNamesTheFile() throws Exception {
+        driver.start(launch(1, shell("true").putSecretEnv("KEY", "absent")));
+        assertThat(next(Driver.Exited.class).why().getMessage()).contains("KEY", "secrets/z/absent");
+    }
+
+    @Test
+    void theCommandIsAskedFirstSoThatItsChildCanFinish() throws Exception {
+        Driver.Launch launch = launch(1, shell("trap 'echo asked; exit' TERM; sh -c 'echo ready; sleep 1; echo finished'"));
+        start(launch);
+        outputOnceReady(launch);
+        driver.stop(launch.run(), Duration.ofSeconds(15), false);
+        next(Driver.Stopped.class);
+        assertThat(files(launch).log()).content().isEqualTo("ready\nfinished\nasked\n");
+    }
+
+    @Test
+    void stubbornAndDetachedDescendantsAreKilledAfterTheGrace() throws Exception {
+        Driver.Launch launch = launch(1, shell("trap '' TERM; (setsid sleep 600 & echo $!); (env -i sleep 600 & echo $!); echo $$; echo ready; sleep 600"));
+        start(launch);
+        List<Long> pids = outputOnceReady(launch).lines().limit(3).map(Long::valueOf).toList();
+        assertThat(pids).allMatch(ProcessDriverTest::isAlive);
+
+        driver.stop(launch.run(), Duration.ofMillis(300), true);
+        next(Driver.Stopped.class);
+        assertThat(pids).noneMatch(ProcessDriverTest::isAlive);
+        assertThat(files(launch).instance()).doesNotExist();
+    }
+
+    @Test
+    void aCommandWhoseSupervisorWasKilledIsEndedSoThatItIsNotDoubled() throws Exception {
+        long pid = start(sleeper(1)).endpoint().getPid();
+        ProcessHandle.of(pid).orElseThrow().parent().orElseThrow().destroyForcibly();
+        next(Driver.Exited.class);
+        assertThat(isAlive(pid)).isFalse();
+    }
+
+    @Test
+    void anExitWhileNoServerRanIsReportedByTheNext() throws Exception {
+        long pid = start(sleeper(1)).endpoint().getPid();
+        driver.close();
+        ProcessHandle.of(pid).orElseThrow().destroyForcibly();
+        await().until(() -> !ProcessTable.isSupervisor(files(sleeper(1)).number("supervisor").orElseThrow(), files(sleeper(1))));
+        restartServer();
+        driver.start(sleeper(1));
+        assertThat(next(Driver.Exited.class).why().getMessage()).contains("signal 9");
+    }
+
+    @Test
+    void aReusedPidIsNeitherAdoptedNorKilled() throws Exception {
+        Process stranger = new ProcessBuilder("setsid", "sleep", "600").start();
+        try {
+            RunFiles files = files(sleeper(1));
+            Files.createDirectories(files.run());
+            files.write("supervisor", stranger.pid());
+            files.write("started", stranger.pid());
+
+            driver.start(sleeper(1));
+            next(Driver.Exited.class);
+            driver.stop(sleeper(1).run(), Duration.ZERO, true);
+            next(Driver.Stopped.class);
+            assertThat(stranger.isAlive()).isTrue();
+        } finally {
+            stranger.destroyForcibly();
+        }
+    }
+
+    @Test
+    void aSupervisorThatADeadServerHadJustSpawnedDoesNotDoubleTheRun() throws Exception {
+        Driver.Launch launch = launch(1, shell("echo ready; exec sleep 600"));
+        start(launch);
+        Process late = new Spawner(new Secrets(folder), new Ports(List.of(files(launch)))).spawn(launch, files(launch));
+        assertThat(late.waitFor(10, TimeUnit.SECONDS)).isTrue();
+        assertThat(outputOnceReady(launch)).isEqualTo("ready\n");
+    }
+
+    @Test
+    void outputIsCapped() throws Exception {
+        Driver.Launch launch = launch(1, shell("yes | head -c 30000000; touch done; exec sleep 600"));
+        start(launch);
+        Path older = files(launch).instance().resolve("output.log.1");
+        await().until(() -> Files.exists(files(launch).data().resolve("done")) && Files.size(files(launch).log()) <= 4 << 20);
+        assertThat(Files.size(older)).isEqualTo(4 << 20);
+    }
+}
