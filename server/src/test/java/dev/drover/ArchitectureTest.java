@@ -22,7 +22,9 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
-    private static final JavaClasses CLASSES = new ClassFileImporter().withImportOption(new ImportOption.DoNotIncludeTests()).importPath("target/classes");
+    private static final JavaClasses CLASSES = new ClassFileImporter()
+            .withImportOption(new ImportOption.DoNotIncludeTests())
+            .importPath("target/classes");
     private static final Map<String, List<String>> MAY_USE = Map.ofEntries(
             Map.entry("schedule", List.of()),
             Map.entry("resources", List.of("schedule")),
@@ -48,23 +50,54 @@ class ArchitectureTest {
                     .filter(other -> !allowed.contains(other))
                     .map(other -> "dev.drover." + other + "..")
                     .toArray(String[]::new);
-            noClasses().that().resideInAPackage("dev.drover." + from + "..").should().dependOnClassesThat().resideInAnyPackage(forbidden).check(CLASSES);
+            noClasses()
+                    .that()
+                    .resideInAPackage("dev.drover." + from + "..")
+                    .should()
+                    .dependOnClassesThat()
+                    .resideInAnyPackage(forbidden)
+                    .check(CLASSES);
         }
     }
 
     @Test
     void everyPackageHasItsPlace() {
-        assertThat(CLASSES.stream().map(type -> Splitter.on('.').splitToList(type.getPackageName()).get(2)).collect(toSet()))
+        assertThat(CLASSES.stream()
+                        .map(type -> Splitter.on('.')
+                                .splitToList(type.getPackageName())
+                                .get(2))
+                        .collect(toSet()))
                 .isEqualTo(Sets.union(MAY_USE.keySet(), Set.of("cli")));
     }
 
     @Test
     void theEngineHasNoInputOutputThreadsClockOrGlobalRandomness() {
-        noClasses().that().resideInAnyPackage("dev.drover.engine..", "dev.drover.resources..", "dev.drover.schedule..")
-                .should().dependOnClassesThat().resideInAnyPackage("java.nio.file..", "java.nio.channels..", "java.net..", "java.sql..", "io.grpc..", "org.slf4j..")
-                .orShould().dependOnClassesThat().belongToAnyOf(Thread.class, Executor.class, CompletableFuture.class, System.class, Random.class, ThreadLocalRandom.class, InstantSource.class)
-                .orShould().callMethod(Instant.class, "now")
-                .orShould().callMethod(Math.class, "random")
+        noClasses()
+                .that()
+                .resideInAnyPackage("dev.drover.engine..", "dev.drover.resources..", "dev.drover.schedule..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage(
+                        "java.nio.file..",
+                        "java.nio.channels..",
+                        "java.net..",
+                        "java.sql..",
+                        "io.grpc..",
+                        "org.slf4j..")
+                .orShould()
+                .dependOnClassesThat()
+                .belongToAnyOf(
+                        Thread.class,
+                        Executor.class,
+                        CompletableFuture.class,
+                        System.class,
+                        Random.class,
+                        ThreadLocalRandom.class,
+                        InstantSource.class)
+                .orShould()
+                .callMethod(Instant.class, "now")
+                .orShould()
+                .callMethod(Math.class, "random")
                 .check(CLASSES);
     }
 }

@@ -72,10 +72,14 @@ final class PlanBench {
             Thread.startVirtualThread(() -> refuseAll(proxy));
             String address = "http://127.0.0.1:" + proxy.getLocalPort();
             bench.environment.putAll(Map.of(
-                    "HTTPS_PROXY", address,
-                    "NO_PROXY", "127.0.0.1,localhost",
-                    "GOOGLE_OAUTH_ACCESS_TOKEN", "dummy",
-                    "GOOGLE_COMPUTE_CUSTOM_ENDPOINT", address + "/compute/v1/"));
+                    "HTTPS_PROXY",
+                    address,
+                    "NO_PROXY",
+                    "127.0.0.1,localhost",
+                    "GOOGLE_OAUTH_ACCESS_TOKEN",
+                    "dummy",
+                    "GOOGLE_COMPUTE_CUSTOM_ENDPOINT",
+                    address + "/compute/v1/"));
             PlanBench plans = new PlanBench(bench);
             plans.compare(1, false);
             plans.compare(50, false);
@@ -87,7 +91,10 @@ final class PlanBench {
     private static void refuseAll(ServerSocket proxy) {
         while (!proxy.isClosed()) {
             try (Socket client = proxy.accept()) {
-                new BufferedReader(new InputStreamReader(client.getInputStream(), UTF_8)).lines().takeWhile(line -> !line.isEmpty()).forEach(_ -> {});
+                new BufferedReader(new InputStreamReader(client.getInputStream(), UTF_8))
+                        .lines()
+                        .takeWhile(line -> !line.isEmpty())
+                        .forEach(_ -> {});
                 client.getOutputStream().write("HTTP/1.1 403 Forbidden\r\nContent-Length: 0\r\n\r\n".getBytes(UTF_8));
             } catch (IOException _) {
                 // The benchmark is over, or the provider hung up.
@@ -96,7 +103,8 @@ final class PlanBench {
     }
 
     private void compare(int groups, boolean cold) throws Exception {
-        String drover = prepare("drover", "drover.internal/drover/drover", bench.home.resolve(".terraform.d/plugins"), groups);
+        String drover =
+                prepare("drover", "drover.internal/drover/drover", bench.home.resolve(".terraform.d/plugins"), groups);
         String google = prepare("google", "hashicorp/google", Workbench.TOOLS.resolve("plugins"), groups);
         int resources = 1 + 2 * groups;
         List<Double> ours = new ArrayList<>();
@@ -110,17 +118,26 @@ final class PlanBench {
         }
         double our = Bench.median(ours.subList(WARM_UPS, ours.size()));
         double their = Bench.median(theirs.subList(WARM_UPS, theirs.size()));
-        System.out.printf("%3d resources, %-16s Drover %.3f s, Google %.3f s, ratio %.2f%n", resources, cold ? "no host running:" : "warm host:", our, their, our / their);
+        System.out.printf(
+                "%3d resources, %-16s Drover %.3f s, Google %.3f s, ratio %.2f%n",
+                resources, cold ? "no host running:" : "warm host:", our, their, our / their);
     }
 
-    private String prepare(String name, String source, Path mirror, int groups) throws IOException, InterruptedException {
+    private String prepare(String name, String source, Path mirror, int groups)
+            throws IOException, InterruptedException {
         Path folder = Files.createTempDirectory(bench.home, name);
-        Files.writeString(folder.resolve("main.tf"), CONFIGURATION.replace("NAME", name).replace("SOURCE", source).replace("GROUPS", Integer.toString(groups)));
+        Files.writeString(
+                folder.resolve("main.tf"),
+                CONFIGURATION
+                        .replace("NAME", name)
+                        .replace("SOURCE", source)
+                        .replace("GROUPS", Integer.toString(groups)));
         bench.run(terraform, "-chdir=" + folder, "init", "-plugin-dir=" + mirror);
         return "-chdir=" + folder;
     }
 
     private double plan(String folder, int resources) throws Exception {
-        return Bench.seconds(() -> checkState(bench.run(terraform, folder, "plan", "-no-color").contains(resources + " to add")));
+        return Bench.seconds(() ->
+                checkState(bench.run(terraform, folder, "plan", "-no-color").contains(resources + " to add")));
     }
 }

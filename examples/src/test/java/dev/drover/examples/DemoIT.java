@@ -23,22 +23,30 @@ class DemoIT {
         Files.createSymbolicLink(folder.resolve(terraform.getFileName()), terraform);
         sandbox.environment.put("PATH", folder + ":/usr/bin:/bin");
         // A test runner may have been started with SIGINT ignored, which the demo would inherit.
-        return Stream.concat(Stream.of("env", "--default-signal=INT"), Sandbox.droverCommand("demo").stream()).toList();
+        return Stream.concat(Stream.of("env", "--default-signal=INT"), Sandbox.droverCommand("demo").stream())
+                .toList();
     }
 
     private static void assertNothingIsLeft(String output) {
         Matcher scratch = Pattern.compile("Starting a server in (.*)").matcher(output);
         assertThat(scratch.find()).as(output).isTrue();
         assertThat(Path.of(scratch.group(1))).doesNotExist();
-        assertThat(ProcessHandle.allProcesses().map(process -> process.info().commandLine().orElse(""))).noneMatch(line -> line.contains(scratch.group(1)));
-        Pattern.compile(":\\d+ +(\\d+)").matcher(output).results().forEach(pid ->
-                assertThat(ProcessHandle.of(Long.parseLong(pid.group(1))).flatMap(process -> process.info().commandLine())).isEmpty());
+        assertThat(ProcessHandle.allProcesses()
+                        .map(process -> process.info().commandLine().orElse("")))
+                .noneMatch(line -> line.contains(scratch.group(1)));
+        Pattern.compile(":\\d+ +(\\d+)")
+                .matcher(output)
+                .results()
+                .forEach(pid -> assertThat(ProcessHandle.of(Long.parseLong(pid.group(1)))
+                                .flatMap(process -> process.info().commandLine()))
+                        .isEmpty());
     }
 
     @Test
     void showsServesReplacesAndCleansUp() throws Exception {
         String output = sandbox.run(demo(Programs.require("tofu"))).ok();
-        assertThat(output).contains("local-a=2, local-b=2, local-c=2", "Hello from web-", "The replacement", "3 destroyed");
+        assertThat(output)
+                .contains("local-a=2, local-b=2, local-c=2", "Hello from web-", "The replacement", "3 destroyed");
         assertNothingIsLeft(output);
     }
 
@@ -54,7 +62,9 @@ class DemoIT {
 
     @Test
     void cleansUpAfterAFailure() throws Exception {
-        Path failing = Files.writeString(sandbox.home.resolve("terraform"), "#!/bin/sh\n" + Programs.require("terraform") + " \"$@\" && [ \"$2\" = init ]\n");
+        Path failing = Files.writeString(
+                sandbox.home.resolve("terraform"),
+                "#!/bin/sh\n" + Programs.require("terraform") + " \"$@\" && [ \"$2\" = init ]\n");
         assertThat(failing.toFile().setExecutable(true)).isTrue();
         Sandbox.Result result = sandbox.run(demo(failing));
         assertThat(result.failed()).contains("terraform apply failed");

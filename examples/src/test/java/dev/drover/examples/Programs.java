@@ -15,15 +15,17 @@ final class Programs {
     private Programs() {}
 
     static Path require(String name) {
-        Optional<Path> found = Splitter.on(':').splitToStream(CHECKOUT.resolve(".tools/test/bin") + ":" + System.getenv("PATH"))
+        Optional<Path> found = Splitter.on(':')
+                .splitToStream(CHECKOUT.resolve(".tools/test/bin") + ":" + System.getenv("PATH"))
                 .map(folder -> Path.of(folder, name))
                 .filter(Files::isExecutable)
                 .findFirst();
         if (found.isEmpty()) {
-            String test = StackWalker.getInstance().walk(frames -> frames.filter(frame -> frame.getClassName().endsWith("IT"))
-                    .map(frame -> frame.getFileName().replace(".java", ".") + frame.getMethodName())
-                    .reduce((_, outer) -> outer)
-                    .orElseThrow());
+            String test = StackWalker.getInstance()
+                    .walk(frames -> frames.filter(frame -> frame.getClassName().endsWith("IT"))
+                            .map(frame -> frame.getFileName().replace(".java", ".") + frame.getMethodName())
+                            .reduce((_, outer) -> outer)
+                            .orElseThrow());
             String message = test + " needs `" + name + "`, which bin/test installs";
             assertThat(System.getenv("CI")).as(message).isNotEqualTo("true");
             System.out.println("SKIPPED: " + message);

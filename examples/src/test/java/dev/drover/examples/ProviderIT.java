@@ -82,13 +82,23 @@ class ProviderIT {
                 .replace("capacity = 10", "capacity = 12");
         assertThat(terraform.apply(edited)).contains("0 added, 4 changed, 0 destroyed");
         List<ManagedInstance> second = sandbox.settled("g", 6);
-        assertThat(second).containsAll(first).filteredOn(instance -> instance.getZone().equals("lab-a")).hasSize(3);
+        assertThat(second)
+                .containsAll(first)
+                .filteredOn(instance -> instance.getZone().equals("lab-a"))
+                .hasSize(3);
         try (Connection server = sandbox.connect()) {
-            assertThat(server.resources(Autoscaler.getDefaultInstance()).list("", "a").getFirst().getAutoscalingPolicy().hasCpuUtilization()).isFalse();
+            assertThat(server.resources(Autoscaler.getDefaultInstance())
+                            .list("", "a")
+                            .getFirst()
+                            .getAutoscalingPolicy()
+                            .hasCpuUtilization())
+                    .isFalse();
         }
 
         terraform.destroy();
-        assertThat(second).noneMatch(instance -> ProcessHandle.of(instance.getEndpoint().getPid()).isPresent());
+        assertThat(second)
+                .noneMatch(instance ->
+                        ProcessHandle.of(instance.getEndpoint().getPid()).isPresent());
         assertThat(sandbox.dataDir(false).instances()).isEmptyDirectory();
         assertThat(sandbox.pluginProcesses()).as("only the idle host is left").hasSize(1);
     }
@@ -97,13 +107,25 @@ class ProviderIT {
     void theOfficeHoursExampleFollowsTheEmulatorsClock() throws Exception {
         Terraform terraform = new Terraform(sandbox, "terraform");
         sandbox.startServer("--emulate", "--now", "2027-03-15T06:00:00-04:00");
-        assertThat(terraform.apply(Terraform.example("office-hours"))).contains("2027-03-12T12:00:00Z", "2027-03-15T11:00:00Z");
+        assertThat(terraform.apply(Terraform.example("office-hours")))
+                .contains("2027-03-12T12:00:00Z", "2027-03-15T11:00:00Z");
 
-        for (var expected : ImmutableMap.of("06:59:59", 1, "07:00:00", 2, "19:09:59", 2, "19:10:00", 1).entrySet()) {
-            sandbox.drover("clock", "set", "2027-03-15T" + expected.getKey() + "-04:00").ok();
-            JsonArray instances = JsonParser.parseString(sandbox.drover("groups", "instances", "office", "--format", "json").ok()).getAsJsonArray();
-            assertThat(instances).as(expected.getKey()).hasSize(expected.getValue()).allSatisfy(instance ->
-                    assertThat(instance.toString()).contains("\"zone\":\"us-central1-f\"", "\"instanceStatus\":\"RUNNING\"", "\"currentAction\":\"NONE\""));
+        for (var expected : ImmutableMap.of("06:59:59", 1, "07:00:00", 2, "19:09:59", 2, "19:10:00", 1)
+                .entrySet()) {
+            sandbox.drover("clock", "set", "2027-03-15T" + expected.getKey() + "-04:00")
+                    .ok();
+            JsonArray instances = JsonParser.parseString(
+                            sandbox.drover("groups", "instances", "office", "--format", "json")
+                                    .ok())
+                    .getAsJsonArray();
+            assertThat(instances)
+                    .as(expected.getKey())
+                    .hasSize(expected.getValue())
+                    .allSatisfy(instance -> assertThat(instance.toString())
+                            .contains(
+                                    "\"zone\":\"us-central1-f\"",
+                                    "\"instanceStatus\":\"RUNNING\"",
+                                    "\"currentAction\":\"NONE\""));
         }
         assertThat(sandbox.drover("groups", "list").ok()).contains("us-central1-f:1/1");
         terraform.planIsEmpty();
@@ -120,12 +142,18 @@ class ProviderIT {
                 List.of("= 12 * 3600", "= 300.5", "duration_sec", "whole number"),
                 List.of("min_replicas    = 1", "min_replicas = 6", "min_replicas", "above the maximum of 5"))) {
             terraform.configure(good.replace(mistake.get(0), mistake.get(1)));
-            assertThat(terraform.run("validate").failed()).containsPattern("\\d+: " + mistake.get(2) + " = ").contains(mistake.get(3));
+            assertThat(terraform.run("validate").failed())
+                    .containsPattern("\\d+: " + mistake.get(2) + " = ")
+                    .contains(mistake.get(3));
         }
 
-        IntFunction<String> withSchedules = count -> good.replace("cooldown_period = 60", IntStream.range(1, count)
-                .mapToObj("scaling_schedules {\nname = \"s%d\"\nschedule = \"0 0 * * *\"\nduration_sec = 300\nmin_required_replicas = 1\n}"::formatted)
-                .collect(joining("\n")));
+        IntFunction<String> withSchedules = count -> good.replace(
+                "cooldown_period = 60",
+                IntStream.range(1, count)
+                        .mapToObj(
+                                "scaling_schedules {\nname = \"s%d\"\nschedule = \"0 0 * * *\"\nduration_sec = 300\nmin_required_replicas = 1\n}"
+                                        ::formatted)
+                        .collect(joining("\n")));
         terraform.configure(withSchedules.apply(129));
         assertThat(terraform.run("validate").failed()).contains("autoscaling_policy.scaling_schedules", "At most 128");
         terraform.configure(withSchedules.apply(128));
@@ -136,7 +164,9 @@ class ProviderIT {
     void unknownValuesWaitUntilTheyAreKnown() throws Exception {
         Terraform terraform = new Terraform(sandbox, "terraform");
         sandbox.startServer("--emulate");
-        terraform.apply(Terraform.example("office-hours").replace("\"0 7 * * MON-FRI\"", "\"30 ${terraform_data.hour.output} * * *\"") + """
+        terraform.apply(Terraform.example("office-hours")
+                        .replace("\"0 7 * * MON-FRI\"", "\"30 ${terraform_data.hour.output} * * *\"")
+                + """
                 resource "terraform_data" "hour" { input = "7" }
                 resource "terraform_data" "names" { input = ["x", "y"] }
                 resource "drover_compute_instance_group_manager" "other" {
@@ -173,7 +203,9 @@ class ProviderIT {
             Autoscaler.Builder edited = autoscalers.list("", "office").getFirst().toBuilder();
             edited.getAutoscalingPolicyBuilder().setMaxNumReplicas(9);
             autoscalers.update(edited.build());
-            assertThat(terraform.run("plan").ok()).containsPattern("max_replicas += 9 -> 5").contains("0 to add, 1 to change");
+            assertThat(terraform.run("plan").ok())
+                    .containsPattern("max_replicas += 9 -> 5")
+                    .contains("0 to add, 1 to change");
             autoscalers.delete(edited.getPath());
             assertThat(terraform.run("plan").ok()).contains("1 to add, 0 to change");
         }
@@ -203,7 +235,8 @@ class ProviderIT {
                   timeouts { create = "2s" }
                 }
                 """);
-        assertThat(terraform.run("apply", "-auto-approve").failed()).contains("Timed out", "status 127", "no-such-program");
+        assertThat(terraform.run("apply", "-auto-approve").failed())
+                .contains("Timed out", "status 127", "no-such-program");
         assertThat(sandbox.drover("groups", "errors", "g").ok()).contains("status 127");
         terraform.destroy();
         await().until(() -> sandbox.pluginProcesses().isEmpty());

@@ -51,16 +51,25 @@ final class Sandbox implements BeforeEachCallback, AfterEachCallback {
 
     @Override
     public void beforeEach(ExtensionContext context) throws IOException {
-        home = Files.setPosixFilePermissions(Files.createTempDirectory("drover it"), PosixFilePermissions.fromString("rwx--x--x"));
+        home = Files.setPosixFilePermissions(
+                Files.createTempDirectory("drover it"), PosixFilePermissions.fromString("rwx--x--x"));
         environment.putAll(Map.of(
-                "PATH", Path.of(System.getProperty("java.home"), "bin") + ":/usr/bin:/bin",
-                "HOME", home.toString(),
-                "XDG_STATE_HOME", home.resolve("state").toString(),
-                "XDG_RUNTIME_DIR", home.toString(),
-                "LC_ALL", "C.UTF-8",
-                "CHECKPOINT_DISABLE", "1",
-                "TF_INPUT", "0",
-                "TF_CLI_ARGS", "-no-color"));
+                "PATH",
+                Path.of(System.getProperty("java.home"), "bin") + ":/usr/bin:/bin",
+                "HOME",
+                home.toString(),
+                "XDG_STATE_HOME",
+                home.resolve("state").toString(),
+                "XDG_RUNTIME_DIR",
+                home.toString(),
+                "LC_ALL",
+                "C.UTF-8",
+                "CHECKPOINT_DISABLE",
+                "1",
+                "TF_INPUT",
+                "0",
+                "TF_CLI_ARGS",
+                "-no-color"));
     }
 
     @Override
@@ -76,7 +85,9 @@ final class Sandbox implements BeforeEachCallback, AfterEachCallback {
 
     /** The shims and hosts of this sandbox's provider. */
     List<ProcessHandle> pluginProcesses() {
-        return ProcessHandle.allProcesses().filter(process -> process.info().commandLine().orElse("").contains(home + "/.terraform.d")).toList();
+        return ProcessHandle.allProcesses()
+                .filter(process -> process.info().commandLine().orElse("").contains(home + "/.terraform.d"))
+                .toList();
     }
 
     DataDir dataDir(boolean emulator) {
@@ -85,7 +96,10 @@ final class Sandbox implements BeforeEachCallback, AfterEachCallback {
 
     @CanIgnoreReturnValue
     Process start(Path output, List<String> command) throws IOException {
-        ProcessBuilder builder = new ProcessBuilder(command).directory(home.toFile()).redirectErrorStream(true).redirectOutput(output.toFile());
+        ProcessBuilder builder = new ProcessBuilder(command)
+                .directory(home.toFile())
+                .redirectErrorStream(true)
+                .redirectOutput(output.toFile());
         builder.environment().clear();
         builder.environment().putAll(environment);
         Process process = builder.start();
@@ -102,9 +116,18 @@ final class Sandbox implements BeforeEachCallback, AfterEachCallback {
 
     static List<String> droverCommand(String... arguments) {
         return Stream.concat(
-                Stream.of(Path.of(System.getProperty("java.home"), "bin/java").toString(), "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC",
-                        "--sun-misc-unsafe-memory-access=allow", "-jar", Programs.CHECKOUT.resolve("server/target/drover.jar").toString()),
-                Stream.of(arguments)).toList();
+                        Stream.of(
+                                Path.of(System.getProperty("java.home"), "bin/java")
+                                        .toString(),
+                                "-XX:TieredStopAtLevel=1",
+                                "-XX:+UseSerialGC",
+                                "--sun-misc-unsafe-memory-access=allow",
+                                "-jar",
+                                Programs.CHECKOUT
+                                        .resolve("server/target/drover.jar")
+                                        .toString()),
+                        Stream.of(arguments))
+                .toList();
     }
 
     Result drover(String... arguments) throws IOException, InterruptedException {
@@ -113,8 +136,12 @@ final class Sandbox implements BeforeEachCallback, AfterEachCallback {
 
     void startServer(String... options) throws IOException {
         Path log = Files.createTempFile(home, "server", ".log");
-        server = start(log, Stream.concat(droverCommand("server", "--grpc-port=0", "--http-port=0").stream(), Stream.of(options)).toList());
-        await().atMost(Duration.ofSeconds(60)).until(() -> Files.readString(log).contains("is ready") || !server.isAlive());
+        server = start(
+                log,
+                Stream.concat(droverCommand("server", "--grpc-port=0", "--http-port=0").stream(), Stream.of(options))
+                        .toList());
+        await().atMost(Duration.ofSeconds(60))
+                .until(() -> Files.readString(log).contains("is ready") || !server.isAlive());
         assertThat(server.isAlive()).as(Files.readString(log)).isTrue();
     }
 
@@ -128,14 +155,23 @@ final class Sandbox implements BeforeEachCallback, AfterEachCallback {
 
     List<ManagedInstance> instances(String group) {
         try (Connection connection = connect()) {
-            return connection.instancesOf(connection.resources(InstanceGroupManager.getDefaultInstance()).list("", group).getFirst().getPath());
+            return connection.instancesOf(connection
+                    .resources(InstanceGroupManager.getDefaultInstance())
+                    .list("", group)
+                    .getFirst()
+                    .getPath());
         }
     }
 
     /** Waits until the group has this many instances, none with an action. */
     @CanIgnoreReturnValue
     List<ManagedInstance> settled(String group, int size) {
-        return await().atMost(Duration.ofSeconds(90)).until(() -> instances(group), instances ->
-                instances.size() == size && instances.stream().allMatch(instance -> instance.getCurrentAction() == InstanceAction.Value.NONE));
+        return await().atMost(Duration.ofSeconds(90))
+                .until(
+                        () -> instances(group),
+                        instances -> instances.size() == size
+                                && instances.stream()
+                                        .allMatch(
+                                                instance -> instance.getCurrentAction() == InstanceAction.Value.NONE));
     }
 }

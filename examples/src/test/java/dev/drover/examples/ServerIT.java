@@ -43,14 +43,19 @@ class ServerIT {
     /** The pids of this sandbox's commands, by way of their supervisors. */
     private List<Long> commands() {
         return ProcessHandle.allProcesses()
-                .filter(process -> process.info().commandLine().orElse("").contains(sandbox.dataDir(false).instances().toString()))
+                .filter(process -> process.info()
+                        .commandLine()
+                        .orElse("")
+                        .contains(sandbox.dataDir(false).instances().toString()))
                 .flatMap(ProcessHandle::children)
                 .map(ProcessHandle::pid)
                 .toList();
     }
 
     private static List<Long> pids(List<ManagedInstance> instances) {
-        return instances.stream().map(instance -> instance.getEndpoint().getPid()).toList();
+        return instances.stream()
+                .map(instance -> instance.getEndpoint().getPid())
+                .toList();
     }
 
     @Test
@@ -61,7 +66,9 @@ class ServerIT {
         List<ManagedInstance> before = sandbox.settled("g", 3);
 
         sandbox.killServer();
-        Path log = MoreFiles.listFiles(sandbox.dataDir(false).instances()).getFirst().resolve("output.log");
+        Path log = MoreFiles.listFiles(sandbox.dataDir(false).instances())
+                .getFirst()
+                .resolve("output.log");
         long printed = Files.size(log);
         await().until(() -> Files.size(log) > printed + 100);
         sandbox.startServer();
@@ -86,7 +93,11 @@ class ServerIT {
         terraform.apply(workers("600", 0));
         for (int size : List.of(40, 5, 60)) {
             try (Connection server = sandbox.connect()) {
-                var _ = server.instances().resize(ResizeRequest.newBuilder().setPath("projects/default/regions/local/instanceGroupManagers/g").setSize(size).build());
+                var _ = server.instances()
+                        .resize(ResizeRequest.newBuilder()
+                                .setPath("projects/default/regions/local/instanceGroupManagers/g")
+                                .setSize(size)
+                                .build());
                 sandbox.killServer();
             }
             sandbox.startServer();
@@ -101,28 +112,50 @@ class ServerIT {
         sandbox.startServer();
         DataDir dir = sandbox.dataDir(false);
         DataDir.Notice server = dir.runningServer().orElseThrow();
-        assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(dir.tokenFile()))).isEqualTo("rw-------");
+        assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(dir.tokenFile())))
+                .isEqualTo("rw-------");
 
-        assertThat(sandbox.run(List.of(grpcurl, "-plaintext", server.endpoint(), "list")).failed()).contains("Unauthenticated");
-        assertThat(sandbox.run(List.of(grpcurl, "-plaintext", "-H", "authorization: Bearer " + dir.token(), server.endpoint(), "drover.v1.Zones/List")).ok())
+        assertThat(sandbox.run(List.of(grpcurl, "-plaintext", server.endpoint(), "list"))
+                        .failed())
+                .contains("Unauthenticated");
+        assertThat(sandbox.run(List.of(
+                                grpcurl,
+                                "-plaintext",
+                                "-H",
+                                "authorization: Bearer " + dir.token(),
+                                server.endpoint(),
+                                "drover.v1.Zones/List"))
+                        .ok())
                 .contains("local-a", "local-b", "local-c");
         try (HttpClient http = HttpClient.newHttpClient()) {
             HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(server.url() + "/healthz"));
-            assertThat(http.send(request.build(), HttpResponse.BodyHandlers.discarding()).statusCode()).isEqualTo(401);
-            assertThat(http.send(request.header("Authorization", "Bearer " + dir.token()).build(), HttpResponse.BodyHandlers.discarding()).statusCode()).isEqualTo(200);
+            assertThat(http.send(request.build(), HttpResponse.BodyHandlers.discarding())
+                            .statusCode())
+                    .isEqualTo(401);
+            assertThat(http.send(
+                                    request.header("Authorization", "Bearer " + dir.token())
+                                            .build(),
+                                    HttpResponse.BodyHandlers.discarding())
+                            .statusCode())
+                    .isEqualTo(200);
         }
 
         sandbox.environment.put("DROVER_TOKEN", "wrong");
         assertThat(sandbox.drover("groups", "list").failed()).contains("refused the token");
-        assertThatThrownBy(() -> Target.find("127.0.0.1:1", "", List.of(dir))).hasMessageContaining("There is no token");
+        assertThatThrownBy(() -> Target.find("127.0.0.1:1", "", List.of(dir)))
+                .hasMessageContaining("There is no token");
     }
 
     @Test
     void aDataDirectoryHasOneServerAndEnvFailsWithoutIt() throws Exception {
         sandbox.startServer();
-        assertThat(sandbox.drover("server", "--grpc-port=0", "--http-port=0").failed()).contains("already running");
-        assertThat(sandbox.drover("env").ok()).contains("export DROVER_ENDPOINT='127.0.0.1:", "export DROVER_URL=", "export DROVER_TOKEN=");
+        assertThat(sandbox.drover("server", "--grpc-port=0", "--http-port=0").failed())
+                .contains("already running");
+        assertThat(sandbox.drover("env").ok())
+                .contains("export DROVER_ENDPOINT='127.0.0.1:", "export DROVER_URL=", "export DROVER_TOKEN=");
         assertThat(sandbox.drover("stop").ok()).contains("Stopped the server");
-        assertThat(sandbox.drover("env").failed()).contains("No server is running").endsWith("false ");
+        assertThat(sandbox.drover("env").failed())
+                .contains("No server is running")
+                .endsWith("false ");
     }
 }

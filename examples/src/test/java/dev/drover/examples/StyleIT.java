@@ -13,13 +13,22 @@ class StyleIT {
 
     @Test
     void scriptsPassShellCheck() throws Exception {
-        List<String> command = new ArrayList<>(List.of(Programs.require("shellcheck").toString(), Programs.CHECKOUT.resolve(".ci/run").toString()));
+        List<String> command = new ArrayList<>(List.of(
+                Programs.require("shellcheck").toString(),
+                Programs.CHECKOUT.resolve(".ci/run").toString()));
         MoreFiles.listFiles(Programs.CHECKOUT.resolve("bin")).forEach(script -> command.add(script.toString()));
         sandbox.run(command).ok();
     }
 
     @Test
     void examplesAreFormatted() throws Exception {
-        new Terraform(sandbox, "terraform").run("fmt", "-check", "-diff", "-recursive", Programs.CHECKOUT.resolve("examples").toString()).ok();
+        new Terraform(sandbox, "terraform")
+                .run(
+                        "fmt",
+                        "-check",
+                        "-diff",
+                        "-recursive",
+                        Programs.CHECKOUT.resolve("examples").toString())
+                .ok();
     }
 }

@@ -27,11 +27,13 @@ final class Terraform {
     }
 
     static String example(String name) throws IOException {
-        return Files.readString(Programs.CHECKOUT.resolve("examples").resolve(name).resolve("main.tf"));
+        return Files.readString(
+                Programs.CHECKOUT.resolve("examples").resolve(name).resolve("main.tf"));
     }
 
     void configure(String hcl) throws IOException, InterruptedException {
-        Files.writeString(sandbox.home.resolve("main.tf"), hcl.contains("required_providers") ? hcl : hcl + "\n" + HEADER);
+        Files.writeString(
+                sandbox.home.resolve("main.tf"), hcl.contains("required_providers") ? hcl : hcl + "\n" + HEADER);
         if (!initialized) {
             sandbox.drover("provider", "install").ok();
             run("init").ok();
@@ -40,7 +42,8 @@ final class Terraform {
     }
 
     List<String> command(String... arguments) {
-        return Stream.concat(Stream.of(program.toString()), Stream.of(arguments)).toList();
+        return Stream.concat(Stream.of(program.toString()), Stream.of(arguments))
+                .toList();
     }
 
     Sandbox.Result run(String... arguments) throws IOException, InterruptedException {

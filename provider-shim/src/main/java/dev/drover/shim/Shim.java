@@ -30,7 +30,8 @@ import org.jspecify.annotations.Nullable;
  * <p>Its arguments are the build's id, and then the command that starts a host.
  */
 public final class Shim implements Runnable {
-    private static final String COOKIE = "d602bf8f470bc67ca7faa0386276bbdd4330efaf76d1a219cb4d6991ca9872b2";
+    public static final String COOKIE = "d602bf8f470bc67ca7faa0386276bbdd4330efaf76d1a219cb4d6991ca9872b2";
+
     private static final List<String> FORWARDED = List.of(
             "PLUGIN_CLIENT_CERT",
             "HOME",

@@ -49,7 +49,7 @@ final class DemoScratch implements AutoCloseable {
         return root;
     }
 
-    synchronized Connection startServer() throws IOException {
+    synchronized Connection startServer() throws IOException, InterruptedException {
         refuseIfClosed();
         PrivateFiles.folder(root, "rwx--x--x");
         server = new RunningServer(new RunningServer.Options(data, false, Optional.empty(), 0, 0));

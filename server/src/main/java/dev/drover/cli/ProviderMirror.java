@@ -1,13 +1,19 @@
 package dev.drover.cli;
 
+import com.google.common.base.Splitter;
 import com.google.common.hash.Hashing;
 import com.google.common.io.MoreFiles;
+import dev.drover.shim.Shim;
 import dev.drover.terraform.PluginHost;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.jar.JarEntry;
 import java.util.jar.JarOutputStream;
 
@@ -19,8 +25,9 @@ import java.util.jar.JarOutputStream;
 final class ProviderMirror {
     static final String SOURCE = "drover.internal/drover/drover";
 
-    private static final String SHIM_CLASS = "dev.drover.shim.Shim";
+    private static final String SHIM_CLASS = Shim.class.getName();
     private static final int BUILD_ID_LENGTH = 12;
+    private static final String JVM_OPTIONS = "-Xlog:disable -XX:-UsePerfData -XX:+UseSerialGC -XX:TieredStopAtLevel=1";
     private static final String ENTRY = """
             #!/bin/sh
             . "${0%/*}/../../runtime/launch"
@@ -38,8 +45,9 @@ final class ProviderMirror {
             export LC_ALL=C.UTF-8
             # After Ctrl-C, Terraform still collects results.
             trap '' INT
-            set -- -Xlog:disable -XX:-UsePerfData -XX:+UseSerialGC -XX:TieredStopAtLevel=1
-            exec "$java" "$@" -Xmx16m -Ddrover.parent=$PPID -cp "$build/shim.jar" %s "${build##*/}" \\
+            set -- %s
+            exec "$java" "$@" -Xint -XX:AOTCache="$build/shim.aot" -Ddrover.parent=$PPID \\
+              -cp "$build/shim.jar" %s "${build##*/}" \\
               "$java" "$@" -Xms64m --enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow \\
               -cp "$build/drover.jar" %s
             """;
@@ -57,7 +65,7 @@ final class ProviderMirror {
                         .anyMatch(name -> !name.equals("runtime") && !name.equals(Drover.version()));
     }
 
-    void install() throws IOException {
+    void install() throws IOException, InterruptedException {
         Path jar = Path.of(URI.create(
                 Drover.class.getProtectionDomain().getCodeSource().getLocation().toString()));
         Path java = Path.of(System.getProperty("java.home"), "bin", "java");
@@ -70,10 +78,12 @@ final class ProviderMirror {
             Files.copy(jar, draft.resolve("drover.jar"));
             writeShim(draft.resolve("shim.jar"));
             Files.move(draft, build, StandardCopyOption.ATOMIC_MOVE);
+            cacheShimClasses(java, build);
         }
         PrivateFiles.write(
                 runtime.resolve("launch"),
-                LAUNCH.formatted(Shell.quote(java), Shell.quote(build), SHIM_CLASS, PluginHost.class.getName()),
+                LAUNCH.formatted(
+                        Shell.quote(java), Shell.quote(build), JVM_OPTIONS, SHIM_CLASS, PluginHost.class.getName()),
                 "rw-r--r--");
 
         String processor = System.getProperty("os.arch").equals("aarch64") ? "arm64" : System.getProperty("os.arch");
@@ -88,6 +98,19 @@ final class ProviderMirror {
                 MoreFiles.deleteRecursively(earlier);
             }
         }
+    }
+
+    /** Runs the shim once, against a host that exits at once. Without the cache it only starts more slowly. */
+    private static void cacheShimClasses(Path java, Path build) throws IOException, InterruptedException {
+        List<String> command =
+                new ArrayList<>(List.of(java.toString(), "-XX:AOTCacheOutput=" + build.resolve("shim.aot")));
+        command.addAll(Splitter.on(' ').splitToList(JVM_OPTIONS));
+        command.addAll(List.of("-cp", build.resolve("shim.jar").toString(), SHIM_CLASS, "training", "true"));
+        ProcessBuilder training =
+                new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(ProcessBuilder.Redirect.DISCARD);
+        training.environment().keySet().retainAll(Set.of("PATH", "LC_ALL", "XDG_RUNTIME_DIR"));
+        training.environment().putAll(Map.of("TF_PLUGIN_MAGIC_COOKIE", Shim.COOKIE, "PLUGIN_CLIENT_CERT", ""));
+        training.start().waitFor();
     }
 
     /** A jar of its own, because merely opening the large one would slow every launch. */

@@ -8,7 +8,6 @@ import java.util.Map;
 
 /** A Terraform value: {@link Missing}, or known. */
 public sealed interface Value permits Missing, Value.Text, Value.Num, Value.Bool, Value.Seq, Value.Bag, Value.Obj {
-    
 
     record Text(String text) implements Value {}
 
@@ -45,7 +44,9 @@ public sealed interface Value permits Missing, Value.Text, Value.Num, Value.Bool
 
     /** An object's attribute; null if this is no object. */
     default Value get(String name) {
-        return this instanceof Obj(Map<String, Value> entries) ? entries.getOrDefault(name, Missing.NULL) : Missing.NULL;
+        return this instanceof Obj(Map<String, Value> entries)
+                ? entries.getOrDefault(name, Missing.NULL)
+                : Missing.NULL;
     }
 
     /** The items of a list or set; none for anything else. */

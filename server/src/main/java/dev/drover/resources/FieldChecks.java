@@ -13,6 +13,7 @@ final class FieldChecks {
 
     /** The location is empty in a name that was completed while the location was unknown. */
     private static final Pattern PATH = Pattern.compile("projects/[^/]+/(global|(zones|regions)/[^/]*)/\\w+/[^/]+");
+
     private static final FieldPath ZONE = FieldPath.of("zone");
     private static final FieldPath REGION = FieldPath.of("region");
 

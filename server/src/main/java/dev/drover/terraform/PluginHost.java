@@ -53,12 +53,13 @@ public final class PluginHost {
 
     private void serve() throws IOException, InterruptedException {
         Duration idleLimit = once ? Duration.ofSeconds(10) : IDLE_LIMIT;
-Files.deleteIfExists(socket);
+        Files.deleteIfExists(socket);
         try (ServerSocketChannel listener = ServerSocketChannel.open(StandardProtocolFamily.UNIX)) {
             listener.bind(UnixDomainSocketAddress.of(socket));
             Thread.startVirtualThread(() -> accept(listener));
             // A host of its own has its socket removed by the shim, and ends with its launch.
-            while (launches.get() > 0 || ((once || Files.exists(socket)) && System.nanoTime() - lastUsedNanos < idleLimit.toNanos())) {
+            while (launches.get() > 0
+                    || ((once || Files.exists(socket)) && System.nanoTime() - lastUsedNanos < idleLimit.toNanos())) {
                 Thread.sleep(CHECK_INTERVAL);
             }
         }

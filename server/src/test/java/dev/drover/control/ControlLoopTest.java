@@ -10,8 +10,9 @@ import java.util.Random;
 import org.junit.jupiter.api.Test;
 
 class ControlLoopTest {
-    private static final String HOURLY = "autoscaler g min_num_replicas: 1 max_num_replicas: 9 scaling_schedules { key: 's'"
-            + " value { schedule: '0 1 * * *' duration_sec: 3600 min_required_replicas: 6 } }";
+    private static final String HOURLY =
+            "autoscaler g min_num_replicas: 1 max_num_replicas: 9 scaling_schedules { key: 's'"
+                    + " value { schedule: '0 1 * * *' duration_sec: 3600 min_required_replicas: 6 } }";
 
     private final Rig rig = new Rig(false, 1);
     private final Script script = new Script(rig);
@@ -66,12 +67,16 @@ class ControlLoopTest {
 
     @Test
     void aRealServerRefusesEmulatorControlsAndTemplatesWithNoCommand() {
-        script.run("refused clock 2030-01-01T00:00:00Z => no emulator controls", "refused group g zone: 'local-a' => has no command");
+        script.run(
+                "refused clock 2030-01-01T00:00:00Z => no emulator controls",
+                "refused group g zone: 'local-a' => has no command");
     }
 
     @Test
     void aStoreBelongsToOneMode() {
-        ControlPlane.Setting emulator = new ControlPlane.Setting(true, Optional.empty(), () -> Rig.START, () -> 0, new Random(1), _ -> Map.of());
-        assertThatThrownBy(() -> new ControlPlane(rig.store, emulator)).hasMessageContaining("belongs to a real server");
+        ControlPlane.Setting emulator = new ControlPlane.Setting(
+                true, Optional.empty(), () -> Rig.START, () -> 0, new Random(1), _ -> Map.of());
+        assertThatThrownBy(() -> new ControlPlane(rig.store, emulator))
+                .hasMessageContaining("belongs to a real server");
     }
 }

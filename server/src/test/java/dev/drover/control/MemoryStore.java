@@ -26,7 +26,11 @@ public final class MemoryStore implements Store {
         }
         commits++;
         for (Write write : writes) {
-            tables.computeIfAbsent(write.table(), _ -> new TreeMap<>()).compute(write.key(), (_, _) -> write.value() == null ? null : write.value().toByteArray());
+            tables.computeIfAbsent(write.table(), _ -> new TreeMap<>())
+                    .compute(
+                            write.key(),
+                            (_, _) ->
+                                    write.value() == null ? null : write.value().toByteArray());
         }
     }
 

@@ -58,8 +58,15 @@ public final class Rig {
     }
 
     public void restart() {
-        plane = new ControlPlane(store, new ControlPlane.Setting(
-                emulated, Optional.of(START).filter(_ -> emulated), () -> wallClock, () -> elapsedNanos, random, this::drivers));
+        plane = new ControlPlane(
+                store,
+                new ControlPlane.Setting(
+                        emulated,
+                        Optional.of(START).filter(_ -> emulated),
+                        () -> wallClock,
+                        () -> elapsedNanos,
+                        random,
+                        this::drivers));
         plane.loop.runUntilIdle();
     }
 
@@ -69,11 +76,15 @@ public final class Rig {
         Driver recording = com.google.common.reflect.Reflection.newProxy(Driver.class, (_, method, arguments) -> {
             if (arguments[0] instanceof Driver.Launch launch && method.getName().equals("start")) {
                 if (brokenZones.contains(launch.zone().getName())) {
-                    given.report(new Driver.Exited(launch.run(), ErrorDetail.newBuilder().setCode("START_FAILED").build()));
+                    given.report(new Driver.Exited(
+                            launch.run(),
+                            ErrorDetail.newBuilder().setCode("START_FAILED").build()));
                     return null;
                 }
                 Driver.Launch earlier = runs.put(launch.run().id(), launch);
-                assertThat(earlier == null || earlier.run().equals(launch.run())).as("%s is doubled", launch.run()).isTrue();
+                assertThat(earlier == null || earlier.run().equals(launch.run()))
+                        .as("%s is doubled", launch.run())
+                        .isTrue();
                 starts += earlier == null ? 1 : 0;
             } else if (method.getName().equals("stop")) {
                 runs.remove(((Driver.Run) arguments[0]).id());
@@ -110,7 +121,9 @@ public final class Rig {
     }
 
     public void crash(ManagedInstance instance) {
-        context.report(new Driver.Exited(runs.remove(instance.getId()).run(), ErrorDetail.newBuilder().setCode("INSTANCE_EXITED").build()));
+        context.report(new Driver.Exited(
+                runs.remove(instance.getId()).run(),
+                ErrorDetail.newBuilder().setCode("INSTANCE_EXITED").build()));
         plane.loop.runUntilIdle();
     }
 
@@ -135,11 +148,15 @@ public final class Rig {
         Optional<T> stored = find(catalog, name);
         T base = stored.orElseGet(() -> parse(catalog.kind(), "name: '" + name + "' " + whenNew));
         T resource = catalog.kind().cast(overlay(base, parse(catalog.kind(), text)));
-        return run(stored.isPresent() ? catalog.update(resource, FieldMask.getDefaultInstance()) : catalog.create(resource, ""));
+        return run(
+                stored.isPresent()
+                        ? catalog.update(resource, FieldMask.getDefaultInstance())
+                        : catalog.create(resource, ""));
     }
 
     public <T extends Message> Optional<T> find(Catalog<T> catalog, String name) {
-        return run(catalog.list(ListRequest.newBuilder().setName(name).build())).items().stream().findFirst();
+        return run(catalog.list(ListRequest.newBuilder().setName(name).build())).items().stream()
+                .findFirst();
     }
 
     public static <T extends Message> T parse(Kind<T> kind, String text) {
@@ -158,8 +175,10 @@ public final class Rig {
 
     private static Message overlay(Message base, Message top) {
         Message.Builder result = base.toBuilder();
-        top.getAllFields().forEach((field, value) ->
-                result.setField(field, value instanceof Message inner ? overlay((Message) base.getField(field), inner) : value));
+        top.getAllFields()
+                .forEach((field, value) -> result.setField(
+                        field,
+                        value instanceof Message inner ? overlay((Message) base.getField(field), inner) : value));
         return result.build();
     }
 }

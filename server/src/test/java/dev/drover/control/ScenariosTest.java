@@ -19,7 +19,10 @@ class ScenariosTest {
         List<DynamicTest> tests = new ArrayList<>();
         for (Path file : MoreFiles.listFiles(Path.of("src/test/resources/scenarios"))) {
             for (String story : Iterables.skip(Splitter.on("\n== ").split("\n" + Files.readString(file)), 1)) {
-                List<String> lines = story.replace("\n    ", " ").lines().filter(line -> !line.isBlank() && !line.startsWith("#")).toList();
+                List<String> lines = story.replace("\n    ", " ")
+                        .lines()
+                        .filter(line -> !line.isBlank() && !line.startsWith("#"))
+                        .toList();
                 tests.add(DynamicTest.dynamicTest(lines.getFirst(), () -> tell(lines)));
             }
         }
@@ -32,7 +35,8 @@ class ScenariosTest {
             try {
                 script.run(lines.get(i));
             } catch (AssertionError | RuntimeException e) {
-                throw new AssertionError("%s, step %d, `%s`: %s".formatted(lines.getFirst(), i, lines.get(i), e.getMessage()), e);
+                throw new AssertionError(
+                        "%s, step %d, `%s`: %s".formatted(lines.getFirst(), i, lines.get(i), e.getMessage()), e);
             }
         }
     }

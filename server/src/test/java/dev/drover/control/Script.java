@@ -52,7 +52,9 @@ public final class Script {
             String rest = words.size() > 2 ? words.get(2) : "";
             if (words.getFirst().equals("refused")) {
                 List<String> parts = Splitter.on(" => ").splitToList(subject + " " + rest);
-                assertThatThrownBy(() -> run(parts.getFirst())).isInstanceOf(Refusal.class).hasMessageContaining(parts.getLast());
+                assertThatThrownBy(() -> run(parts.getFirst()))
+                        .isInstanceOf(Refusal.class)
+                        .hasMessageContaining(parts.getLast());
             } else if (!write(words.getFirst(), subject, rest) && !happen(words.getFirst(), subject, rest)) {
                 check(words.getFirst(), subject, rest);
             }
@@ -64,15 +66,31 @@ public final class Script {
         switch (verb) {
             case "zone" -> rig.put(catalogs.zones, name, "region: 'r' driver: SIM", text);
             case "template" -> rig.put(catalogs.templates, name, "", "properties {" + text + "}");
-            case "group" -> rig.put(catalogs.groups, name, (text.startsWith("zone:") ? "" : "region: 'r' ") + "versions { instance_template: 't' }",
-                    text.replaceAll("shape: (\\w+)", "distribution_policy { target_shape: $1 }"));
+            case "group" ->
+                rig.put(
+                        catalogs.groups,
+                        name,
+                        (text.startsWith("zone:") ? "" : "region: 'r' ") + "versions { instance_template: 't' }",
+                        text.replaceAll("shape: (\\w+)", "distribution_policy { target_shape: $1 }"));
             case "autoscaler" -> {
                 InstanceGroupManager group = group(name);
                 String place = group.hasZone() ? "zone: '" + group.getZone() + "'" : "region: 'r'";
-                rig.put(catalogs.autoscalers, name, place + " target: '" + name + "'", "autoscaling_policy {" + text + "}");
+                rig.put(
+                        catalogs.autoscalers,
+                        name,
+                        place + " target: '" + name + "'",
+                        "autoscaling_policy {" + text + "}");
             }
-            case "resize" -> rig.run(rig.plane.groups.resize(ResizeRequest.newBuilder().setPath(group(name).getPath()).setSize(Integer.parseInt(text)).build()));
-            case "delete" -> rig.run(catalog(name).delete(DeleteRequest.newBuilder().setPath(Fields.text(resource(name, text), "path")).build()));
+            case "resize" ->
+                rig.run(rig.plane.groups.resize(ResizeRequest.newBuilder()
+                        .setPath(group(name).getPath())
+                        .setSize(Integer.parseInt(text))
+                        .build()));
+            case "delete" ->
+                rig.run(catalog(name)
+                        .delete(DeleteRequest.newBuilder()
+                                .setPath(Fields.text(resource(name, text), "path"))
+                                .build()));
             default -> {
                 return false;
             }
@@ -83,7 +101,9 @@ public final class Script {
     private boolean happen(String verb, String subject, String rest) {
         switch (verb) {
             case "advance" -> rig.pass(Spans.parse(subject).orElseThrow());
-            case "clock" -> rig.run(rig.plane.emulator.moveClock(_ -> OffsetDateTime.parse(subject).toInstant()));
+            case "clock" ->
+                rig.run(rig.plane.emulator.moveClock(
+                        _ -> OffsetDateTime.parse(subject).toInstant()));
             case "restart" -> rig.restart();
             case "crash" -> rig.crash(pick(subject, rest).getFirst());
             case "break" -> rig.brokenZones.add(subject);
@@ -98,17 +118,30 @@ public final class Script {
 
     private void check(String verb, String subject, String rest) {
         switch (verb) {
-            case "expect" -> assertThat(perZone(subject, instance -> instance.getCurrentAction() != InstanceAction.Value.DELETING)).isEqualTo(rest);
-            case "running" -> assertThat(perZone(subject, instance -> instance.getInstanceStatus() == InstanceStatus.Value.RUNNING)).isEqualTo(rest);
-            case "size" -> assertThat(group(subject).getStatus().getTargetSize()).isEqualTo(Integer.parseInt(rest));
-            case "kept" -> assertThat(Sets.intersection(remembered, names(subject))).hasSize(Integer.parseInt(rest));
+            case "expect" ->
+                assertThat(perZone(subject, instance -> instance.getCurrentAction() != InstanceAction.Value.DELETING))
+                        .isEqualTo(rest);
+            case "running" ->
+                assertThat(perZone(subject, instance -> instance.getInstanceStatus() == InstanceStatus.Value.RUNNING))
+                        .isEqualTo(rest);
+            case "size" ->
+                assertThat(group(subject).getStatus().getTargetSize()).isEqualTo(Integer.parseInt(rest));
+            case "kept" ->
+                assertThat(Sets.intersection(remembered, names(subject))).hasSize(Integer.parseInt(rest));
             case "count" -> {
                 List<String> parts = Splitter.on(' ').limit(2).splitToList(rest);
-                assertThat(pick(subject, parts.getLast())).as(() -> instances(subject).stream().map(Script::text).collect(joining("\n"))).hasSize(Integer.parseInt(parts.getFirst()));
+                assertThat(pick(subject, parts.getLast()))
+                        .as(() -> instances(subject).stream().map(Script::text).collect(joining("\n")))
+                        .hasSize(Integer.parseInt(parts.getFirst()));
             }
-            case "errors" -> assertThat(rig.run(rig.plane.groups.listErrors(GroupPageRequest.newBuilder().setPath(group(subject).getPath()).build())).items())
-                    .map(error -> error.getError().getCode())
-                    .containsExactlyElementsOf(Splitter.on(' ').omitEmptyStrings().split(rest));
+            case "errors" ->
+                assertThat(rig.run(rig.plane.groups.listErrors(GroupPageRequest.newBuilder()
+                                        .setPath(group(subject).getPath())
+                                        .build()))
+                                .items())
+                        .map(error -> error.getError().getCode())
+                        .containsExactlyElementsOf(
+                                Splitter.on(' ').omitEmptyStrings().split(rest));
             case "shows", "lacks" -> {
                 List<String> parts = Splitter.on(' ').limit(2).splitToList(rest);
                 String text = text(resource(subject, parts.getFirst()));
@@ -122,7 +155,11 @@ public final class Script {
         return switch (noun) {
             case "group" -> rig.plane.catalogs.groups;
             case "template" -> rig.plane.catalogs.templates;
-            default -> rig.plane.catalogs.all().stream().filter(each -> each.kind().collection().startsWith(noun)).findFirst().orElseThrow();
+            default ->
+                rig.plane.catalogs.all().stream()
+                        .filter(each -> each.kind().collection().startsWith(noun))
+                        .findFirst()
+                        .orElseThrow();
         };
     }
 
@@ -144,15 +181,25 @@ public final class Script {
 
     /** The instances whose text has every one of the parts that " & " joins. */
     private List<ManagedInstance> pick(String group, String wanted) {
-        return instances(group).stream().filter(instance -> Splitter.on(" & ").splitToStream(wanted).allMatch(text(instance)::contains)).toList();
+        return instances(group).stream()
+                .filter(instance -> Splitter.on(" & ").splitToStream(wanted).allMatch(text(instance)::contains))
+                .toList();
     }
 
     private static String text(Message message) {
-        return TextFormat.printer().emittingSingleLine(true).printToString(message).replace('"', '\'');
+        return TextFormat.printer()
+                .emittingSingleLine(true)
+                .printToString(message)
+                .replace('"', '\'');
     }
 
     private String perZone(String group, Predicate<ManagedInstance> counted) {
-        List<String> zones = instances(group).stream().filter(counted).map(ManagedInstance::getZone).toList();
-        return ZONES.stream().map(zone -> "" + Collections.frequency(zones, zone)).collect(joining("/"));
+        List<String> zones = instances(group).stream()
+                .filter(counted)
+                .map(ManagedInstance::getZone)
+                .toList();
+        return ZONES.stream()
+                .map(zone -> "" + Collections.frequency(zones, zone))
+                .collect(joining("/"));
     }
 }

@@ -57,7 +57,8 @@ public abstract class DriverContract {
     }
 
     protected Driver.Launch launch(int incarnation, InstanceProperties.Builder properties) {
-        Driver.Run run = new Driver.Run("projects/p/zones/z/instances/worker", ProcessHandle.current().pid(), incarnation);
+        Driver.Run run = new Driver.Run(
+                "projects/p/zones/z/instances/worker", ProcessHandle.current().pid(), incarnation);
         runs.addFirst(run);
         return new Driver.Launch(run, Zone.newBuilder().setName("z").build(), properties.build(), Instant.EPOCH);
     }

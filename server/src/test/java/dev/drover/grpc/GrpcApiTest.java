@@ -66,7 +66,8 @@ class GrpcApiTest {
     void serve() throws IOException {
         script.run("group g target_size: 2", "autoscaler g max_num_replicas: 5 mode: OFF");
         String name = InProcessServerBuilder.generateName();
-        server = GrpcApi.build(InProcessServerBuilder.forName(name), script.rig.plane, new Token("right")).start();
+        server = GrpcApi.build(InProcessServerBuilder.forName(name), script.rig.plane, new Token("right"))
+                .start();
         anonymous = InProcessChannelBuilder.forName(name).build();
         channel = with("Bearer right");
         loop = Executors.newVirtualThreadPerTaskExecutor().submit(() -> {
@@ -90,11 +91,14 @@ class GrpcApiTest {
     }
 
     private InstanceGroupManager update(String text) {
-        return InstanceGroupManagersGrpc.newBlockingStub(channel).update(Rig.parse(UpdateInstanceGroupManagerRequest.newBuilder(), text).build());
+        return InstanceGroupManagersGrpc.newBlockingStub(channel)
+                .update(Rig.parse(UpdateInstanceGroupManagerRequest.newBuilder(), text)
+                        .build());
     }
 
     private InstanceGroupManager resize(int size) {
-        return ManagedInstancesGrpc.newBlockingStub(channel).resize(ResizeRequest.newBuilder().setPath(GROUP).setSize(size).build());
+        return ManagedInstancesGrpc.newBlockingStub(channel)
+                .resize(ResizeRequest.newBuilder().setPath(GROUP).setSize(size).build());
     }
 
     @Test
@@ -105,49 +109,75 @@ class GrpcApiTest {
                 MethodDescriptor<Object, Object> method = (MethodDescriptor<Object, Object>) untyped;
                 Object request = method.parseRequest(InputStream.nullInputStream());
                 for (Channel caller : List.of(anonymous, with("Bearer wrong"), with("right"))) {
-                    assertThatThrownBy(() -> ClientCalls.blockingUnaryCall(caller, method, CallOptions.DEFAULT, request)).hasMessageStartingWith("UNAUTHENTICATED");
+                    assertThatThrownBy(
+                                    () -> ClientCalls.blockingUnaryCall(caller, method, CallOptions.DEFAULT, request))
+                            .hasMessageStartingWith("UNAUTHENTICATED");
                 }
             }
         }
-        assertThat(HealthGrpc.newBlockingStub(channel).check(HealthCheckRequest.getDefaultInstance()).getStatus()).hasToString("SERVING");
+        assertThat(HealthGrpc.newBlockingStub(channel)
+                        .check(HealthCheckRequest.getDefaultInstance())
+                        .getStatus())
+                .hasToString("SERVING");
     }
 
     @Test
     void everyProblemComesBackWithItsField() {
-        CreateAutoscalerRequest request = Rig.parse(CreateAutoscalerRequest.newBuilder(), """
+        CreateAutoscalerRequest request =
+                Rig.parse(CreateAutoscalerRequest.newBuilder(), """
                 resource { name: 'Bad' region: 'r' target: 'g' autoscaling_policy { min_num_replicas: 3 max_num_replicas: 2
                   scaling_schedules { key: 's' value { schedule: '99 * * * *' time_zone: 'Mars/Olympus' duration_sec: 299 } } } }
                 """).build();
-        assertThatThrownBy(() -> AutoscalersGrpc.newBlockingStub(channel).create(request)).isInstanceOfSatisfying(StatusRuntimeException.class, failure ->
-                assertThat(Connection.violations(failure))
-                        .map(violation -> violation.getField().replace("autoscaling_policy.", "").replace("scaling_schedules[\"s\"].", ""))
-                        .containsExactlyInAnyOrder("name", "min_num_replicas", "schedule", "time_zone", "duration_sec", "min_required_replicas"));
+        assertThatThrownBy(() -> AutoscalersGrpc.newBlockingStub(channel).create(request))
+                .isInstanceOfSatisfying(
+                        StatusRuntimeException.class,
+                        failure -> assertThat(Connection.violations(failure))
+                                .map(violation -> violation
+                                        .getField()
+                                        .replace("autoscaling_policy.", "")
+                                        .replace("scaling_schedules[\"s\"].", ""))
+                                .containsExactlyInAnyOrder(
+                                        "name",
+                                        "min_num_replicas",
+                                        "schedule",
+                                        "time_zone",
+                                        "duration_sec",
+                                        "min_required_replicas"));
     }
 
     @Test
     void aMaskChangesOnlyItsFieldsAndAStaleEtagIsRefused() {
-        InstanceGroupManager first = update("resource { path: '" + GROUP + "' description: 'one' target_size: 9 } update_mask { paths: 'description' }");
+        InstanceGroupManager first = update("resource { path: '" + GROUP
+                + "' description: 'one' target_size: 9 } update_mask { paths: 'description' }");
         assertThat(first.getTargetSize()).isEqualTo(2);
 
-        String second = "resource { path: '" + GROUP + "' etag: '" + first.getEtag() + "' description: 'two' } update_mask { paths: 'description' }";
+        String second = "resource { path: '" + GROUP + "' etag: '" + first.getEtag()
+                + "' description: 'two' } update_mask { paths: 'description' }";
         assertThat(update(second).getDescription()).isEqualTo("two");
         assertThatThrownBy(() -> update(second)).hasMessageStartingWith("ABORTED");
-        assertThatThrownBy(() -> update(second.replace("etag", "base_instance_name").replace("'description'", "'nonsense'"))).hasMessageContaining("update_mask");
+        assertThatThrownBy(() ->
+                        update(second.replace("etag", "base_instance_name").replace("'description'", "'nonsense'")))
+                .hasMessageContaining("update_mask");
     }
 
     @Test
     void u2_aPatchThatRemovesTheLastSignalIsRefused() {
-        UpdateAutoscalerRequest request = Rig.parse(UpdateAutoscalerRequest.newBuilder(),
-                "resource { name: 'g' region: 'r' autoscaling_policy {} } update_mask { paths: 'autoscaling_policy.cpu_utilization' }").build();
-        assertThatThrownBy(() -> AutoscalersGrpc.newBlockingStub(channel).update(request)).hasMessageContaining("at least one signal");
+        UpdateAutoscalerRequest request = Rig.parse(
+                        UpdateAutoscalerRequest.newBuilder(),
+                        "resource { name: 'g' region: 'r' autoscaling_policy {} } update_mask { paths: 'autoscaling_policy.cpu_utilization' }")
+                .build();
+        assertThatThrownBy(() -> AutoscalersGrpc.newBlockingStub(channel).update(request))
+                .hasMessageContaining("at least one signal");
     }
 
     @Test
     void aCreateCanBeRepeatedWithItsRequestIdOnly() {
         var templates = InstanceTemplatesGrpc.newBlockingStub(channel);
-        CreateInstanceTemplateRequest.Builder request = Rig.parse(CreateInstanceTemplateRequest.newBuilder(), "resource { name: 'x' } request_id: 'one'");
+        CreateInstanceTemplateRequest.Builder request =
+                Rig.parse(CreateInstanceTemplateRequest.newBuilder(), "resource { name: 'x' } request_id: 'one'");
         assertThat(templates.create(request.build())).isEqualTo(templates.create(request.build()));
-        assertThatThrownBy(() -> templates.create(request.setRequestId("two").build())).hasMessageStartingWith("ALREADY_EXISTS");
+        assertThatThrownBy(() -> templates.create(request.setRequestId("two").build()))
+                .hasMessageStartingWith("ALREADY_EXISTS");
     }
 
     @Test
@@ -160,19 +190,29 @@ class GrpcApiTest {
             paged.addAll(page.getItemsList());
             request.setPageToken(page.getNextPageToken());
         } while (!request.getPageToken().isEmpty());
-        assertThat(paged).hasSizeGreaterThan(7).isEqualTo(zones.list(ListRequest.getDefaultInstance()).getItemsList());
+        assertThat(paged)
+                .hasSizeGreaterThan(7)
+                .isEqualTo(zones.list(ListRequest.getDefaultInstance()).getItemsList());
     }
 
     @Test
     void watchSendsWhatExistsAndThenEachChange() {
-        Iterator<WatchEvent> events = ChangesGrpc.newBlockingStub(channel).withDeadlineAfter(20, TimeUnit.SECONDS).watch(WatchRequest.newBuilder().setPath(GROUP).build());
+        Iterator<WatchEvent> events = ChangesGrpc.newBlockingStub(channel)
+                .withDeadlineAfter(20, TimeUnit.SECONDS)
+                .watch(WatchRequest.newBuilder().setPath(GROUP).build());
         assertThat(Stream.generate(events::next).limit(4).map(event -> event.getType() + " " + event.getResourceCase()))
-                .containsExactly("PUT INSTANCE_GROUP_MANAGER", "PUT MANAGED_INSTANCE", "PUT MANAGED_INSTANCE", "SYNCED RESOURCE_NOT_SET");
+                .containsExactly(
+                        "PUT INSTANCE_GROUP_MANAGER",
+                        "PUT MANAGED_INSTANCE",
+                        "PUT MANAGED_INSTANCE",
+                        "SYNCED RESOURCE_NOT_SET");
 
         assertThat(resize(1).getTargetSize()).isEqualTo(1);
         assertThat(events.next().getManagedInstance().getCurrentAction()).isEqualTo(InstanceAction.Value.DELETING);
-        assertThat(events.next().getInstanceGroupManager().getStatus().getIsStable()).isFalse();
+        assertThat(events.next().getInstanceGroupManager().getStatus().getIsStable())
+                .isFalse();
         assertThat(events.next().getType()).isEqualTo(WatchEvent.Type.DELETED);
-        assertThat(events.next().getInstanceGroupManager().getStatus().getIsStable()).isTrue();
+        assertThat(events.next().getInstanceGroupManager().getStatus().getIsStable())
+                .isTrue();
     }
 }

@@ -38,7 +38,12 @@ class ReferencePageTest {
                 """);
         for (HclResource<?> type : HclResources.ALL) {
             page.append("\n## %s\n\n%s\n\n| Name | Type | Use | Meaning |\n|---|---|---|---|\n"
-                    .formatted(type.typeName(), comments.get(type.kind().prototype().getDescriptorForType().getFullName())));
+                    .formatted(
+                            type.typeName(),
+                            comments.get(type.kind()
+                                    .prototype()
+                                    .getDescriptorForType()
+                                    .getFullName())));
             rows(type.schema(), "", page);
         }
         if (System.getProperty("rewrite") != null) {
@@ -50,13 +55,16 @@ class ReferencePageTest {
     private void rows(Block block, String prefix, StringBuilder page) {
         for (Member member : block.members()) {
             String type = member.isBlock() ? blockType(member) : typeName(member.type());
-            page.append("| `%s` | %s | %s | %s |\n".formatted(prefix + member.name(), type, use(member), meaning(member)));
+            page.append(
+                    "| `%s` | %s | %s | %s |\n".formatted(prefix + member.name(), type, use(member), meaning(member)));
             member.nested().ifPresent(nested -> rows(nested, prefix + member.name() + ".", page));
         }
     }
 
     private static String blockType(Member member) {
-        return member.type() instanceof ValueType.SetOf ? "set of blocks" : member.isLocal() || member.maxItems() == 1 ? "block" : "list of blocks";
+        return member.type() instanceof ValueType.SetOf
+                ? "set of blocks"
+                : member.isLocal() || member.maxItems() == 1 ? "block" : "list of blocks";
     }
 
     private static String typeName(ValueType type) {
@@ -87,7 +95,8 @@ class ReferencePageTest {
         FieldRules rules = member.rules();
         String limits = "";
         if (member.field().getJavaType() == FieldDescriptor.JavaType.ENUM) {
-            limits = "One of `" + String.join("`, `", Fields.choices(member.field().getEnumType())) + "`.";
+            limits = "One of `"
+                    + String.join("`, `", Fields.choices(member.field().getEnumType())) + "`.";
         } else if (rules.hasMin() || rules.hasAbove()) {
             limits = "A number " + Ranges.describe(rules) + ".";
         } else if (rules.getMaxItems() > 0) {
@@ -98,7 +107,9 @@ class ReferencePageTest {
 
     /** A source location's path is field numbers and indexes in descriptor.proto: 4 message, 3 nested, 2 field. */
     private void readComments() throws IOException {
-        for (var file : DescriptorProtos.FileDescriptorSet.parseFrom(Files.readAllBytes(Path.of("../proto/target/drover.binpb"))).getFileList()) {
+        for (var file : DescriptorProtos.FileDescriptorSet.parseFrom(
+                        Files.readAllBytes(Path.of("../proto/target/drover.binpb")))
+                .getFileList()) {
             for (var location : file.getSourceCodeInfo().getLocationList()) {
                 List<Integer> path = location.getPathList();
                 if (location.hasLeadingComments() && path.size() >= 2 && path.getFirst() == 4) {
@@ -109,7 +120,9 @@ class ReferencePageTest {
                             message = message.getNestedType(path.get(i + 1));
                             name += "." + message.getName();
                         } else {
-                            name += path.get(i) == 2 && path.size() == i + 2 ? "." + message.getField(path.get(i + 1)).getName() : ".other";
+                            name += path.get(i) == 2 && path.size() == i + 2
+                                    ? "." + message.getField(path.get(i + 1)).getName()
+                                    : ".other";
                             break;
                         }
                     }

@@ -27,11 +27,16 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class StartsTest {
     private static List<String> starts(String cron, String zone, String after, int count) {
-        return Starts.parse(cron, zone).after(Instant.parse(after)).limit(count).map(Instant::toString).toList();
+        return Starts.parse(cron, zone)
+                .after(Instant.parse(after))
+                .limit(count)
+                .map(Instant::toString)
+                .toList();
     }
 
     private static List<Integer> daysOfJune2027(String cron) {
-        return Starts.parse(cron, "UTC").after(Instant.parse("2027-05-31T23:59:00Z"))
+        return Starts.parse(cron, "UTC")
+                .after(Instant.parse("2027-05-31T23:59:00Z"))
                 .map(start -> start.atZone(ZoneOffset.UTC))
                 .takeWhile(start -> start.getMonth() == Month.JUNE)
                 .map(ZonedDateTime::getDayOfMonth)
@@ -44,8 +49,14 @@ class StartsTest {
         assertThat(lines).hasSize(300);
         for (String line : lines) {
             JsonObject vector = JsonParser.parseString(line).getAsJsonObject();
-            List<String> expected = vector.getAsJsonArray("starts").asList().stream().map(JsonElement::getAsString).toList();
-            assertThat(starts(vector.get("schedule").getAsString(), vector.get("time_zone").getAsString(), vector.get("after").getAsString(), Math.max(5, expected.size())))
+            List<String> expected = vector.getAsJsonArray("starts").asList().stream()
+                    .map(JsonElement::getAsString)
+                    .toList();
+            assertThat(starts(
+                            vector.get("schedule").getAsString(),
+                            vector.get("time_zone").getAsString(),
+                            vector.get("after").getAsString(),
+                            Math.max(5, expected.size())))
                     .as(line)
                     .isEqualTo(expected);
         }
@@ -60,19 +71,23 @@ class StartsTest {
     void c2_anAbsentOrStarredYearGoesOnPast2036() {
         assertThat(starts("0 0 1 1 *", "UTC", "2036-06-01T00:00:00Z", 1)).containsExactly("2037-01-01T00:00:00Z");
         assertThat(starts("0 0 1 1 * *", "UTC", "2100-06-01T00:00:00Z", 1)).containsExactly("2101-01-01T00:00:00Z");
-        assertThat(starts("0 0 1 1 * 2030-2036", "UTC", "2036-06-01T00:00:00Z", 1)).isEmpty();
+        assertThat(starts("0 0 1 1 * 2030-2036", "UTC", "2036-06-01T00:00:00Z", 1))
+                .isEmpty();
     }
 
     @Test
     void c3_aStepRestartsInEachPeriodFromTheFieldsFirstValue() {
-        assertThat(starts("0 */7 * * *", "UTC", "2027-01-01T13:00:00Z", 3)).containsExactly("2027-01-01T14:00:00Z", "2027-01-01T21:00:00Z", "2027-01-02T00:00:00Z");
+        assertThat(starts("0 */7 * * *", "UTC", "2027-01-01T13:00:00Z", 3))
+                .containsExactly("2027-01-01T14:00:00Z", "2027-01-01T21:00:00Z", "2027-01-02T00:00:00Z");
         assertThat(CronField.MONTH.expand("*/3")).hasToString("{1, 4, 7, 10}");
     }
 
     @Test
     void c4_eitherDayFieldMatchesWhenNeitherIsAStar() {
         assertThat(daysOfJune2027("0 9 1-7 * Tue")).containsExactly(1, 2, 3, 4, 5, 6, 7, 8, 15, 22, 29);
-        assertThat(daysOfJune2027("0 9 */10 * Wed")).containsExactly(1, 2, 9, 11, 16, 21, 23, 30).isEqualTo(daysOfJune2027("0 9 1-31/10 * Wed"));
+        assertThat(daysOfJune2027("0 9 */10 * Wed"))
+                .containsExactly(1, 2, 9, 11, 16, 21, 23, 30)
+                .isEqualTo(daysOfJune2027("0 9 1-31/10 * Wed"));
     }
 
     @Test
@@ -108,7 +123,9 @@ class StartsTest {
             0 0 * July *      | Jan-Dec
             """)
     void c5_textOutsideTheDialectIsRefusedWithWhatToWrite(String cron, String remedy) {
-        assertThatThrownBy(() -> Cron.parse(cron)).isInstanceOf(ScheduleException.class).hasMessageContaining(remedy);
+        assertThatThrownBy(() -> Cron.parse(cron))
+                .isInstanceOf(ScheduleException.class)
+                .hasMessageContaining(remedy);
     }
 
     @ParameterizedTest
@@ -136,27 +153,40 @@ class StartsTest {
     @Test
     void randomTextsAgreeWithADayByDaySearch() {
         Random random = new Random(1);
-        List<String> zones = List.of("UTC", "America/New_York", "Australia/Lord_Howe", "America/Santiago", "Europe/London");
+        List<String> zones =
+                List.of("UTC", "America/New_York", "Australia/Lord_Howe", "America/Santiago", "Europe/London");
         for (int round = 0; round < 600; round++) {
-            List<String> fields = List.of(field(random, 0, 59), field(random, 0, 23), field(random, 1, 31), field(random, 1, 12), field(random, 0, 6));
+            List<String> fields = List.of(
+                    field(random, 0, 59),
+                    field(random, 0, 23),
+                    field(random, 1, 31),
+                    field(random, 1, 12),
+                    field(random, 0, 6));
             ZoneId zone = ZoneId.of(zones.get(random.nextInt(zones.size())));
             Instant around = Instant.parse("2027-01-01T00:00:00Z").plus(Duration.ofDays(random.nextInt(730)));
             ZoneOffsetTransition change = zone.getRules().nextTransition(around);
-            Instant after = (change == null || random.nextBoolean() ? around : change.getInstant()).plusSeconds(random.nextInt(14_400) - 7200);
+            Instant after = (change == null || random.nextBoolean() ? around : change.getInstant())
+                    .plusSeconds(random.nextInt(14_400) - 7200);
             String cron = String.join(" ", fields);
-            assertThat(starts(cron, zone.getId(), after.toString(), 6)).as("%s in %s after %s", cron, zone, after).isEqualTo(search(fields, zone, after));
+            assertThat(starts(cron, zone.getId(), after.toString(), 6))
+                    .as("%s in %s after %s", cron, zone, after)
+                    .isEqualTo(search(fields, zone, after));
         }
     }
 
     private static String field(Random random, int first, int last) {
         int low = random.nextInt(first, last + 1);
         int high = random.nextInt(low, last + 1);
-        return List.of("*", "*", "" + low, "" + last, low + "," + high, low + "-" + high, "*/" + random.nextInt(1, 12)).get(random.nextInt(7));
+        return List.of("*", "*", "" + low, "" + last, low + "," + high, low + "-" + high, "*/" + random.nextInt(1, 12))
+                .get(random.nextInt(7));
     }
 
     private static List<String> search(List<String> fields, ZoneId zone, Instant after) {
-        List<CronField> order = List.of(CronField.MINUTE, CronField.HOUR, CronField.DAY_OF_MONTH, CronField.MONTH, CronField.DAY_OF_WEEK);
-        List<BitSet> allowed = IntStream.range(0, 5).mapToObj(i -> order.get(i).expand(fields.get(i))).toList();
+        List<CronField> order = List.of(
+                CronField.MINUTE, CronField.HOUR, CronField.DAY_OF_MONTH, CronField.MONTH, CronField.DAY_OF_WEEK);
+        List<BitSet> allowed = IntStream.range(0, 5)
+                .mapToObj(i -> order.get(i).expand(fields.get(i)))
+                .toList();
         boolean either = !fields.get(2).equals("*") && !fields.get(4).equals("*");
         LocalDate first = LocalDate.ofInstant(after, zone).minusDays(1);
         return first.datesUntil(first.plusYears(30))
@@ -166,7 +196,11 @@ class StartsTest {
                     return allowed.get(3).get(day.getMonthValue()) && (either ? date || weekday : date && weekday);
                 })
                 .limit(10)
-                .flatMap(day -> allowed.get(1).stream().boxed().flatMap(hour -> allowed.get(0).stream().mapToObj(minute -> day.atTime(hour, minute).atZone(zone).toInstant())))
+                .flatMap(day -> allowed.get(1).stream()
+                        .boxed()
+                        .flatMap(hour -> allowed.get(0).stream()
+                                .mapToObj(minute ->
+                                        day.atTime(hour, minute).atZone(zone).toInstant())))
                 .filter(after::isBefore)
                 .distinct()
                 .sorted()

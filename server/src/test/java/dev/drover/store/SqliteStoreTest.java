@@ -36,7 +36,8 @@ class SqliteStoreTest {
     void commitsSurviveReopeningEvenAtAnAwkwardPath() throws IOException {
         Path file = Files.createDirectory(folder.resolve("a b?c=1#é%")).resolve("db");
         try (Store store = new SqliteStore(file)) {
-            store.commit(List.of(row("one"), row("two"), new Store.Write("other", "three", Empty.getDefaultInstance())));
+            store.commit(
+                    List.of(row("one"), row("two"), new Store.Write("other", "three", Empty.getDefaultInstance())));
             store.commit(List.of(new Store.Write("t", "one", null)));
         }
         assertThat(file).exists();
@@ -60,9 +61,12 @@ class SqliteStoreTest {
         new SqliteStore(folder.resolve("db")).close();
         try (var connection = DriverManager.getConnection("jdbc:sqlite:" + folder.resolve("db"));
                 var statement = connection.createStatement()) {
-            statement.execute("INSERT INTO flyway_schema_history (installed_rank, version, description, type, script, installed_by,"
-                    + " execution_time, success) VALUES (99, '99', 'later', 'SQL', 'V99__later.sql', '', 0, 1)");
+            statement.execute(
+                    "INSERT INTO flyway_schema_history (installed_rank, version, description, type, script, installed_by,"
+                            + " execution_time, success) VALUES (99, '99', 'later', 'SQL', 'V99__later.sql', '', 0, 1)");
         }
-        assertThatThrownBy(() -> new SqliteStore(folder.resolve("db"))).isInstanceOf(StoreException.class).hasMessageContaining("newer Drover");
+        assertThatThrownBy(() -> new SqliteStore(folder.resolve("db")))
+                .isInstanceOf(StoreException.class)
+                .hasMessageContaining("newer Drover");
     }
 }

@@ -16,10 +16,12 @@ import io.grpc.netty.shaded.io.netty.handler.ssl.SslContextBuilder;
 import io.grpc.netty.shaded.io.netty.handler.ssl.SslProvider;
 import io.grpc.netty.shaded.io.netty.util.concurrent.DefaultThreadFactory;
 import io.grpc.stub.StreamObserver;
+import io.grpc.util.AdvancedTlsX509KeyManager;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.security.cert.CertificateException;
+import java.security.cert.X509Certificate;
 import java.util.Base64;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
@@ -41,7 +43,10 @@ public final class Launch implements AutoCloseable {
     public Launch(Plugin plugin, HostIdentity identity, String clientCertificatePem, Runnable onShutdown)
             throws IOException, CertificateException {
         this.plugin = plugin;
-        SslContextBuilder tls = SslContextBuilder.forServer(identity.key(), identity.certificate())
+        // Given the bare key, Netty would encrypt it into a key store and out again, at each launch.
+        AdvancedTlsX509KeyManager keys = new AdvancedTlsX509KeyManager();
+        keys.updateIdentityCredentials(new X509Certificate[] {identity.certificate()}, identity.key());
+        SslContextBuilder tls = SslContextBuilder.forServer(keys)
                 .clientAuth(ClientAuth.REQUIRE)
                 .trustManager(new PinnedTrust(HostIdentity.parse(clientCertificatePem.getBytes(UTF_8))));
         server = NettyServerBuilder.forAddress(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0))

@@ -42,7 +42,9 @@ class ProcessDriverTest extends DriverContract {
     }
 
     private static boolean isAlive(long pid) {
-        return ProcessHandle.of(pid).flatMap(process -> process.info().commandLine()).isPresent();
+        return ProcessHandle.of(pid)
+                .flatMap(process -> process.info().commandLine())
+                .isPresent();
     }
 
     private void writeSecret(String value) throws IOException {
@@ -52,26 +54,50 @@ class ProcessDriverTest extends DriverContract {
     @Test
     void theCommandGetsItsVariablesAndArgumentsAsTextAndNothingOfTheServers() throws Exception {
         writeSecret("s3 $(cret)\n");
-        Driver.Launch launch = launch(1, shell("env; echo \"$0\"; id -un; pwd; echo ready >>/dev/stdout; exec sleep 600")
-                .addCommand("; `id` *")
-                .putEnv("PLAIN", "a'b\" $HOME `id`")
-                .putSecretEnv("KEY", "key")
-                .setWorkingDir("/usr"));
+        Driver.Launch launch = launch(
+                1,
+                shell("env; echo \"$0\"; id -un; pwd; echo ready >>/dev/stdout; exec sleep 600")
+                        .addCommand("; `id` *")
+                        .putEnv("PLAIN", "a'b\" $HOME `id`")
+                        .putSecretEnv("KEY", "key")
+                        .setWorkingDir("/usr"));
         int port = start(launch).endpoint().getPort();
 
         UnixSystem server = new UnixSystem();
         List<String> lines = outputOnceReady(launch).lines().toList();
-        assertThat(lines).contains("PLAIN=a'b\" $HOME `id`", "KEY=s3 $(cret)", "PORT=" + port, "DROVER_INSTANCE=worker", "DROVER_ZONE=z", "; `id` *", "/usr",
-                server.getUid() == 0 ? "nobody" : server.getUsername());
+        assertThat(lines)
+                .contains(
+                        "PLAIN=a'b\" $HOME `id`",
+                        "KEY=s3 $(cret)",
+                        "PORT=" + port,
+                        "DROVER_INSTANCE=worker",
+                        "DROVER_ZONE=z",
+                        "; `id` *",
+                        "/usr",
+                        server.getUid() == 0 ? "nobody" : server.getUsername());
         assertThat(lines.stream().filter(line -> line.contains("=")).map(line -> line.substring(0, line.indexOf('='))))
-                .isSubsetOf("PLAIN", "KEY", "PORT", "DROVER_INSTANCE", "DROVER_ZONE", "DROVER_RUN", "PATH", "HOME", "LANG", "PWD", "OLDPWD", "SHLVL", "_");
+                .isSubsetOf(
+                        "PLAIN",
+                        "KEY",
+                        "PORT",
+                        "DROVER_INSTANCE",
+                        "DROVER_ZONE",
+                        "DROVER_RUN",
+                        "PATH",
+                        "HOME",
+                        "LANG",
+                        "PWD",
+                        "OLDPWD",
+                        "SHLVL",
+                        "_");
     }
 
     @Test
     void anExitIsReportedWithItsStatusAndOutputButNoSecret() throws Exception {
         writeSecret("hunter2");
         start(launch(1, shell("echo bad key $KEY; exit 3").putSecretEnv("KEY", "key")));
-        assertThat(next(Driver.Exited.class).why().getMessage()).isEqualTo("The command exited with status 3. Its last output: bad key (secret)");
+        assertThat(next(Driver.Exited.class).why().getMessage())
+                .isEqualTo("The command exited with status 3. Its last output: bad key (secret)");
     }
 
     @Test
@@ -82,7 +108,8 @@ class ProcessDriverTest extends DriverContract {
 
     @Test
     void theCommandIsAskedFirstSoThatItsChildCanFinish() throws Exception {
-        Driver.Launch launch = launch(1, shell("trap 'echo asked; exit' TERM; sh -c 'echo ready; sleep 1; echo finished'"));
+        Driver.Launch launch =
+                launch(1, shell("trap 'echo asked; exit' TERM; sh -c 'echo ready; sleep 1; echo finished'"));
         start(launch);
         outputOnceReady(launch);
         driver.stop(launch.run(), Duration.ofSeconds(15), false);
@@ -92,9 +119,13 @@ class ProcessDriverTest extends DriverContract {
 
     @Test
     void stubbornAndDetachedDescendantsAreKilledAfterTheGrace() throws Exception {
-        Driver.Launch launch = launch(1, shell("trap '' TERM; (setsid sleep 600 & echo $!); (env -i sleep 600 & echo $!); echo $$; echo ready; sleep 600"));
+        Driver.Launch launch = launch(
+                1,
+                shell(
+                        "trap '' TERM; (setsid sleep 600 & echo $!); (env -i sleep 600 & echo $!); echo $$; echo ready; sleep 600"));
         start(launch);
-        List<Long> pids = outputOnceReady(launch).lines().limit(3).map(Long::valueOf).toList();
+        List<Long> pids =
+                outputOnceReady(launch).lines().limit(3).map(Long::valueOf).toList();
         assertThat(pids).allMatch(ProcessDriverTest::isAlive);
 
         driver.stop(launch.run(), Duration.ofMillis(300), true);
@@ -116,7 +147,8 @@ class ProcessDriverTest extends DriverContract {
         long pid = start(sleeper(1)).endpoint().getPid();
         driver.close();
         ProcessHandle.of(pid).orElseThrow().destroyForcibly();
-        await().until(() -> !ProcessTable.isSupervisor(files(sleeper(1)).number("supervisor").orElseThrow(), files(sleeper(1))));
+        await().until(() -> !ProcessTable.isSupervisor(
+                files(sleeper(1)).number("supervisor").orElseThrow(), files(sleeper(1))));
         restartServer();
         driver.start(sleeper(1));
         assertThat(next(Driver.Exited.class).why().getMessage()).contains("signal 9");
@@ -155,7 +187,8 @@ class ProcessDriverTest extends DriverContract {
         Driver.Launch launch = launch(1, shell("yes | head -c 30000000; touch done; exec sleep 600"));
         start(launch);
         Path older = files(launch).instance().resolve("output.log.1");
-        await().until(() -> Files.exists(files(launch).data().resolve("done")) && Files.size(files(launch).log()) <= 4 << 20);
+        await().until(() -> Files.exists(files(launch).data().resolve("done"))
+                && Files.size(files(launch).log()) <= 4 << 20);
         assertThat(Files.size(older)).isEqualTo(4 << 20);
     }
 }

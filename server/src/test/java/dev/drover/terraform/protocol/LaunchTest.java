@@ -20,7 +20,8 @@ import org.junit.jupiter.api.Test;
 class LaunchTest {
     private static Wire.SchemaReply schema(Launch launch, HostIdentity client) throws Exception {
         List<String> handshake = Splitter.on('|').splitToList(launch.handshake());
-        SslContextBuilder tls = SslContextBuilder.forClient().trustManager(HostIdentity.parse(Base64.getDecoder().decode(handshake.getLast())));
+        SslContextBuilder tls = SslContextBuilder.forClient()
+                .trustManager(HostIdentity.parse(Base64.getDecoder().decode(handshake.getLast())));
         if (client != null) {
             tls.keyManager(client.key(), client.certificate());
         }
@@ -38,11 +39,15 @@ class LaunchTest {
     @Test
     void onlyTheCertificateThatLaunchedItIsAccepted() throws Exception {
         HostIdentity terraform = HostIdentity.generate("secp521r1");
-        String pem = "-----BEGIN CERTIFICATE-----\n" + Base64.getMimeEncoder().encodeToString(terraform.certificate().getEncoded()) + "\n-----END CERTIFICATE-----\n";
-        try (Launch launch = new Launch(new DroverPlugin(Map.of()), HostIdentity.generate("secp256r1"), pem, () -> {})) {
+        String pem = "-----BEGIN CERTIFICATE-----\n"
+                + Base64.getMimeEncoder().encodeToString(terraform.certificate().getEncoded())
+                + "\n-----END CERTIFICATE-----\n";
+        try (Launch launch =
+                new Launch(new DroverPlugin(Map.of()), HostIdentity.generate("secp256r1"), pem, () -> {})) {
             assertThat(launch.handshake()).startsWith("1|6|tcp|127.0.0.1:");
             assertThat(schema(launch, terraform).getResourceSchemasMap()).containsKey("drover_zone");
-            assertThatThrownBy(() -> schema(launch, HostIdentity.generate("secp521r1"))).hasMessageStartingWith("UNAVAILABLE");
+            assertThatThrownBy(() -> schema(launch, HostIdentity.generate("secp521r1")))
+                    .hasMessageStartingWith("UNAVAILABLE");
             assertThatThrownBy(() -> schema(launch, null)).hasMessageStartingWith("UNAVAILABLE");
         }
     }
