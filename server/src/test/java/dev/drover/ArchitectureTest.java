@@ -32,6 +32,7 @@ class ArchitectureTest {
             Map.entry("control", List.of("engine")),
             Map.entry("store", List.of("control")),
             Map.entry("drivers", List.of("control")),
+            Map.entry("health", List.of("control")),
             Map.entry("hcl", List.of("resources")),
             Map.entry("grpc", List.of("control")),
             Map.entry("http", List.of("control")),

@@ -12,7 +12,8 @@ public final class Bench {
         void run(Workbench bench) throws Exception;
     }
 
-    private static final Map<String, Benchmark> ALL = ImmutableMap.of("plan", PlanBench::run);
+    private static final Map<String, Benchmark> ALL =
+            ImmutableMap.of("plan", PlanBench::run, "placement", PlacementBench::run);
 
     private Bench() {}
 

@@ -5,12 +5,18 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.io.MoreFiles;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.drover.client.Connection;
+import dev.drover.client.DataDir;
+import dev.drover.client.Target;
+import java.io.BufferedReader;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** A scratch home in which a benchmark runs programs. Closing it ends them. */
 final class Workbench implements AutoCloseable {
@@ -24,7 +30,23 @@ final class Workbench implements AutoCloseable {
             "XDG_RUNTIME_DIR", home.toString(),
             "CHECKPOINT_DISABLE", "1"));
 
+    private final List<Process> servers = new ArrayList<>();
+
     Workbench() throws IOException {}
+
+    /** Starts a server with a 2 GiB heap, and connects to it. */
+    Connection server(String... options) throws IOException {
+        environment.put("DROVER_JAVA_OPTIONS", "-Xmx2g");
+        Process server = start(
+                Stream.concat(Stream.of("bin/drover", "server", "--grpc-port=0", "--http-port=0"), Stream.of(options))
+                        .toList());
+        servers.add(server);
+        BufferedReader output = server.inputReader();
+        String line = output.readLine();
+        checkState(line != null && line.contains("is ready"), "The server said: %s", line);
+        Thread.startVirtualThread(() -> output.lines().forEach(System.err::println));
+        return new Connection(Target.find("", "", DataDir.standard(environment)));
+    }
 
     Process start(List<String> command) throws IOException {
         ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true);
@@ -50,6 +72,7 @@ final class Workbench implements AutoCloseable {
 
     @Override
     public void close() throws IOException {
+        servers.forEach(server -> server.destroyForcibly().onExit().join());
         endPluginHost();
         MoreFiles.deleteRecursively(home);
     }

@@ -191,6 +191,7 @@ class ProviderIT {
                 }
                 """);
         assertThat(sandbox.instances("other-7")).hasSize(3);
+        assertThat(sandbox.drover("groups", "list").ok()).containsPattern("All groups: us-central1-f:[45]/[45]");
     }
 
     @Test
@@ -214,6 +215,24 @@ class ProviderIT {
 
         sandbox.startServer();
         assertThat(terraform.run("plan").failed()).contains("made on another Drover server");
+    }
+
+    @Test
+    void whatExistsCanBeImportedByItsPath() throws Exception {
+        Terraform terraform = new Terraform(sandbox, "terraform");
+        sandbox.startServer("--emulate");
+        terraform.apply(Terraform.example("office-hours"));
+        terraform
+                .run("state", "rm", "drover_compute_instance_group_manager.office")
+                .ok();
+        assertThat(terraform.run("apply", "-auto-approve").failed()).contains("already exists", "terraform import");
+        terraform
+                .run(
+                        "import",
+                        "drover_compute_instance_group_manager.office",
+                        "projects/default/zones/us-central1-f/instanceGroupManagers/office")
+                .ok();
+        terraform.planIsEmpty();
     }
 
     @Test

@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.groupingBy;
 import com.google.common.base.Splitter;
 import com.sun.security.auth.module.UnixSystem;
 import dev.drover.client.Connection;
+import dev.drover.drivers.process.Access;
 import dev.drover.v1.InstanceAction;
 import dev.drover.v1.ManagedInstance;
 import dev.drover.v1.Zone;
@@ -63,8 +64,7 @@ final class DemoCommand implements Callable<Integer> {
     private static void show(DemoScratch scratch, Connection server, String terraform)
             throws IOException, InterruptedException {
         Path java = Path.of(System.getProperty("java.home"));
-        if (new UnixSystem().getUid() == 0
-                && !(DemoScratch.isOpenToAll(java) && DemoScratch.isOpenToAll(scratch.root()))) {
+        if (new UnixSystem().getUid() == 0 && !(Access.isOpenToAll(java) && Access.isOpenToAll(scratch.root()))) {
             System.out.println(
                     "The user 'nobody' cannot reach the JDK or that folder, so the web servers will run as root.");
             var zones = server.resources(Zone.getDefaultInstance());
@@ -106,7 +106,7 @@ final class DemoCommand implements Callable<Integer> {
                                     && wanted.test(instance)
                                     && fetch(instance).isPresent());
             if (ready || System.nanoTime() - began > PATIENCE.toNanos()) {
-                Output.table(instances, GroupsCommand.INSTANCE_COLUMNS);
+                System.out.println(Output.table(instances, GroupsCommand.INSTANCE_COLUMNS));
                 if (!ready) {
                     throw new CommandFailure(
                             "The web servers did not all answer within " + PATIENCE.toSeconds() + " s.");

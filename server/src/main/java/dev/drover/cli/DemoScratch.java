@@ -14,7 +14,6 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermission;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -33,16 +32,6 @@ final class DemoScratch implements AutoCloseable {
 
     DemoScratch(Path terraform) throws IOException {
         this.terraform = terraform;
-    }
-
-    /** Whether every user may enter a folder or run a program. */
-    static boolean isOpenToAll(Path path) throws IOException {
-        for (Path step = path.toRealPath(); step != null; step = step.getParent()) {
-            if (!Files.getPosixFilePermissions(step).contains(PosixFilePermission.OTHERS_EXECUTE)) {
-                return false;
-            }
-        }
-        return true;
     }
 
     Path root() {

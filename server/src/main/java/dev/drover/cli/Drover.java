@@ -30,12 +30,14 @@ import picocli.CommandLine.Command;
             EnvCommand.class,
             ProviderCommand.class,
             GroupsCommand.class,
+            ZonesCommand.class,
             ClockCommand.class
         })
 public final class Drover implements CommandLine.IVersionProvider {
     public static void main(String[] args) {
-        CommandLine command = new CommandLine(new Drover())
-                .setCaseInsensitiveEnumValuesAllowed(true)
+        CommandLine command = new CommandLine(new Drover());
+        InstanceCommands.addTo(requireNonNull(command.getSubcommands().get("groups")));
+        command.setCaseInsensitiveEnumValuesAllowed(true)
                 .setExpandAtFiles(false)
                 .registerConverter(Instant.class, Drover::instant)
                 .registerConverter(
@@ -72,9 +74,14 @@ public final class Drover implements CommandLine.IVersionProvider {
     private static int badUsage(CommandLine.ParameterException problem, String[] args) {
         CommandLine command = problem.getCommandLine();
         if (command.getSubcommands().isEmpty() || problem instanceof CommandLine.UnmatchedArgumentException) {
+            String guess = problem instanceof CommandLine.UnmatchedArgumentException unmatched
+                            && !unmatched.getSuggestions().isEmpty()
+                    ? ". Did you mean '" + unmatched.getSuggestions().getFirst() + "'?"
+                    : "";
             report(
                     command,
-                    problem.getMessage() + "\nSee `" + command.getCommandSpec().qualifiedName() + " --help`.");
+                    problem.getMessage() + guess + "\nSee `"
+                            + command.getCommandSpec().qualifiedName() + " --help`.");
         } else {
             command.usage(System.err);
         }

@@ -6,12 +6,16 @@ import static java.util.stream.Collectors.joining;
 import dev.drover.cli.Output.Column;
 import dev.drover.resources.GroupRules;
 import dev.drover.resources.Paths;
+import dev.drover.v1.Decision;
 import dev.drover.v1.ErrorDetail;
 import dev.drover.v1.GroupPageRequest;
+import dev.drover.v1.GroupStatus;
 import dev.drover.v1.InstanceError;
 import dev.drover.v1.InstanceGroupManager;
 import dev.drover.v1.ManagedInstance;
+import dev.drover.v1.ResizeRequest;
 import java.util.List;
+import java.util.Map;
 import java.util.TreeMap;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -24,6 +28,9 @@ final class GroupsCommand {
             new Column<>("ZONE", ManagedInstance::getZone),
             new Column<>("STATUS", ManagedInstance::getInstanceStatus),
             new Column<>("ACTION", ManagedInstance::getCurrentAction),
+            new Column<>("HEALTH", instance -> instance.hasHealth() ? instance.getHealth() : ""),
+            new Column<>(
+                    "TEMPLATE", instance -> Paths.name(instance.getVersion().getInstanceTemplate())),
             new Column<>(
                     "ADDRESS",
                     instance -> instance.getEndpoint().getPort() == 0
@@ -43,26 +50,47 @@ final class GroupsCommand {
 
     @Command(name = "list", description = "Lists the project's groups.")
     void list(@Mixin Remote remote, @Mixin Output output) {
-        remote.call(server -> output.list(
-                server.resources(InstanceGroupManager.getDefaultInstance()).list(remote.projectPath(), ""),
+        remote.call(server -> list(
+                server.resources(InstanceGroupManager.getDefaultInstance()).list(remote.projectPath(), ""), output));
+    }
+
+    private static void list(List<InstanceGroupManager> groups, Output output) {
+        output.list(
+                groups,
                 List.of(
                         new Column<>("NAME", InstanceGroupManager::getName),
                         new Column<>("LOCATION", group -> group.getZone() + group.getRegion()),
                         new Column<>("SHAPE", group -> group.hasZone() ? "" : GroupRules.shape(group)),
                         new Column<>("TARGET", group -> group.getStatus().getTargetSize()),
-                        new Column<>("STABLE", group -> group.getStatus().getIsStable() ? "yes" : "no"),
+                        new Column<>(
+                                "STABLE",
+                                group -> group.getStatus().getDeleting()
+                                        ? "deleting"
+                                        : group.getStatus().getIsStable() ? "yes" : "no"),
                         new Column<>(
                                 "AUTOSCALER",
                                 group -> Paths.name(group.getStatus().getAutoscaler())),
-                        new Column<>("RUNNING", GroupsCommand::runningPerZone))));
+                        new Column<>("RUNNING", group -> runningPerZone(List.of(group)))));
+        if (groups.size() > 1) {
+            output.remark("\nAll groups: " + runningPerZone(groups));
+        }
     }
 
-    private static String runningPerZone(InstanceGroupManager group) {
-        return new TreeMap<>(group.getStatus().getZonesMap())
-                .entrySet().stream()
-                        .map(zone -> zone.getKey() + ":" + zone.getValue().getRunning() + "/"
-                                + zone.getValue().getInstances())
-                        .collect(joining(" "));
+    private static String runningPerZone(List<InstanceGroupManager> groups) {
+        Map<String, GroupStatus.ZoneCount> sums = new TreeMap<>();
+        groups.forEach(group -> group.getStatus()
+                .getZonesMap()
+                .forEach((zone, count) -> sums.merge(
+                        zone,
+                        count,
+                        (a, b) -> a.toBuilder()
+                                .setInstances(a.getInstances() + b.getInstances())
+                                .setRunning(a.getRunning() + b.getRunning())
+                                .build())));
+        return sums.entrySet().stream()
+                .map(zone -> zone.getKey() + ":" + zone.getValue().getRunning() + "/"
+                        + zone.getValue().getInstances())
+                .collect(joining(" "));
     }
 
     @Command(name = "instances", description = "Lists a group's instances.")
@@ -73,6 +101,49 @@ final class GroupsCommand {
 
     static List<ManagedInstance> byZone(List<ManagedInstance> instances) {
         return instances.stream().sorted(comparing(ManagedInstance::getZone)).toList();
+    }
+
+    @Command(name = "resize", description = "Sets a group's target size.")
+    void resize(
+            @Parameters(paramLabel = "GROUP") String group,
+            @Parameters(paramLabel = "SIZE") int size,
+            @Mixin Remote remote,
+            @Mixin Output output) {
+        remote.call(server -> {
+            InstanceGroupManager resized = server.instances()
+                    .resize(ResizeRequest.newBuilder()
+                            .setPath(remote.groupPath(server, group))
+                            .setSize(size)
+                            .build());
+            output.result(resized, "The target size is " + resized.getStatus().getTargetSize() + ".");
+        });
+    }
+
+    @Command(name = "delete", description = "Deletes a group, and returns once its instances are gone.")
+    void delete(@Parameters(paramLabel = "GROUP") String group, @Mixin Remote remote, @Mixin Output output) {
+        remote.call(server -> {
+            String path = remote.groupPath(server, group);
+            server.resources(InstanceGroupManager.getDefaultInstance()).delete(path);
+            output.result(Map.of("deleted", path), "Deleted " + path + ".");
+        });
+    }
+
+    @Command(
+            name = "decisions",
+            description = "Lists a group's recent placements and removals with their reasons, newest first.")
+    void decisions(@Parameters(paramLabel = "GROUP") String group, @Mixin Remote remote, @Mixin Output output) {
+        remote.call(server -> output.list(
+                server.instances()
+                        .listDecisions(GroupPageRequest.newBuilder()
+                                .setPath(remote.groupPath(server, group))
+                                .build())
+                        .getItemsList(),
+                List.of(
+                        new Column<>("TIME", Decision::getTimestamp),
+                        new Column<>("WHAT", Decision::getType),
+                        new Column<>("INSTANCE", Decision::getInstance),
+                        new Column<>("ZONE", Decision::getZone),
+                        new Column<>("WHY", decision -> Reasons.describe(decision.getReason())))));
     }
 
     @Command(name = "errors", description = "Lists a group's recent errors, newest first.")

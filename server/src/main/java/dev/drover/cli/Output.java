@@ -39,7 +39,14 @@ final class Output {
         if (format == Format.JSON) {
             System.out.println(rows.stream().map(Output::json).collect(joining(", ", "[", "]")));
         } else {
-            table(rows, columns);
+            System.out.println(table(rows, columns));
+        }
+    }
+
+    /** Text that only people need. */
+    void remark(String text) {
+        if (format == Format.TEXT) {
+            System.out.println(text);
         }
     }
 
@@ -54,7 +61,7 @@ final class Output {
                         : text);
     }
 
-    static <T> void table(List<T> rows, List<Column<T>> columns) {
+    static <T> String table(List<T> rows, List<Column<T>> columns) {
         List<List<String>> lines = new ArrayList<>();
         lines.add(columns.stream().map(Column::title).toList());
         rows.forEach(row -> lines.add(columns.stream()
@@ -66,12 +73,12 @@ final class Output {
                         .max()
                         .orElseThrow())
                 .toArray();
-        System.out.println(lines.stream()
+        return lines.stream()
                 .map(line -> IntStream.range(0, widths.length)
                         .mapToObj(i -> Strings.padEnd(line.get(i), widths[i], ' '))
                         .collect(joining("  "))
                         .stripTrailing())
-                .collect(joining("\n")));
+                .collect(joining("\n"));
     }
 
     private static String json(Message message) {

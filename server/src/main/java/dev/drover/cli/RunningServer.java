@@ -9,10 +9,12 @@ import dev.drover.control.Token;
 import dev.drover.control.loop.ControlLoop;
 import dev.drover.control.ports.Driver;
 import dev.drover.control.ports.DriverContext;
+import dev.drover.control.ports.Prober;
 import dev.drover.control.ports.Store;
 import dev.drover.drivers.SimDriver;
 import dev.drover.drivers.process.ProcessDriver;
 import dev.drover.grpc.GrpcApi;
+import dev.drover.health.NetworkProber;
 import dev.drover.http.HttpApi;
 import dev.drover.store.SqliteStore;
 import dev.drover.v1.Zone;
@@ -73,6 +75,9 @@ final class RunningServer implements AutoCloseable {
     }
 
     private void start(DataDir dir) throws IOException {
+        if (Files.isRegularFile(dir.root())) {
+            throw new CommandFailure(dir.root() + " is a file. Give --data-dir a directory.");
+        }
         if (!Files.isDirectory(dir.root()) || MoreFiles.listFiles(dir.root()).isEmpty()) {
             PrivateFiles.folder(dir.root(), PASSABLE);
         }
@@ -85,6 +90,8 @@ final class RunningServer implements AutoCloseable {
             PrivateFiles.folder(dir.instances(), PASSABLE);
             PrivateFiles.folder(dir.root().resolve("secrets"), PRIVATE);
         }
+        Prober prober = new NetworkProber();
+        parts.push(prober);
         ControlPlane plane = new ControlPlane(
                 store,
                 new ControlPlane.Setting(
@@ -93,7 +100,8 @@ final class RunningServer implements AutoCloseable {
                         InstantSource.system(),
                         System::nanoTime,
                         new SplittableRandom(new SecureRandom().nextLong()),
-                        this::drivers));
+                        this::drivers,
+                        prober));
         parts.push(plane);
         runLoop(plane.loop);
 

@@ -2,9 +2,14 @@ package dev.drover.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.google.protobuf.Empty;
+import com.google.protobuf.util.Timestamps;
+import dev.drover.client.Connection;
 import dev.drover.client.DataDir;
+import dev.drover.client.Target;
 import java.io.IOException;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
@@ -55,6 +60,15 @@ final class ServerCommand implements Callable<Integer> {
         Runtime.getRuntime().addShutdownHook(new Thread(server::close));
 
         DataDir.Notice notice = dir.runningServer().orElseThrow();
+        String clock = "";
+        if (local.isEmulator()) {
+            try (Connection self = new Connection(Target.find("", "", List.of(dir)))) {
+                clock = ", the clock at "
+                        + Timestamps.toString(self.emulator()
+                                .getClock(Empty.getDefaultInstance())
+                                .getNow());
+            }
+        }
         output.result(
                 Map.of(
                         "endpoint",
@@ -63,9 +77,13 @@ final class ServerCommand implements Callable<Integer> {
                         notice.url(),
                         "dataDir",
                         dir.root().toString()),
-                "Drover%s is ready: gRPC on %s, HTTP on %s, data in %s"
+                "Drover%s is ready: gRPC on %s, HTTP on %s, data in %s%s"
                         .formatted(
-                                local.isEmulator() ? "'s emulator" : "", notice.endpoint(), notice.url(), dir.root()));
+                                local.isEmulator() ? "'s emulator" : "",
+                                notice.endpoint(),
+                                notice.url(),
+                                dir.root(),
+                                clock));
         Thread.currentThread().join();
         return 0;
     }

@@ -144,6 +144,10 @@ public final class Connection implements AutoCloseable {
             return "The server at " + target
                     + " cannot be reached. Check that it is running, and that DROVER_ENDPOINT is current.";
         }
+        if (status.getCode() == Status.Code.INTERNAL && !answered) {
+            return target
+                    + " does not answer in gRPC. Set DROVER_ENDPOINT to the address that `drover env` prints for it.";
+        }
         if (status.getCode() == Status.Code.UNAUTHENTICATED) {
             return "The server at " + target
                     + " refused the token. Set DROVER_TOKEN to the one that `drover env` prints.";

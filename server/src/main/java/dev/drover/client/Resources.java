@@ -85,9 +85,18 @@ public final class Resources<T extends Message> {
 
     /** Succeeds if it is already gone. */
     public void delete(String path) {
+        awaitDeletion(path, "");
+    }
+
+    /** Deletes, or joins a deletion that has begun. The etag keeps this from touching a successor of the same name. */
+    public void awaitDeletion(String path, String etag) {
         call(
                 "Delete",
-                DeleteRequest.newBuilder().setPath(path).setAllowMissing(true).build(),
+                DeleteRequest.newBuilder()
+                        .setPath(path)
+                        .setEtag(etag)
+                        .setAllowMissing(true)
+                        .build(),
                 Empty.getDefaultInstance());
     }
 

@@ -1,5 +1,7 @@
 package dev.drover.client;
 
+import static java.util.stream.Collectors.joining;
+
 import java.util.List;
 import java.util.Optional;
 
@@ -24,7 +26,10 @@ public record Target(String endpoint, String token) {
         }
         throw new ClientException(
                 endpoint.isEmpty()
-                        ? "No Drover server is running in " + local.getFirst().root()
+                        ? "No Drover server is running in "
+                                + local.stream()
+                                        .map(dir -> dir.root().toString())
+                                        .collect(joining(" or "))
                                 + ". Start one with `drover server`, or set DROVER_ENDPOINT and DROVER_TOKEN."
                         : "There is no token for " + endpoint
                                 + ". Set DROVER_TOKEN; `drover env` on the server prints it.");

@@ -4,10 +4,12 @@ import dev.drover.control.catalog.Catalogs;
 import dev.drover.control.catalog.Workplace;
 import dev.drover.control.loop.Actuator;
 import dev.drover.control.loop.ControlLoop;
+import dev.drover.control.loop.HealthWatch;
 import dev.drover.control.loop.Reconciler;
 import dev.drover.control.loop.Timeline;
 import dev.drover.control.ports.Driver;
 import dev.drover.control.ports.DriverContext;
+import dev.drover.control.ports.Prober;
 import dev.drover.control.ports.Store;
 import dev.drover.control.ports.StoreException;
 import dev.drover.control.state.Fleet;
@@ -36,7 +38,8 @@ public final class ControlPlane implements AutoCloseable {
             InstantSource wallClock,
             LongSupplier elapsedNanos,
             RandomGenerator random,
-            Function<DriverContext, Map<Zone.Driver, Driver>> drivers) {}
+            Function<DriverContext, Map<Zone.Driver, Driver>> drivers,
+            Prober prober) {}
 
     public final ControlLoop loop;
     public final Catalogs catalogs;
@@ -56,7 +59,7 @@ public final class ControlPlane implements AutoCloseable {
         Workplace at = new Workplace(fleet, loop, timeline, reconciler, setting.random());
         catalogs = new Catalogs(at);
         groups = new GroupOperations(at, catalogs.groups);
-        emulator = new EmulatorControls(at);
+        emulator = new EmulatorControls(at, catalogs.zones);
         watchers = new Watchers(at, catalogs);
 
         fleet.load(store);
@@ -70,7 +73,10 @@ public final class ControlPlane implements AutoCloseable {
         actuator = new Actuator(fleet, loop, timeline, setting.drivers());
         loop.afterCommit(actuator::committed);
         loop.afterCommit(watchers::committed);
+        HealthWatch health = new HealthWatch(fleet, loop, timeline, setting.prober());
+        loop.afterCommit(health::committed);
         actuator.resume();
+        health.resume();
     }
 
     private void prepare(Workplace at, Setting setting) {

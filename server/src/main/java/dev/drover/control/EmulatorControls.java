@@ -1,9 +1,13 @@
 package dev.drover.control;
 
 import com.google.protobuf.util.Timestamps;
+import dev.drover.control.catalog.Catalog;
 import dev.drover.control.catalog.Workplace;
+import dev.drover.resources.Paths;
 import dev.drover.resources.Refusal;
 import dev.drover.v1.ClockReading;
+import dev.drover.v1.SetZoneRequest;
+import dev.drover.v1.Zone;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -16,7 +20,10 @@ public final class EmulatorControls {
 
     private final Workplace at;
 
-    EmulatorControls(Workplace at) {
+    private final Catalog<Zone> zones;
+
+    EmulatorControls(Workplace at, Catalog<Zone> zones) {
+        this.zones = zones;
         this.at = at;
     }
 
@@ -43,6 +50,30 @@ public final class EmulatorControls {
                     at.timeline().travelTo(to.toEpochMilli());
                 },
                 this::reading);
+    }
+
+    public CompletableFuture<Zone> setZone(SetZoneRequest request) {
+        String path = Paths.zone(request.getZone());
+        return control(
+                () -> {
+                    Zone.Builder zone = zones.table().get(path).toBuilder();
+                    if (request.hasCapacity()) {
+                        zone.setCapacity(request.getCapacity());
+                    }
+                    if (request.hasSpotCapacity()) {
+                        zone.setSpotCapacity(request.getSpotCapacity());
+                    }
+                    zones.replace(zones.table().get(path), zone.build());
+                    if (request.hasDown()) {
+                        zones.table()
+                                .put(
+                                        path,
+                                        zones.table().get(path).toBuilder()
+                                                .setDown(request.getDown())
+                                                .build());
+                    }
+                },
+                () -> zones.view(path));
     }
 
     private ClockReading reading() {

@@ -10,6 +10,9 @@ import dev.drover.engine.group.GroupViews;
 import dev.drover.resources.GroupRules;
 import dev.drover.resources.Refusal;
 import dev.drover.state.GroupState;
+import dev.drover.v1.ActRequest;
+import dev.drover.v1.ActResponse;
+import dev.drover.v1.Decision;
 import dev.drover.v1.GroupPageRequest;
 import dev.drover.v1.InstanceError;
 import dev.drover.v1.InstanceGroupManager;
@@ -38,14 +41,15 @@ public final class GroupOperations {
     public CompletableFuture<Page<ManagedInstance>> listInstances(GroupPageRequest request) {
         String path = request.getPath();
         return at.loop().read(() -> {
-            int size = GroupRules.isPaginated(fleet.groups.get(path)) ? pageSize(request) : Integer.MAX_VALUE;
+            InstanceGroupManager group = fleet.groups.get(path);
+            int size = GroupRules.isPaginated(group) ? pageSize(request) : Integer.MAX_VALUE;
             GroupState state = fleet.groupStates.get(path);
             return Page.of(
                     fleet.instancesOf(path),
                     request.getPageToken(),
                     size,
                     _ -> true,
-                    instance -> GroupViews.instance(instance, state));
+                    instance -> GroupViews.instance(instance, group, state));
         });
     }
 
@@ -58,6 +62,29 @@ public final class GroupOperations {
             return Page.of(
                     fleet.errors.newestFirst(path), request.getPageToken(), pageSize(request), recent, error -> error);
         });
+    }
+
+    public CompletableFuture<Page<Decision>> listDecisions(GroupPageRequest request) {
+        return at.loop().read(() -> {
+            String path = fleet.groups.get(request.getPath()).getPath();
+            return Page.of(
+                    fleet.decisions.newestFirst(path),
+                    request.getPageToken(),
+                    pageSize(request),
+                    _ -> true,
+                    decision -> decision);
+        });
+    }
+
+    public CompletableFuture<ActResponse> act(ActRequest request) {
+        ActResponse.Builder response = ActResponse.newBuilder();
+        return at.loop()
+                .change(
+                        () -> {
+                            GroupSizes.changeable(fleet, request.getPath());
+                            response.addAllWarnings(at.reconciler().act(request));
+                        },
+                        response::build);
     }
 
     private static int pageSize(GroupPageRequest request) {

@@ -103,7 +103,12 @@ public final class Watchers {
     private WatchEvent event(String path, @Nullable Instance instance) {
         return eventOf(
                 path,
-                instance == null ? null : GroupViews.instance(instance, fleet.groupStates.get(instance.getGroup())));
+                instance == null
+                        ? null
+                        : GroupViews.instance(
+                                instance,
+                                fleet.groups.get(instance.getGroup()),
+                                fleet.groupStates.get(instance.getGroup())));
     }
 
     private static WatchEvent event(Catalog<?> catalog, String path) {

@@ -2,6 +2,7 @@ package dev.drover.drivers;
 
 import dev.drover.control.ports.Driver;
 import dev.drover.control.ports.DriverContext;
+import dev.drover.state.Ending;
 import dev.drover.terraform.protocol.Launch;
 import dev.drover.v1.Endpoint;
 import java.time.Duration;
@@ -22,8 +23,13 @@ public final class SimDriver implements Driver {
     }
 
     @Override
-    public void stop(Run run, Duration grace, boolean discard) {
-        context.report(new Stopped(run, discard));
+    public void suspend(Launch launch) {
+        context.report(new Suspended(launch.run()));
+    }
+
+    @Override
+    public void stop(Run run, Duration grace, Ending ending) {
+        context.report(new Stopped(run, ending));
     }
 
     @Override

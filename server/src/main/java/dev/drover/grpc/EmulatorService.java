@@ -8,6 +8,8 @@ import dev.drover.resources.Refusal;
 import dev.drover.v1.ClockReading;
 import dev.drover.v1.EmulatorGrpc;
 import dev.drover.v1.MoveClockRequest;
+import dev.drover.v1.SetZoneRequest;
+import dev.drover.v1.Zone;
 import io.grpc.stub.StreamObserver;
 import java.time.Instant;
 
@@ -21,6 +23,11 @@ final class EmulatorService extends EmulatorGrpc.EmulatorImplBase {
     @Override
     public void getClock(Empty request, StreamObserver<ClockReading> reply) {
         Replies.send(reply, emulator::clock);
+    }
+
+    @Override
+    public void setZone(SetZoneRequest request, StreamObserver<Zone> reply) {
+        Replies.send(reply, () -> emulator.setZone(request));
     }
 
     @Override

@@ -5,8 +5,13 @@ import dev.drover.control.ControlPlane;
 import dev.drover.control.Token;
 import dev.drover.control.catalog.Catalog;
 import dev.drover.v1.AutoscalersGrpc;
+import dev.drover.v1.HealthChecksGrpc;
 import dev.drover.v1.InstanceGroupManagersGrpc;
 import dev.drover.v1.InstanceTemplatesGrpc;
+import dev.drover.v1.PerInstanceConfigsGrpc;
+import dev.drover.v1.QuotasGrpc;
+import dev.drover.v1.ReservationsGrpc;
+import dev.drover.v1.ResourcePoliciesGrpc;
 import dev.drover.v1.ServerInfo;
 import dev.drover.v1.ServersGrpc;
 import dev.drover.v1.ZonesGrpc;
@@ -32,7 +37,12 @@ public final class GrpcApi {
             ZonesGrpc.getServiceDescriptor(),
             InstanceTemplatesGrpc.getServiceDescriptor(),
             InstanceGroupManagersGrpc.getServiceDescriptor(),
-            AutoscalersGrpc.getServiceDescriptor());
+            AutoscalersGrpc.getServiceDescriptor(),
+            HealthChecksGrpc.getServiceDescriptor(),
+            ReservationsGrpc.getServiceDescriptor(),
+            ResourcePoliciesGrpc.getServiceDescriptor(),
+            QuotasGrpc.getServiceDescriptor(),
+            PerInstanceConfigsGrpc.getServiceDescriptor());
 
     private GrpcApi() {}
 

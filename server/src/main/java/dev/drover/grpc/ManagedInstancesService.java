@@ -2,10 +2,14 @@ package dev.drover.grpc;
 
 import dev.drover.control.GroupOperations;
 import dev.drover.control.catalog.Page;
+import dev.drover.v1.ActRequest;
+import dev.drover.v1.ActResponse;
+import dev.drover.v1.Decision;
 import dev.drover.v1.GetRequest;
 import dev.drover.v1.GroupPageRequest;
 import dev.drover.v1.InstanceError;
 import dev.drover.v1.InstanceGroupManager;
+import dev.drover.v1.ListDecisionsResponse;
 import dev.drover.v1.ListErrorsResponse;
 import dev.drover.v1.ListManagedInstancesResponse;
 import dev.drover.v1.ManagedInstance;
@@ -40,6 +44,22 @@ final class ManagedInstancesService extends ManagedInstancesGrpc.ManagedInstance
                         .addAllItems(page.items())
                         .setNextPageToken(page.nextToken())
                         .build());
+    }
+
+    @Override
+    public void listDecisions(GroupPageRequest request, StreamObserver<ListDecisionsResponse> reply) {
+        Replies.send(
+                reply,
+                () -> groups.listDecisions(request),
+                (Page<Decision> page) -> ListDecisionsResponse.newBuilder()
+                        .addAllItems(page.items())
+                        .setNextPageToken(page.nextToken())
+                        .build());
+    }
+
+    @Override
+    public void act(ActRequest request, StreamObserver<ActResponse> reply) {
+        Replies.send(reply, () -> groups.act(request));
     }
 
     @Override

@@ -43,7 +43,11 @@ final class Blocks {
             if (rules.hasHclFlatten()) {
                 add(field.getMessageType(), prefix + rules.getHclFlatten(), route, members);
             } else {
-                String name = rules.getHclName().isEmpty() ? prefix + field.getName() : rules.getHclName();
+                String renamed =
+                        scope == Scope.REGIONAL && !rules.getHclRegionalName().isEmpty()
+                                ? rules.getHclRegionalName()
+                                : rules.getHclName();
+                String name = renamed.isEmpty() ? prefix + field.getName() : renamed;
                 // A limit on a list is left to validation, whose message names the remedy.
                 members.add(
                         new Member(name, mode(field, rules), type(field, rules), route, field.isRepeated() ? 0 : 1));

@@ -6,9 +6,12 @@ import dev.drover.resources.FieldPath;
 import dev.drover.resources.Kind;
 import dev.drover.resources.Problem;
 import dev.drover.resources.Problems;
+import dev.drover.resources.Updates;
 import dev.drover.v1.FieldRules.Scope;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
 
 /** One Terraform resource type, and the kind of resource behind it. */
 public final class HclResource<T extends Message> {
@@ -25,6 +28,11 @@ public final class HclResource<T extends Message> {
         FieldDescriptor path = kind.prototype().getDescriptorForType().findFieldByName("path");
         members.add(new Member("self_link", Member.Mode.COMPUTED, ValueType.Primitive.STRING, List.of(path), 0));
         members.addAll(locals);
+        if (locals.stream().anyMatch(member -> member.name().equals("name_prefix"))) {
+            members.replaceAll(member -> member.name().equals("name")
+                    ? new Member("name", Member.Mode.DEFAULTED, member.type(), member.route(), 1)
+                    : member);
+        }
         schema = new Block(members);
     }
 
@@ -40,8 +48,39 @@ public final class HclResource<T extends Message> {
         return schema;
     }
 
-    public boolean has(String member) {
-        return schema.members().stream().anyMatch(each -> each.name().equals(member));
+    /** The parts of its location that the provider's settings supply when a configuration leaves them out. */
+    public List<String> inheritedLocation() {
+        return schema.members().stream()
+                .filter(member -> member.mode() == Member.Mode.DEFAULTED
+                        && Set.of("project", "zone", "region").contains(member.name()))
+                .map(Member::name)
+                .toList();
+    }
+
+    /** The top-level members in which a change needs a new resource. */
+    public Set<String> replacedBy(Value prior, Value planned) {
+        T before = kind.normalize(decode(prior, new Problems()));
+        T after = kind.normalize(decode(planned, new Problems()));
+        Set<String> names = new TreeSet<>();
+        Updates.immutableChanges(before, after)
+                .keySet()
+                .forEach(field -> names.add(
+                        ((FieldPath.Field) spell(field, planned).name().steps().getFirst()).name()));
+        Value stored = encode(before);
+        Value wanted = encode(after);
+        for (Member member : schema.members()) {
+            String name = member.name();
+            boolean fixed = member.rules().getImmutable()
+                    || (!isUpdatable() && !member.isLocal() && member.mode() != Member.Mode.COMPUTED);
+            if (fixed
+                    && (!planned.get(name).isWhollyKnown() || !stored.get(name).equals(wanted.get(name)))) {
+                names.add(name);
+            }
+        }
+        if (!prior.get("name_prefix").equals(planned.get("name_prefix"))) {
+            names.add("name_prefix");
+        }
+        return names;
     }
 
     /** Whether the API can change it at all. */
@@ -57,6 +96,19 @@ public final class HclResource<T extends Message> {
 
     public Value.Obj encode(T resource) {
         return Encoder.encode(schema, resource);
+    }
+
+    /** A stored resource as someone would have written it: without the blocks that hold only defaults. */
+    public Value.Obj asWritten(T resource) {
+        Value.Obj written = encode(resource);
+        Value stored = asStored(written);
+        for (Member member : schema.members()) {
+            Value.Obj without = written.with(member.name(), member.absent());
+            if (member.mode() == Member.Mode.OPTIONAL && asStored(without).equals(stored) && member.isBlock()) {
+                written = without;
+            }
+        }
+        return written;
     }
 
     public T decode(Value value, Problems problems) {

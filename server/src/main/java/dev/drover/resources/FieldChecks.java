@@ -14,6 +14,7 @@ final class FieldChecks {
     /** The location is empty in a name that was completed while the location was unknown. */
     private static final Pattern PATH = Pattern.compile("projects/[^/]+/(global|(zones|regions)/[^/]*)/\\w+/[^/]+");
 
+    private static final String ZONAL_REMEDY = "A resource with a zone cannot have it. Remove one of the two.";
     private static final FieldPath ZONE = FieldPath.of("zone");
     private static final FieldPath REGION = FieldPath.of("region");
 
@@ -35,6 +36,10 @@ final class FieldChecks {
             String either = kind.has("zone") && kind.has("region") ? "Set a zone or a region." : "Set it.";
             problems.add(kind.has("zone") ? ZONE : REGION, null, either);
         }
+        if (!Fields.text(resource, "zone").isEmpty()
+                && !Fields.text(resource, "region").isEmpty()) {
+            problems.add(REGION, "set", ZONAL_REMEDY);
+        }
         check(resource, FieldPath.ROOT);
     }
 
@@ -51,7 +56,7 @@ final class FieldChecks {
             FieldPath path = at.field(field.getName());
             if (rules.getOnly() == FieldRules.Scope.REGIONAL
                     && !Fields.text(resource, "zone").isEmpty()) {
-                problems.add(path, "set", "A resource with a zone cannot have it. Remove one of the two.");
+                problems.add(path, "set", ZONAL_REMEDY);
             }
             if (rules.getMaxItems() > 0 && values.size() > rules.getMaxItems()) {
                 problems.add(

@@ -1,19 +1,28 @@
 package dev.drover.resources;
 
-import com.google.common.base.Ascii;
-import dev.drover.v1.DistributionPolicy;
+import dev.drover.v1.AutoHealingPolicy;
+import dev.drover.v1.DistributionPolicy.Shape;
+import dev.drover.v1.FixedOrPercent;
 import dev.drover.v1.InstanceGroupManager;
+import dev.drover.v1.LifecyclePolicy;
 import dev.drover.v1.Listing;
+import dev.drover.v1.Redistribution;
+import dev.drover.v1.UpdatePolicy;
+import dev.drover.v1.Version;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Pattern;
 
-/** The rules of a group, and the values that follow from its settings. */
-public final class GroupRules implements Kind.Rules<InstanceGroupManager> {
-    private static final int LONGEST_BASE_NAME = 58;
+/** The values that follow from a group's settings. */
+public final class GroupRules {
+    /** A base name that numbers its instances: its stem, its digits and its first number. */
+    public static final Pattern NUMBERED_BASE = Pattern.compile("([a-z][-a-z0-9]{0,51}-)(#{1,10})(?:\\[(\\d{1,10})])?");
+
     private static final int ZONAL_SIZE_LIMIT = 1000;
 
-    GroupRules() {}
+    private GroupRules() {}
 
+    /** Of serving and standby instances together. */
     public static int sizeLimit(InstanceGroupManager group) {
         return ZONAL_SIZE_LIMIT * (group.hasZone() ? 1 : 2) * (isPaginated(group) ? 2 : 1);
     }
@@ -30,55 +39,107 @@ public final class GroupRules implements Kind.Rules<InstanceGroupManager> {
     }
 
     /** A zonal group counts as {@code EVEN} over its one zone. */
-    public static DistributionPolicy.Shape shape(InstanceGroupManager group) {
-        return group.hasZone()
-                ? DistributionPolicy.Shape.EVEN
-                : group.getDistributionPolicy().getTargetShape();
+    public static Shape shape(InstanceGroupManager group) {
+        return group.hasZone() ? Shape.EVEN : group.getDistributionPolicy().getTargetShape();
     }
 
-    /** Why the group cannot have an autoscaler, and what to change. */
-    public static Optional<String> barToAutoscaling(InstanceGroupManager group) {
-        return switch (shape(group)) {
-            case ANY, ANY_SINGLE_ZONE ->
-                Optional.of("A group with the shape " + shape(group) + " cannot be autoscaled. Use EVEN or BALANCED");
-            default -> Optional.empty();
-        };
+    /** Whether it evens itself out, when no autoscaler acts. */
+    public static boolean redistributes(InstanceGroupManager group) {
+        UpdatePolicy policy = group.getUpdatePolicy();
+        return !group.hasZone()
+                && shape(group) == Shape.EVEN
+                && (policy.hasInstanceRedistributionType()
+                        ? policy.getInstanceRedistributionType() == Redistribution.Type.PROACTIVE
+                        : !hasStatefulPolicy(group));
     }
 
-    public static void checkSize(InstanceGroupManager group, int size, FieldPath path, Problems problems) {
-        if (size > sizeLimit(group)) {
+    public static boolean rollsOut(InstanceGroupManager group) {
+        return group.getUpdatePolicy().getType() == UpdatePolicy.Type.PROACTIVE;
+    }
+
+    public static boolean recreates(InstanceGroupManager group) {
+        return group.getUpdatePolicy().getReplacementMethod() == UpdatePolicy.Method.RECREATE;
+    }
+
+    public static boolean hasStatefulPolicy(InstanceGroupManager group) {
+        return group.getStatefulPolicy().getSerializedSize() > 0;
+    }
+
+    public static boolean isFlexible(InstanceGroupManager group) {
+        return group.getInstanceFlexibilityPolicy().getInstanceSelectionsCount() > 0;
+    }
+
+    public static boolean repairs(InstanceGroupManager group) {
+        return group.getInstanceLifecyclePolicy().getDefaultActionOnFailure() != LifecyclePolicy.Action.DO_NOTHING;
+    }
+
+    public static boolean updatesOnRepair(InstanceGroupManager group) {
+        return group.getInstanceLifecyclePolicy().getForceUpdateOnRepair() == LifecyclePolicy.Answer.YES;
+    }
+
+    public static boolean changesZoneOnRepair(InstanceGroupManager group) {
+        return group.getInstanceLifecyclePolicy().getOnRepair().getAllowChangingZone() == LifecyclePolicy.Answer.YES;
+    }
+
+    public static Optional<AutoHealingPolicy> autohealing(InstanceGroupManager group) {
+        return group.getAutoHealingPoliciesList().stream().findFirst();
+    }
+
+    /** Whether a version is the canary. An empty size, which some clients send, is no size. */
+    public static boolean isCanary(Version version) {
+        return isSet(version.getTargetSize());
+    }
+
+    public static boolean isSet(FixedOrPercent amount) {
+        return amount.hasFixed() || amount.hasPercent();
+    }
+
+    public static boolean isZero(FixedOrPercent amount) {
+        return isSet(amount) && amount.getFixed() == 0 && amount.getPercent() == 0;
+    }
+
+    /** The setting that keeps the group from having an autoscaler. */
+    public static Optional<Problem> barToAutoscaling(InstanceGroupManager group) {
+        if (shape(group) == Shape.ANY || shape(group) == Shape.ANY_SINGLE_ZONE) {
+            return Optional.of(Problem.of(
+                    GroupChecks.SHAPE,
+                    shape(group),
+                    "A group with the shape " + shape(group) + " cannot be autoscaled. Use EVEN or BALANCED"));
+        }
+        if (hasStatefulPolicy(group)) {
+            return Optional.of(Problem.of(
+                    FieldPath.of("stateful_policy"),
+                    "set",
+                    "A stateful group cannot be autoscaled. Remove its stateful policy"));
+        }
+        return repairs(group)
+                ? Optional.empty()
+                : Optional.of(Problem.of(
+                        FieldPath.of("instance_lifecycle_policy.default_action_on_failure"),
+                        "DO_NOTHING",
+                        "A group with repairs off cannot be autoscaled. Set default_action_on_failure to REPAIR"));
+    }
+
+    /** The settings that would lose instances' names or state, for a group that has any to keep. */
+    public static void checkKeepsState(InstanceGroupManager group, Problems problems) {
+        FieldPath policy = UpdateChecks.POLICY;
+        if (redistributes(group) && problems.known(GroupChecks.SHAPE)) {
             problems.add(
-                    path,
-                    size,
-                    "This group can hold at most " + sizeLimit(group) + " instances. "
-                            + (isPaginated(group)
-                                    ? "Use several groups."
-                                    : "Set list_managed_instances_results to PAGINATED to double that."));
+                    policy.field("instance_redistribution_type"),
+                    "PROACTIVE",
+                    "Redistribution would delete stateful or named instances. Set the group's instance_redistribution_type to NONE.");
         }
-    }
-
-    @Override
-    public InstanceGroupManager withDefaults(InstanceGroupManager group) {
-        if (!group.getBaseInstanceName().isEmpty()) {
-            return group;
-        }
-        String base = Ascii.truncate(group.getName(), LONGEST_BASE_NAME, "");
-        return group.toBuilder().setBaseInstanceName(base).build();
-    }
-
-    @Override
-    public void check(InstanceGroupManager group, Problems problems) {
-        String base = group.getBaseInstanceName();
-        if (!base.equals(group.getName())
-                && !FieldChecks.NAME.matcher(base + "-0000").matches()) {
+        if (rollsOut(group) && !recreates(group)) {
             problems.add(
-                    FieldPath.of("base_instance_name"),
-                    base,
-                    "Write up to " + LONGEST_BASE_NAME
-                            + " lower-case letters, digits and hyphens, starting with a letter.");
+                    policy.field("replacement_method"),
+                    "SUBSTITUTE",
+                    "A substitute would not keep a stateful instance's name. Set the group's replacement_method to RECREATE.");
         }
-        if (problems.known(FieldPath.of("list_managed_instances_results"))) {
-            checkSize(group, group.getTargetSize(), FieldPath.of("target_size"), problems);
+        if (changesZoneOnRepair(group)) {
+            problems.add(
+                    GroupChecks.CHANGING_ZONE,
+                    "YES",
+                    "A stateful instance stays in its zone. Set the group's allow_changing_zone to NO.");
         }
     }
 }

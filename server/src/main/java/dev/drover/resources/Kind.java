@@ -22,13 +22,13 @@ public final class Kind<T extends Message> {
     }
 
     private final String collection;
-    private final Class<T> type;
+
     private final T prototype;
     private final Rules<T> rules;
 
-    Kind(String collection, Class<T> type, T prototype, Rules<T> rules) {
+    Kind(String collection, T prototype, Rules<T> rules) {
         this.collection = collection;
-        this.type = type;
+
         this.prototype = prototype;
         this.rules = rules;
     }
@@ -42,8 +42,9 @@ public final class Kind<T extends Message> {
         return prototype;
     }
 
+    @SuppressWarnings("unchecked") // The prototype's class is T.
     public T cast(Message message) {
-        return type.cast(message);
+        return (T) prototype.getClass().cast(message);
     }
 
     public boolean has(String field) {
@@ -51,7 +52,10 @@ public final class Kind<T extends Message> {
     }
 
     public String path(MessageOrBuilder resource) {
-        return pathBeside(resource, Fields.text(resource, "name"));
+        String name = Fields.text(resource, "name");
+        return has("instance_group_manager")
+                ? Paths.instanceConfig(Fields.text(resource, "instance_group_manager"), name)
+                : pathBeside(resource, name);
     }
 
     /** The path of a resource of this kind in the same project and location as another. */

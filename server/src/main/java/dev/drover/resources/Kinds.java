@@ -1,30 +1,44 @@
 package dev.drover.resources;
 
 import dev.drover.v1.Autoscaler;
+import dev.drover.v1.HealthCheck;
 import dev.drover.v1.InstanceGroupManager;
 import dev.drover.v1.InstanceTemplate;
+import dev.drover.v1.PerInstanceConfig;
+import dev.drover.v1.Quota;
+import dev.drover.v1.Reservation;
+import dev.drover.v1.ResourcePolicy;
 import dev.drover.v1.Zone;
 import java.util.List;
-import java.util.Optional;
 
 /** Every kind of resource. */
 public final class Kinds {
-    public static final Kind<Zone> ZONE = new Kind<>("zones", Zone.class, Zone.getDefaultInstance(), new ZoneRules());
-    public static final Kind<InstanceTemplate> TEMPLATE = new Kind<>(
-            "instanceTemplates", InstanceTemplate.class, InstanceTemplate.getDefaultInstance(), new TemplateRules());
-    public static final Kind<InstanceGroupManager> GROUP = new Kind<>(
-            "instanceGroupManagers",
-            InstanceGroupManager.class,
-            InstanceGroupManager.getDefaultInstance(),
-            new GroupRules());
+    public static final Kind<Zone> ZONE = new Kind<>("zones", Zone.getDefaultInstance(), new ZoneRules());
+    public static final Kind<InstanceTemplate> TEMPLATE =
+            new Kind<>("instanceTemplates", InstanceTemplate.getDefaultInstance(), new TemplateRules());
+    public static final Kind<InstanceGroupManager> GROUP =
+            new Kind<>("instanceGroupManagers", InstanceGroupManager.getDefaultInstance(), new GroupChecks());
     public static final Kind<Autoscaler> AUTOSCALER =
-            new Kind<>("autoscalers", Autoscaler.class, Autoscaler.getDefaultInstance(), new AutoscalerRules());
+            new Kind<>("autoscalers", Autoscaler.getDefaultInstance(), new AutoscalerRules());
+    public static final Kind<HealthCheck> HEALTH_CHECK =
+            new Kind<>("healthChecks", HealthCheck.getDefaultInstance(), new HealthCheckRules());
+    public static final Kind<Reservation> RESERVATION =
+            new Kind<>("reservations", Reservation.getDefaultInstance(), new Kind.Rules<>() {});
+    public static final Kind<ResourcePolicy> RESOURCE_POLICY =
+            new Kind<>("resourcePolicies", ResourcePolicy.getDefaultInstance(), new Kind.Rules<>() {});
+    public static final Kind<Quota> QUOTA = new Kind<>("quotas", Quota.getDefaultInstance(), new Kind.Rules<>() {});
+    public static final Kind<PerInstanceConfig> INSTANCE_CONFIG =
+            new Kind<>("perInstanceConfigs", PerInstanceConfig.getDefaultInstance(), new InstanceConfigRules());
 
-    public static final List<Kind<?>> ALL = List.of(ZONE, TEMPLATE, GROUP, AUTOSCALER);
+    private static final List<Kind<?>> ALL = List.of(
+            ZONE, TEMPLATE, GROUP, AUTOSCALER, HEALTH_CHECK, RESERVATION, RESOURCE_POLICY, QUOTA, INSTANCE_CONFIG);
 
     private Kinds() {}
 
-    public static Optional<Kind<?>> named(String collection) {
-        return ALL.stream().filter(kind -> kind.collection().equals(collection)).findFirst();
+    static Kind<?> named(String collection) {
+        return ALL.stream()
+                .filter(kind -> kind.collection().equals(collection))
+                .findFirst()
+                .orElseThrow();
     }
 }

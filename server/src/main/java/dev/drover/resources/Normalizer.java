@@ -59,7 +59,7 @@ final class Normalizer {
         }
         if (value instanceof String text && !text.isEmpty()) {
             if (!rules.getRefersTo().isEmpty()) {
-                return Paths.resolve(text, Kinds.named(rules.getRefersTo()).orElseThrow(), resource);
+                return Paths.resolve(text, Kinds.named(rules.getRefersTo()), resource);
             }
             // A zone or region may be given as its path or URL.
             if (rules.getIsName() && !field.getName().equals("name")) {

@@ -16,6 +16,14 @@ public final class Paths {
         return "projects/" + project + "/zones/" + zone + "/instances/" + name;
     }
 
+    public static String instanceConfig(String group, String name) {
+        return group + "/perInstanceConfigs/" + name;
+    }
+
+    public static boolean isName(String text) {
+        return FieldChecks.NAME.matcher(text).matches();
+    }
+
     /** The last part of a path or URL. */
     public static String name(String path) {
         return path.substring(path.lastIndexOf('/') + 1);

@@ -2,6 +2,7 @@ package dev.drover.resources;
 
 import dev.drover.v1.InstanceProperties;
 import dev.drover.v1.InstanceTemplate;
+import dev.drover.v1.ReservationAffinity;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -10,7 +11,9 @@ final class TemplateRules implements Kind.Rules<InstanceTemplate> {
     private static final FieldPath PROPERTIES = FieldPath.of("properties");
     private static final Pattern VARIABLE = Pattern.compile("[A-Za-z_]\\w*");
     private static final Pattern SECRET_FILE = Pattern.compile("\\w[\\w.-]*");
-    private static final Set<String> RESERVED = Set.of("PORT", "DROVER_INSTANCE", "DROVER_ZONE", "DROVER_RUN");
+    private static final Set<String> RESERVED =
+            Set.of("PORT", "DROVER_INSTANCE", "DROVER_ZONE", "DROVER_RUN", "DROVER_METADATA");
+    private static final String RESERVATION_KEY = "compute.googleapis.com/reservation-name";
 
     static boolean isAbsolutePath(String text) {
         return text.startsWith("/") && !text.contains("\0");
@@ -45,8 +48,32 @@ final class TemplateRules implements Kind.Rules<InstanceTemplate> {
                         "Write the name of a file in the zone's secrets folder, with no slash.");
             }
         });
+        checkPlacement(properties, problems);
         if (properties.hasWorkingDir() && !isAbsolutePath(properties.getWorkingDir())) {
             problems.add(PROPERTIES.field("working_dir"), properties.getWorkingDir(), "Write an absolute path.");
+        }
+    }
+
+    private static void checkPlacement(InstanceProperties properties, Problems problems) {
+        FieldPath path = PROPERTIES.field("reservation_affinity");
+        ReservationAffinity affinity = properties.getReservationAffinity();
+        boolean specific = affinity.getConsumeReservationType() == ReservationAffinity.Type.SPECIFIC_RESERVATION;
+        if (specific != affinity.hasSpecificReservation() && problems.known(path)) {
+            problems.add(
+                    path.field("specific_reservation"),
+                    specific ? null : "set",
+                    "It goes with the type SPECIFIC_RESERVATION: set both or neither.");
+        }
+        String key = affinity.getSpecificReservation().getKey();
+        if (!key.isEmpty() && !key.equals(RESERVATION_KEY) && !RESERVATION_KEY.equals("compute." + key)) {
+            problems.add(path.field("specific_reservation").field("key"), key, "Write " + RESERVATION_KEY + ".");
+        }
+        if (properties.getResourcePoliciesCount() > 0
+                && properties.getScheduling().getNodeAffinitiesCount() > 0) {
+            problems.add(
+                    PROPERTIES.field("resource_policies"),
+                    properties.getResourcePolicies(0),
+                    "Compact placement does not go with sole-tenant nodes. Remove it or the node affinities.");
         }
     }
 

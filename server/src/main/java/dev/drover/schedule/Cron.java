@@ -93,6 +93,10 @@ public final class Cron {
                     "Write five or six fields, not " + fields.size()
                             + ": minute, hour, day of month, month, day of week and an optional year, as in '30 8 * * Mon-Fri'.");
         }
+        if (fields.size() == 6 && (fields.get(3).equals("?") || fields.get(5).equals("?"))) {
+            throw new ScheduleException(
+                    "This looks like Quartz cron text, which starts with seconds. Leave the seconds out, and write * instead of ?.");
+        }
         return fields;
     }
 

@@ -19,16 +19,20 @@ import dev.drover.terraform.protocol.Plugin;
 import dev.drover.terraform.protocol.Plugin.Complaint;
 import dev.drover.terraform.protocol.Plugin.Outcome;
 import dev.drover.v1.GetRequest;
+import dev.drover.v1.InstanceGroupManager;
 import dev.drover.v1.ManagedInstance;
 import io.grpc.StatusRuntimeException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Supplier;
 
 /** Creates, reads, updates and deletes any kind of resource for Terraform. */
 final class ManagedResource<T extends Message> implements Plugin.ResourceType {
     private static final Duration DEFAULT_TIMEOUT = Duration.ofMinutes(15);
+    private static final int PREFIXED_NAME_DIGITS = 9;
     private static final Duration READ_TIMEOUT = Duration.ofMinutes(1);
 
     private final HclResource<T> type;
@@ -61,10 +65,30 @@ final class ManagedResource<T extends Message> implements Plugin.ResourceType {
         return attempt(new Outcome(state, privateState, List.of()), state, READ_TIMEOUT, () -> {
             ByteString mark = session.storeMark(privateState);
             Value refreshed = api().find(path(state))
+                    .filter(this::stays)
                     .map(found -> States.refresh(schema(), state, type.asStored(state), type.encode(found)))
                     .orElse(Missing.NULL);
             return new Outcome(refreshed, mark, List.of());
         });
+    }
+
+    /** A group that is being deleted is waited for, so that the plan can create it again. */
+    private boolean stays(T resource) {
+        if (!(resource instanceof InstanceGroupManager group)
+                || !group.getStatus().getDeleting()) {
+            return true;
+        }
+        session.connection().resources(group).awaitDeletion(group.getPath(), group.getEtag());
+        return false;
+    }
+
+    @Override
+    public Outcome adopt(String id) {
+        return attempt(
+                new Outcome(Missing.NULL, ByteString.EMPTY, List.of()),
+                Missing.NULL,
+                READ_TIMEOUT,
+                () -> new Outcome(type.asWritten(api().get(id)), session.storeMark(ByteString.EMPTY), List.of()));
     }
 
     @Override
@@ -101,7 +125,15 @@ final class ManagedResource<T extends Message> implements Plugin.ResourceType {
 
     private T write(Value prior, Value planned, Value config) {
         // From the configuration, so that what the user leaves to the server is not overwritten with an old reading.
-        T request = type.decode(planner.located(config, planned::get), new Problems());
+        Value.Obj located = (Value.Obj) planner.located(config, planned::get);
+        if (config.get("name_prefix") instanceof Value.Text(String prefix)) {
+            located = located.with(
+                    "name",
+                    new Value.Text(prefix
+                            + HexFormat.of()
+                                    .toHexDigits(ThreadLocalRandom.current().nextLong(), PREFIXED_NAME_DIGITS)));
+        }
+        T request = type.decode(located, new Problems());
         if (prior.isNull()) {
             return api().create(request);
         }
@@ -145,12 +177,30 @@ final class ManagedResource<T extends Message> implements Plugin.ResourceType {
                                 "Interrupted",
                                 "The server goes on with any change that it had accepted.",
                                 FieldPath.ROOT);
+                    case ALREADY_EXISTS ->
+                        new Complaint(
+                                "Already exists",
+                                session.connection().explain(failure)
+                                        + ". Give it another name, or adopt it with `terraform import ADDRESS PATH`."
+                                        + templateAdvice(),
+                                FieldPath.ROOT);
+                    case FAILED_PRECONDITION ->
+                        new Complaint(
+                                "The Drover server refused",
+                                session.connection().explain(failure) + templateAdvice(),
+                                FieldPath.ROOT);
                     default ->
                         new Complaint(
-                                "The Drover server did not do this",
+                                "The call to the Drover server failed",
                                 session.connection().explain(failure),
                                 FieldPath.ROOT);
                 });
+    }
+
+    private String templateAdvice() {
+        return type.kind().equals(Kinds.TEMPLATE)
+                ? "\n\nTo edit a template that a group uses, give it name_prefix in place of name, and lifecycle { create_before_destroy = true }."
+                : "";
     }
 
     private String lastError(Value state) {

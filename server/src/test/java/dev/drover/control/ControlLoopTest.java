@@ -75,7 +75,7 @@ class ControlLoopTest {
     @Test
     void aStoreBelongsToOneMode() {
         ControlPlane.Setting emulator = new ControlPlane.Setting(
-                true, Optional.empty(), () -> Rig.START, () -> 0, new Random(1), _ -> Map.of());
+                true, Optional.empty(), () -> Rig.START, () -> 0, new Random(1), _ -> Map.of(), null);
         assertThatThrownBy(() -> new ControlPlane(rig.store, emulator))
                 .hasMessageContaining("belongs to a real server");
     }

@@ -11,16 +11,22 @@ import dev.drover.control.catalog.Catalog;
 import dev.drover.control.catalog.Page;
 import dev.drover.control.ports.Driver;
 import dev.drover.control.ports.DriverContext;
+import dev.drover.control.ports.Prober;
 import dev.drover.drivers.SimDriver;
 import dev.drover.resources.Kind;
+import dev.drover.v1.Endpoint;
 import dev.drover.v1.ErrorDetail;
 import dev.drover.v1.GroupPageRequest;
+import dev.drover.v1.Health;
 import dev.drover.v1.ListRequest;
 import dev.drover.v1.ManagedInstance;
+import dev.drover.v1.WatchEvent;
 import dev.drover.v1.Zone;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -30,6 +36,7 @@ import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.function.Consumer;
 
 /** The real control plane on a fake clock, a memory store and the sim driver, run on the test's own thread. */
 public final class Rig {
@@ -44,6 +51,8 @@ public final class Rig {
     public ControlPlane plane;
     public int starts;
 
+    private final Map<Long, Consumer<Health.State>> probes = new HashMap<>();
+    private final Set<Long> sick = new HashSet<>();
     private final boolean emulated;
     private final Random random;
     private DriverContext context;
@@ -66,16 +75,59 @@ public final class Rig {
                         () -> wallClock,
                         () -> elapsedNanos,
                         random,
-                        this::drivers));
+                        this::drivers,
+                        prober()));
         plane.loop.runUntilIdle();
+    }
+
+    private Prober prober() {
+        probes.clear();
+        return new Prober() {
+            @Override
+            public Runnable watch(Prober.Target target, Consumer<Health.State> onChange) {
+                long id = target.endpoint().getPid();
+                probes.put(id, onChange);
+                onChange.accept(
+                        sick.contains(id) || runs.get(id).properties().containsEnv("SICK")
+                                ? Health.State.UNHEALTHY
+                                : Health.State.HEALTHY);
+                return () -> probes.remove(id, onChange);
+            }
+
+            @Override
+            public void close() {}
+        };
+    }
+
+    /** Until it is recreated. One whose template has the variable SICK is never healthy. */
+    public void sicken(ManagedInstance instance) {
+        sick.add(instance.getId());
+        probes.get(instance.getId()).accept(Health.State.TIMEOUT);
     }
 
     private Map<Zone.Driver, Driver> drivers(DriverContext given) {
         context = given;
-        Driver sim = new SimDriver(given);
+        Driver sim = new SimDriver(new DriverContext() {
+            @Override
+            public void report(Driver.Report report) {
+                given.report(report);
+            }
+
+            // Puts the instance's id where its pid would be, so that the prober can tell instances apart.
+            @Override
+            public void reportAt(Instant time, Driver.Report report) {
+                given.reportAt(
+                        time,
+                        new Driver.Started(
+                                report.run(),
+                                Endpoint.newBuilder().setPid(report.run().id()).build(),
+                                Duration.ZERO));
+            }
+        });
         Driver recording = com.google.common.reflect.Reflection.newProxy(Driver.class, (_, method, arguments) -> {
             if (arguments[0] instanceof Driver.Launch launch && method.getName().equals("start")) {
-                if (brokenZones.contains(launch.zone().getName())) {
+                if (brokenZones.contains(launch.zone().getName())
+                        && !runs.containsKey(launch.run().id())) {
                     given.report(new Driver.Exited(
                             launch.run(),
                             ErrorDetail.newBuilder().setCode("START_FAILED").build()));
@@ -88,6 +140,7 @@ public final class Rig {
                 starts += earlier == null ? 1 : 0;
             } else if (method.getName().equals("stop")) {
                 runs.remove(((Driver.Run) arguments[0]).id());
+                sick.remove(((Driver.Run) arguments[0]).id());
             }
             return method.invoke(sim, arguments);
         });
@@ -140,6 +193,19 @@ public final class Rig {
             request.setPageToken(page.nextToken());
         } while (!request.getPageToken().isEmpty());
         return all;
+    }
+
+    /** Sees the instances after every commit, which is every state that a driver or a client can see. */
+    public void onEveryCommit(Consumer<Collection<ManagedInstance>> check) {
+        Map<String, ManagedInstance> instances = new HashMap<>();
+        run(plane.watchers.watch("", events -> {
+            for (WatchEvent event : events) {
+                instances.compute(
+                        event.getPath(), (_, _) -> event.hasManagedInstance() ? event.getManagedInstance() : null);
+            }
+            check.accept(instances.values());
+            return true;
+        }));
     }
 
     /** Creates a resource from text, or lays the text over the stored one of that name. Lists in the text replace. */

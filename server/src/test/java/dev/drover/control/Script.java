@@ -14,6 +14,7 @@ import dev.drover.control.catalog.Catalogs;
 import dev.drover.resources.Fields;
 import dev.drover.resources.Refusal;
 import dev.drover.resources.Spans;
+import dev.drover.v1.ActRequest;
 import dev.drover.v1.DeleteRequest;
 import dev.drover.v1.GroupPageRequest;
 import dev.drover.v1.InstanceAction;
@@ -21,6 +22,7 @@ import dev.drover.v1.InstanceGroupManager;
 import dev.drover.v1.InstanceStatus;
 import dev.drover.v1.ManagedInstance;
 import dev.drover.v1.ResizeRequest;
+import dev.drover.v1.SetZoneRequest;
 import java.time.OffsetDateTime;
 import java.util.Collections;
 import java.util.List;
@@ -65,13 +67,15 @@ public final class Script {
         Catalogs catalogs = rig.plane.catalogs;
         switch (verb) {
             case "zone" -> rig.put(catalogs.zones, name, "region: 'r' driver: SIM", text);
-            case "template" -> rig.put(catalogs.templates, name, "", "properties {" + text + "}");
+            case "template" ->
+                rig.put(catalogs.templates, name, "properties { machine_type: 'm' }", "properties {" + text + "}");
             case "group" ->
                 rig.put(
                         catalogs.groups,
                         name,
                         (text.startsWith("zone:") ? "" : "region: 'r' ") + "versions { instance_template: 't' }",
-                        text.replaceAll("shape: (\\w+)", "distribution_policy { target_shape: $1 }"));
+                        text.replaceAll("\\bshape: (\\w+)", "distribution_policy { target_shape: $1 }")
+                                .replaceAll("\\btemplate: (\\w+)", "versions { instance_template: '$1' }"));
             case "autoscaler" -> {
                 InstanceGroupManager group = group(name);
                 String place = group.hasZone() ? "zone: '" + group.getZone() + "'" : "region: 'r'";
@@ -80,6 +84,28 @@ public final class Script {
                         name,
                         place + " target: '" + name + "'",
                         "autoscaling_policy {" + text + "}");
+            }
+            case "reservation" ->
+                rig.put(
+                        catalog(verb),
+                        name,
+                        "specific_reservation { instance_properties { machine_type: 'm' } }",
+                        text.replaceFirst("\\bcount: (\\d+)(.*)", "specific_reservation { count: $1 } $2"));
+            case "quota", "healthCheck", "resourcePolicies" -> rig.put(catalog(verb), name, "", text);
+            case "config" -> rig.put(catalog(verb), name, "region: 'r' instance_group_manager: 'g'", text);
+            case "act" -> {
+                List<String> parts = Splitter.on(' ').limit(3).splitToList(text);
+                ActRequest.Builder request = ActRequest.newBuilder()
+                        .setPath(group(name).getPath())
+                        .setVerb(ActRequest.Verb.valueOf(parts.getFirst()));
+                if (parts.get(1).endsWith(":")) {
+                    Rig.parse(request, parts.get(1) + parts.get(2));
+                } else {
+                    pick(name, parts.get(2)).stream()
+                            .limit(Integer.parseInt(parts.get(1)))
+                            .forEach(instance -> request.addInstances(instance.getInstance()));
+                }
+                rig.run(rig.plane.groups.act(request.build()));
             }
             case "resize" ->
                 rig.run(rig.plane.groups.resize(ResizeRequest.newBuilder()
@@ -106,6 +132,15 @@ public final class Script {
                         _ -> OffsetDateTime.parse(subject).toInstant()));
             case "restart" -> rig.restart();
             case "crash" -> rig.crash(pick(subject, rest).getFirst());
+            case "sicken" -> {
+                pick(subject, rest).forEach(rig::sicken);
+                rig.plane.loop.runUntilIdle();
+            }
+            case "down", "up" ->
+                rig.run(rig.plane.emulator.setZone(SetZoneRequest.newBuilder()
+                        .setZone(subject)
+                        .setDown(verb.equals("down"))
+                        .build()));
             case "break" -> rig.brokenZones.add(subject);
             case "mend" -> rig.brokenZones.remove(subject);
             case "remember" -> remembered = names(subject);
@@ -124,6 +159,15 @@ public final class Script {
             case "running" ->
                 assertThat(perZone(subject, instance -> instance.getInstanceStatus() == InstanceStatus.Value.RUNNING))
                         .isEqualTo(rest);
+            case "starts" -> assertThat(rig.starts).isEqualTo(Integer.parseInt(subject));
+            case "decided" ->
+                assertThat(rig.run(rig.plane.groups.listDecisions(GroupPageRequest.newBuilder()
+                                        .setPath(group(subject).getPath())
+                                        .build()))
+                                .items())
+                        .map(Script::text)
+                        .anyMatch(decision ->
+                                Splitter.on(" & ").splitToStream(rest).allMatch(decision::contains));
             case "size" ->
                 assertThat(group(subject).getStatus().getTargetSize()).isEqualTo(Integer.parseInt(rest));
             case "kept" ->
@@ -155,6 +199,7 @@ public final class Script {
         return switch (noun) {
             case "group" -> rig.plane.catalogs.groups;
             case "template" -> rig.plane.catalogs.templates;
+            case "config" -> catalog("perInstanceConfigs");
             default ->
                 rig.plane.catalogs.all().stream()
                         .filter(each -> each.kind().collection().startsWith(noun))
@@ -181,6 +226,7 @@ public final class Script {
 
     /** The instances whose text has every one of the parts that " & " joins. */
     private List<ManagedInstance> pick(String group, String wanted) {
+
         return instances(group).stream()
                 .filter(instance -> Splitter.on(" & ").splitToStream(wanted).allMatch(text(instance)::contains))
                 .toList();

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.drover.control.ports.Driver;
 import dev.drover.control.ports.DriverContext;
+import dev.drover.state.Ending;
 import dev.drover.v1.InstanceProperties;
 import dev.drover.v1.Zone;
 import java.time.Duration;
@@ -50,7 +51,7 @@ public abstract class DriverContract {
     void stopEverything() throws InterruptedException {
         restartServer();
         for (Driver.Run run : runs) {
-            driver.stop(run, Duration.ZERO, true);
+            driver.stop(run, Duration.ZERO, Ending.DELETE);
             next(Driver.Stopped.class);
         }
         driver.close();
@@ -58,9 +59,12 @@ public abstract class DriverContract {
 
     protected Driver.Launch launch(int incarnation, InstanceProperties.Builder properties) {
         Driver.Run run = new Driver.Run(
-                "projects/p/zones/z/instances/worker", ProcessHandle.current().pid(), incarnation);
+                "projects/p/zones/z/instanceGroupManagers/g",
+                "projects/p/zones/z/instances/worker",
+                ProcessHandle.current().pid(),
+                incarnation);
         runs.addFirst(run);
-        return new Driver.Launch(run, Zone.newBuilder().setName("z").build(), properties.build(), Instant.EPOCH);
+        return new Driver.Launch(run, Zone.newBuilder().setName("z").build(), properties.build(), Instant.EPOCH, false);
     }
 
     protected Driver.Launch sleeper(int incarnation) {
@@ -98,20 +102,29 @@ public abstract class DriverContract {
     void aStopThatFollowsAStartAtOnceIsNotAnExit() throws InterruptedException {
         Driver.Launch launch = sleeper(1);
         driver.start(launch);
-        driver.stop(launch.run(), Duration.ofSeconds(10), true);
+        driver.stop(launch.run(), Duration.ofSeconds(10), Ending.DELETE);
         next(Driver.Started.class);
-        assertThat(next(Driver.Stopped.class)).isEqualTo(new Driver.Stopped(launch.run(), true));
+        assertThat(next(Driver.Stopped.class)).isEqualTo(new Driver.Stopped(launch.run(), Ending.DELETE));
+    }
+
+    @Test
+    void aSuspendedRunResumesAsItselfUnderALaterServer() throws InterruptedException {
+        Driver.Started first = start(sleeper(1));
+        driver.suspend(sleeper(1));
+        next(Driver.Suspended.class);
+        restartServer();
+        assertThat(start(sleeper(1))).isEqualTo(first);
     }
 
     @Test
     void stoppingWhatNeverStartedSucceeds() throws InterruptedException {
-        driver.stop(sleeper(1).run(), Duration.ZERO, false);
-        assertThat(next(Driver.Stopped.class).discarded()).isFalse();
+        driver.stop(sleeper(1).run(), Duration.ZERO, Ending.STOP);
+        assertThat(next(Driver.Stopped.class).ending()).isEqualTo(Ending.STOP);
     }
 
     @Test
     void theNextIncarnationStartsUnderTheSameName() throws InterruptedException {
-        driver.stop(start(sleeper(1)).run(), Duration.ZERO, false);
+        driver.stop(start(sleeper(1)).run(), Duration.ZERO, Ending.STOP);
         next(Driver.Stopped.class);
         assertThat(start(sleeper(2)).run().incarnation()).isEqualTo(2);
     }

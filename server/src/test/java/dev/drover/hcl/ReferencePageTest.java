@@ -21,9 +21,14 @@ import org.junit.jupiter.api.Test;
 class ReferencePageTest {
     private static final Path PAGE = Path.of("../docs/resources.md");
     private static final Map<String, String> LOCAL_NOTES = Map.of(
-            "timeouts", "How long to wait for the server, such as `90s`: 15 minutes by default.",
-            "wait_for_instances", "Return from a create or an update only when the group is stable.",
-            "self_link", "The same as `id`.");
+            "timeouts",
+            "How long to wait for the server, such as `90s`: 15 minutes by default.",
+            "wait_for_instances",
+            "Return from a create or an update only when the group is stable.",
+            "name_prefix",
+            "In place of `name`: the start of a name that is made unique.",
+            "self_link",
+            "The same as `id`.");
 
     private final Map<String, String> comments = new HashMap<>();
 
@@ -83,7 +88,8 @@ class ReferencePageTest {
             case REQUIRED -> "required";
             case OPTIONAL -> "optional";
             case COMPUTED -> "output";
-            case DEFAULTED -> rules.getKept() ? "optional, kept if removed" : "default `" + rules.getFallback() + "`";
+            case DEFAULTED ->
+                rules.getFallback().isEmpty() ? "optional, kept if removed" : "default `" + rules.getFallback() + "`";
         };
         return use + (rules.getImmutable() ? ", replaces" : "") + (rules.getStoredOnly() ? ", stored only" : "");
     }

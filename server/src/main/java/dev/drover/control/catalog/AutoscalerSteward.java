@@ -24,17 +24,11 @@ final class AutoscalerSteward implements Steward<Autoscaler> {
         if (stored != null && stored.getTarget().equals(target)) {
             return autoscaler;
         }
-        InstanceGroupManager group = fleet.groups.find(target);
-        if (group == null) {
-            throw Refusal.invalid("target", target, "There is no such group. Create it first.");
-        }
-        if (!group.getZone().equals(autoscaler.getZone())
-                || !group.getRegion().equals(autoscaler.getRegion())
-                || !group.getProject().equals(autoscaler.getProject())) {
+        InstanceGroupManager group = fleet.groups.get(target);
+        Places.checkBeside(autoscaler, group, "target");
+        if (!fleet.configsOf(target).isEmpty()) {
             throw Refusal.invalid(
-                    "target",
-                    target,
-                    "Give the autoscaler the same project, and the same zone or region, as its group.");
+                    "target", target, "A stateful group cannot be autoscaled. Delete its per-instance configs.");
         }
         fleet.autoscalerOf(target).ifPresent(other -> {
             throw Refusal.invalid(
@@ -43,7 +37,7 @@ final class AutoscalerSteward implements Steward<Autoscaler> {
                     "The group already has the autoscaler '" + other.getName() + "'. Change or delete that one.");
         });
         GroupRules.barToAutoscaling(group).ifPresent(bar -> {
-            throw Refusal.invalid("target", target, bar + ".");
+            throw Refusal.invalid("target", target, bar.remedy() + ".");
         });
         return autoscaler;
     }

@@ -8,13 +8,16 @@ import dev.drover.control.state.Table;
 import dev.drover.resources.Fields;
 import dev.drover.resources.Kind;
 import dev.drover.resources.Problems;
+import dev.drover.resources.References;
 import dev.drover.resources.Refusal;
 import dev.drover.resources.Updates;
 import dev.drover.state.Receipt;
 import dev.drover.v1.DeleteRequest;
 import dev.drover.v1.ListRequest;
 import java.time.Instant;
+import java.util.Collection;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Predicate;
@@ -83,7 +86,7 @@ public final class Catalog<T extends Message> {
     /** Creates a normalized resource. Call it from the loop. */
     public void insert(T resource) {
         String path = kind.path(resource);
-        check(resource);
+        check(resource, Set.of());
         if (table.has(path)) {
             throw new Refusal(Refusal.Code.ALREADY_EXISTS, "The resource '" + path + "' already exists");
         }
@@ -108,7 +111,7 @@ public final class Catalog<T extends Message> {
     /** Call it from the loop. */
     public void replace(T stored, T request) {
         T resource = kind.normalize(kind.cast(Updates.keep(stored, request)));
-        check(resource);
+        check(resource, References.of(stored).values());
         Problems problems = new Problems();
         Updates.immutableChanges(stored, resource)
                 .forEach((field, value) ->
@@ -177,9 +180,16 @@ public final class Catalog<T extends Message> {
         return stored;
     }
 
-    private void check(T resource) {
+    /** @param namedBefore references that need not exist any more, as an autoscaler's group need not */
+    private void check(T resource, Collection<String> namedBefore) {
         Problems problems = new Problems();
         kind.validate(resource, problems);
+        problems.throwIfAny();
+        References.of(resource).forEach((field, path) -> {
+            if (!at.fleet().has(path) && !namedBefore.contains(path)) {
+                problems.add(field, path, "There is no such resource. Create it first.");
+            }
+        });
         problems.throwIfAny();
     }
 

@@ -1,29 +1,51 @@
 package dev.drover.control.catalog;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import com.google.protobuf.Message;
 import dev.drover.control.state.Fleet;
+import dev.drover.control.state.Table;
+import dev.drover.resources.Kind;
 import dev.drover.resources.Kinds;
 import dev.drover.v1.Autoscaler;
 import dev.drover.v1.InstanceGroupManager;
 import dev.drover.v1.InstanceTemplate;
 import dev.drover.v1.Zone;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 
 /** One catalog for each kind of resource. */
 public final class Catalogs {
+    private final List<Catalog<?>> all = new ArrayList<>();
+    private final Workplace at;
+
     public final Catalog<Zone> zones;
     public final Catalog<InstanceTemplate> templates;
     public final Catalog<InstanceGroupManager> groups;
     public final Catalog<Autoscaler> autoscalers;
 
     public Catalogs(Workplace at) {
+        this.at = at;
         Fleet fleet = at.fleet();
-        zones = new Catalog<>(Kinds.ZONE, fleet.zones, new ZoneSteward(fleet), at);
-        templates = new Catalog<>(Kinds.TEMPLATE, fleet.templates, new Steward<>() {}, at);
-        groups = new Catalog<>(Kinds.GROUP, fleet.groups, new GroupSteward(fleet, at.reconciler()), at);
-        autoscalers = new Catalog<>(Kinds.AUTOSCALER, fleet.autoscalers, new AutoscalerSteward(fleet), at);
+        zones = add(Kinds.ZONE, fleet.zones, new ZoneSteward(fleet));
+        templates = add(Kinds.TEMPLATE, fleet.templates, new Steward<>() {});
+        groups = add(Kinds.GROUP, fleet.groups, new GroupSteward(fleet, at.reconciler()));
+        autoscalers = add(Kinds.AUTOSCALER, fleet.autoscalers, new AutoscalerSteward(fleet));
+        add(Kinds.HEALTH_CHECK, fleet.healthChecks, new Steward<>() {});
+        add(Kinds.RESERVATION, fleet.reservations, new ReservationSteward(fleet));
+        add(Kinds.RESOURCE_POLICY, fleet.resourcePolicies, new Steward<>() {});
+        add(Kinds.QUOTA, fleet.quotas, new QuotaSteward(fleet));
+        add(Kinds.INSTANCE_CONFIG, fleet.configs, new InstanceConfigSteward(fleet, at.reconciler()));
+    }
+
+    @CanIgnoreReturnValue
+    private <T extends Message> Catalog<T> add(Kind<T> kind, Table<T> table, Steward<T> steward) {
+        Catalog<T> catalog = new Catalog<>(kind, table, steward, at);
+        all.add(catalog);
+        return catalog;
     }
 
     public List<Catalog<?>> all() {
-        return List.of(zones, templates, groups, autoscalers);
+        return Collections.unmodifiableList(all);
     }
 }

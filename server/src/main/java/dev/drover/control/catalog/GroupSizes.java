@@ -1,5 +1,6 @@
 package dev.drover.control.catalog;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.drover.control.state.Fleet;
 import dev.drover.resources.Refusal;
 import dev.drover.state.GroupState;
@@ -10,6 +11,7 @@ public final class GroupSizes {
     private GroupSizes() {}
 
     /** The group's state, unless it is being deleted. */
+    @CanIgnoreReturnValue
     public static GroupState changeable(Fleet fleet, String path) {
         GroupState state = fleet.groupStates.get(path);
         if (state.getDeleting()) {

@@ -1,134 +1,90 @@
 package dev.drover.control.catalog;
 
-import static java.util.Comparator.comparingInt;
-
-import com.google.common.base.Strings;
 import dev.drover.control.loop.Reconciler;
 import dev.drover.control.state.Fleet;
+import dev.drover.engine.capacity.Demand;
 import dev.drover.engine.group.GroupViews;
 import dev.drover.resources.FieldPath;
 import dev.drover.resources.GroupRules;
-import dev.drover.resources.Paths;
+import dev.drover.resources.Kinds;
 import dev.drover.resources.Problems;
-import dev.drover.resources.Refusal;
 import dev.drover.state.GroupState;
 import dev.drover.v1.InstanceGroupManager;
-import dev.drover.v1.InstanceTemplate;
 import dev.drover.v1.Zone;
 import java.util.List;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 final class GroupSteward implements Steward<InstanceGroupManager> {
     private static final int DEFAULT_ZONE_COUNT = 3;
-    private static final int ZONES_TO_SUGGEST = 8;
 
     private final Fleet fleet;
     private final Reconciler reconciler;
+    private final Places places;
 
     GroupSteward(Fleet fleet, Reconciler reconciler) {
         this.fleet = fleet;
         this.reconciler = reconciler;
+        places = new Places(fleet);
     }
 
     @Override
     public InstanceGroupManager admit(InstanceGroupManager request, @Nullable InstanceGroupManager stored) {
         String path = request.getPath();
         GroupState state = stored == null ? GroupState.getDefaultInstance() : GroupSizes.changeable(fleet, path);
-        InstanceGroupManager.Builder builder = request.toBuilder().setTargetSize(request.getTargetSize());
+        InstanceGroupManager.Builder builder = request.toBuilder()
+                .setTargetSize(request.getTargetSize())
+                .setTargetStoppedSize(request.getTargetStoppedSize())
+                .setTargetSuspendedSize(request.getTargetSuspendedSize());
         if (GroupRules.zones(request).isEmpty()) {
             builder.getDistributionPolicyBuilder().addAllZones(defaultZones(request));
         }
         InstanceGroupManager group = builder.build();
 
         Problems problems = new Problems();
-        checkZones(group, problems);
+        GroupRules.zones(group)
+                .forEach(zone -> places.checkZone(
+                        zone,
+                        group.getRegion(),
+                        FieldPath.of(group.hasZone() ? "zone" : "distribution_policy.zones"),
+                        problems));
         problems.throwIfAny();
-        checkTemplates(group, problems);
+        // Again, since some rules count the zones.
+        Kinds.GROUP.validate(group, problems);
+        new GroupFit(fleet, group, stored, problems).check();
         fleet.autoscalerOf(path)
                 .ifPresent(autoscaler -> GroupRules.barToAutoscaling(group)
                         .ifPresent(bar -> problems.add(
-                                FieldPath.of("distribution_policy.target_shape"),
-                                GroupRules.shape(group),
-                                bar + ", or delete the autoscaler '" + autoscaler.getName() + "' first.")));
+                                bar.path(),
+                                bar.value(),
+                                bar.remedy() + ", or delete the autoscaler '" + autoscaler.getName() + "' first.")));
         problems.throwIfAny();
 
-        if (stored == null) {
-            fleet.groupStates.put(
-                    path, state.toBuilder().setTargetSize(group.getTargetSize()).build());
-        } else if (group.getTargetSize() != stored.getTargetSize()) {
+        fleet.groupStates.put(
+                path,
+                state.toBuilder()
+                        .setTargetSize(stored == null ? group.getTargetSize() : state.getTargetSize())
+                        .setStoppedSize(group.getTargetStoppedSize())
+                        .setSuspendedSize(group.getTargetSuspendedSize())
+                        .build());
+        if (stored != null && group.getTargetSize() != stored.getTargetSize()) {
             GroupSizes.resize(fleet, group, group.getTargetSize());
         }
         return group;
     }
 
+    /** If no zone can run the template, any are chosen, so that the check of the hardware can say what is missing. */
     private List<String> defaultZones(InstanceGroupManager group) {
-        List<String> zones =
-                zonesOf(group.getRegion()).limit(DEFAULT_ZONE_COUNT).toList();
-        if (zones.isEmpty()) {
-            throw Refusal.invalid(
-                    "region",
-                    group.getRegion(),
-                    "No zone is in this region. Create one with drover_zone, or use one of "
-                            + suggest(fleet.zones.all().stream().map(Zone::getRegion), group.getRegion()) + ".");
-        }
-        return zones;
-    }
-
-    private Stream<String> zonesOf(String region) {
-        return fleet.zones.all().stream()
-                .filter(zone -> zone.getRegion().equals(region))
-                .map(Zone::getName);
-    }
-
-    private void checkZones(InstanceGroupManager group, Problems problems) {
-        FieldPath path = FieldPath.of(group.hasZone() ? "zone" : "distribution_policy.zones");
-        for (String name : GroupRules.zones(group)) {
-            Zone zone = fleet.zones.find(Paths.zone(name));
-            if (zone == null) {
-                problems.add(
-                        path,
-                        name,
-                        "There is no such zone. Create it with drover_zone, or use one of "
-                                + suggest(fleet.zones.all().stream().map(Zone::getName), name) + ".");
-            } else if (group.hasRegion() && !zone.getRegion().equals(group.getRegion())) {
-                problems.add(
-                        path,
-                        name,
-                        "This zone is in the region '%s'. Use zones of '%s': %s."
-                                .formatted(
-                                        zone.getRegion(),
-                                        group.getRegion(),
-                                        zonesOf(group.getRegion()).toList()));
-            }
-        }
-    }
-
-    private static List<String> suggest(Stream<String> names, String given) {
-        return names.distinct()
-                .sorted(comparingInt(name -> -Strings.commonPrefix(name, given).length()))
-                .limit(ZONES_TO_SUGGEST)
+        List<Zone> zones = places.zonesOf(group.getRegion());
+        List<Zone> capable = zones.stream()
+                .filter(zone -> group.getVersionsList().stream()
+                        .allMatch(version -> Demand.of(
+                                        group,
+                                        fleet.template(version.getInstanceTemplate())
+                                                .getProperties())
+                                .canRunIn(zone)))
                 .toList();
-    }
-
-    private void checkTemplates(InstanceGroupManager group, Problems problems) {
-        boolean runsProcesses = !fleet.server().getEmulated()
-                && GroupRules.zones(group).stream()
-                        .anyMatch(zone -> fleet.zone(zone).getDriver() == Zone.Driver.PROCESS);
-        for (int i = 0; i < group.getVersionsCount(); i++) {
-            FieldPath field = FieldPath.of("versions").index(i).field("instance_template");
-            String path = group.getVersions(i).getInstanceTemplate();
-            InstanceTemplate template = fleet.templates.find(path);
-            if (template == null) {
-                problems.add(field, path, "There is no such template. Create it first.");
-            } else if (runsProcesses && template.getProperties().getCommandCount() == 0) {
-                problems.add(
-                        field,
-                        path,
-                        "The group's zones run processes, and this template has no command. Give it"
-                                + " one, or rehearse on `drover server --emulate`.");
-            }
-        }
+        return (capable.isEmpty() ? zones : capable)
+                .stream().map(Zone::getName).limit(DEFAULT_ZONE_COUNT).toList();
     }
 
     @Override
@@ -147,6 +103,10 @@ final class GroupSteward implements Steward<InstanceGroupManager> {
         InstanceGroupManager.Builder view = GroupViews.group(
                 group, fleet.groupStates.get(path), fleet.instancesOf(path).values(), reconciler.isDue(path));
         fleet.autoscalerOf(path).ifPresent(autoscaler -> view.getStatusBuilder().setAutoscaler(autoscaler.getPath()));
+        view.getStatusBuilder()
+                .getStatefulBuilder()
+                .setHasStatefulConfig(GroupRules.hasStatefulPolicy(group)
+                        || !fleet.configsOf(path).isEmpty());
         return view.build();
     }
 }

@@ -7,8 +7,9 @@ import dev.drover.control.ports.DriverContext;
 import dev.drover.control.state.Change;
 import dev.drover.control.state.Fleet;
 import dev.drover.engine.group.Instances;
+import dev.drover.engine.group.Observations;
 import dev.drover.state.Instance;
-import dev.drover.state.Revision;
+import dev.drover.v1.InstanceProperties;
 import dev.drover.v1.Zone;
 import java.time.Duration;
 import java.time.Instant;
@@ -49,31 +50,37 @@ public final class Actuator implements DriverContext, AutoCloseable {
     }
 
     private static boolean isNewIntent(@Nullable Instance before, Instance after) {
-        return !Instances.isRunning(after)
-                && (before == null
-                        || before.getPhase() != after.getPhase()
-                        || before.getIncarnation() != after.getIncarnation()
-                        || before.getAction() != after.getAction());
+        if (before == null || before.getIncarnation() != after.getIncarnation()) {
+            return true;
+        }
+        boolean newMetadata = before.getRevision() != after.getRevision()
+                || !before.getPreserved().equals(after.getPreserved());
+        return newMetadata
+                || (!Instances.isRunning(after)
+                        && (before.getPhase() != after.getPhase() || before.getEnding() != after.getEnding()));
     }
 
     private void act(Instance instance) {
         Zone zone = fleet.zone(instance.getZone());
         Driver driver = requireNonNull(drivers.get(zone.getDriver()));
-        Driver.Run run = new Driver.Run(Instances.path(instance), instance.getId(), instance.getIncarnation());
+        Driver.Run run = new Driver.Run(
+                instance.getGroup(), Instances.path(instance), instance.getId(), instance.getIncarnation());
         switch (instance.getPhase()) {
-            case STARTING, RUNNING -> {
-                Revision revision =
-                        fleet.groupStates.get(instance.getGroup()).getRevisionsOrThrow(instance.getRevision());
-                driver.start(new Driver.Launch(
-                        run, zone, revision.getProperties(), Instant.ofEpochMilli(instance.getLaunchedAt())));
-            }
+            case STARTING, RUNNING -> driver.start(launch(run, zone, instance));
+            case SUSPENDING, SUSPENDED -> driver.suspend(launch(run, zone, instance));
             case STOPPING ->
                 driver.stop(
                         run,
                         Duration.ofMillis(Math.max(0, instance.getKillAt() - timeline.now())),
-                        Instances.isDeleting(instance));
+                        instance.getEnding());
             default -> {}
         }
+    }
+
+    private Driver.Launch launch(Driver.Run run, Zone zone, Instance instance) {
+        InstanceProperties properties = Instances.properties(instance, fleet.groupStates.get(instance.getGroup()));
+        return new Driver.Launch(
+                run, zone, properties, Instant.ofEpochMilli(instance.getLaunchedAt()), instance.getKeepsData());
     }
 
     @Override
@@ -92,18 +99,13 @@ public final class Actuator implements DriverContext, AutoCloseable {
 
     private void record(Driver.Report report) {
         Driver.Run run = report.run();
-        Instance instance = fleet.instances.find(run.path());
-        if (instance == null || instance.getId() != run.id() || instance.getIncarnation() != run.incarnation()) {
-            return;
-        }
-        fleet.instances.put(
-                run.path(),
-                switch (report) {
-                    case Driver.Started started ->
-                        Instances.started(instance, started.endpoint(), started.probation(), timeline.now());
-                    case Driver.Exited exited -> Instances.exited(instance, exited.why());
-                    case Driver.Stopped stopped -> Instances.stopped(instance, stopped.discarded());
-                });
+        fleet.editRun(run.path(), run.id(), run.incarnation(), instance -> switch (report) {
+            case Driver.Started started ->
+                Observations.started(instance, started.endpoint(), started.probation(), timeline.now());
+            case Driver.Exited exited -> Observations.exited(instance, exited.why());
+            case Driver.Stopped stopped -> Observations.stopped(instance, stopped.ending());
+            case Driver.Suspended _ -> Observations.suspended(instance);
+        });
     }
 
     @Override

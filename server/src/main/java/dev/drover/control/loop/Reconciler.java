@@ -1,34 +1,33 @@
 package dev.drover.control.loop;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.drover.control.state.Fleet;
 import dev.drover.engine.Wake;
 import dev.drover.engine.group.GroupPass;
 import dev.drover.engine.group.GroupSnapshot;
+import dev.drover.engine.group.InstanceRequests;
 import dev.drover.engine.group.Instances;
+import dev.drover.engine.group.Observations;
 import dev.drover.engine.group.Plan;
 import dev.drover.engine.sizing.Sizer;
-import dev.drover.resources.GroupRules;
 import dev.drover.resources.Kinds;
+import dev.drover.resources.Paths;
+import dev.drover.resources.Problems;
 import dev.drover.state.AutoscalerState;
 import dev.drover.state.GroupState;
 import dev.drover.state.Instance;
+import dev.drover.v1.ActRequest;
 import dev.drover.v1.Autoscaler;
+import dev.drover.v1.ErrorDetail;
 import dev.drover.v1.InstanceGroupManager;
-import java.util.HashMap;
-import java.util.LinkedHashSet;
-import java.util.Map;
-import java.util.Objects;
-import java.util.Optional;
-import java.util.Set;
+import java.util.List;
 import java.util.random.RandomGenerator;
-import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Knows which groups need a pass, gives the engine their snapshots, and writes down what it decides. */
+/** Gives the engine each due group's snapshot, and writes down what it decides. */
 public final class Reconciler {
     private static final Logger LOG = LoggerFactory.getLogger(Reconciler.class);
     private static final long RETRY_AFTER_BUG_MILLIS = 10_000;
@@ -36,34 +35,16 @@ public final class Reconciler {
     private final Fleet fleet;
     private final Timeline timeline;
     private final RandomGenerator random;
-    private final LinkedHashSet<String> due = new LinkedHashSet<>();
-    private final Map<String, Set<String>> waitingForRoomByRegion = new HashMap<>();
+    private final DueGroups due;
+    private final SlotReleases releases;
 
     /** Made before the fleet is loaded, so that every stored group gets a first pass. */
     public Reconciler(Fleet fleet, Timeline timeline, RandomGenerator random) {
         this.fleet = fleet;
         this.timeline = timeline;
         this.random = random;
-        fleet.groups.observe((path, _, _) -> due.add(path));
-        fleet.groupStates.observe((path, _, _) -> due.add(path));
-        fleet.autoscalers.observe((_, before, after) ->
-                Stream.of(before, after).filter(Objects::nonNull).forEach(each -> due.add(each.getTarget())));
-        fleet.autoscalerStates.observe((path, _, _) ->
-                Optional.ofNullable(fleet.autoscalers.find(path)).ifPresent(each -> due.add(each.getTarget())));
-        fleet.zones.observe((_, before, after) ->
-                roomChanged(requireNonNull(after == null ? before : after).getRegion()));
-        fleet.instances.observe((_, before, after) -> {
-            due.add(requireNonNull(after == null ? before : after).getGroup());
-            if (before != null
-                    && before.hasClaim()
-                    && (after == null || !after.getClaim().equals(before.getClaim()))) {
-                roomChanged(fleet.zone(before.getZone()).getRegion());
-            }
-        });
-    }
-
-    private void roomChanged(String region) {
-        due.addAll(requireNonNullElse(waitingForRoomByRegion.remove(region), Set.of()));
+        due = new DueGroups(fleet);
+        releases = new SlotReleases(fleet.reservationStates, timeline);
     }
 
     boolean hasWork() {
@@ -76,12 +57,26 @@ public final class Reconciler {
 
     /** Nothing shrinks or is cut short because the clock jumped, and schedules act at once. */
     public void afterClockStep(long millis) {
-        fleet.instances.replaceAll(instance -> Instances.afterClockStep(instance, millis));
+        fleet.instances.replaceAll(instance -> Observations.afterClockStep(instance, millis));
         fleet.autoscalerStates.replaceAll(state -> Sizer.afterClockStep(state, millis));
+        releases.afterClockStep(millis);
+    }
+
+    /** Carries out a request on particular instances, and returns its warnings. */
+    @CanIgnoreReturnValue
+    public List<ErrorDetail> act(ActRequest request) {
+        InstanceGroupManager group = fleet.groups.get(request.getPath());
+        InstanceRequests requests = new InstanceRequests(
+                snapshot(group, fleet.groupStates.get(group.getPath())), request, new Wake(timeline.now()), random);
+        write(group, requests.plan());
+        Problems problems = new Problems();
+        Kinds.GROUP.validate(fleet.groups.get(group.getPath()), problems);
+        problems.throwIfAny();
+        return requests.warnings();
     }
 
     void reconcileNext() {
-        String path = due.getFirst();
+        String path = due.first();
         Wake wake = new Wake(timeline.now());
         int mark = fleet.journal.size();
         try {
@@ -102,32 +97,15 @@ public final class Reconciler {
     private void reconcile(InstanceGroupManager group, Wake wake) {
         String path = group.getPath();
         GroupState state = autoscale(group, fleet.groupStates.get(path), wake);
-        boolean autoscaled = fleet.isAutoscaled(path);
-        if (!autoscaled && group.getTargetSize() != state.getTargetSize()) {
-            // An autoscaler has let go, so the size that it left is now the user's to change.
-            fleet.groups.put(
-                    path,
-                    Kinds.GROUP.withEtag(group.toBuilder()
-                            .setTargetSize(state.getTargetSize())
-                            .build()));
-        }
-        Plan plan = GroupPass.plan(
-                new GroupSnapshot(group, state, fleet.instancesOf(path), autoscaled, fleet), wake, random);
-
-        fleet.groupStates.put(path, plan.state());
-        plan.steps().forEach(this::write);
-        fleet.errors.append(path, plan.errors());
-        if (plan.waitsForRoom()) {
-            String region = fleet.zone(GroupRules.zones(group).getFirst()).getRegion();
-            waitingForRoomByRegion
-                    .computeIfAbsent(region, _ -> new LinkedHashSet<>())
-                    .add(path);
-        }
+        write(group, GroupPass.plan(snapshot(group, state), wake, random));
         if (state.getDeleting() && fleet.instancesOf(path).isEmpty()) {
-            fleet.groups.remove(path);
-            fleet.groupStates.remove(path);
-            fleet.errors.clear(path);
+            fleet.removeGroup(path);
         }
+    }
+
+    private GroupSnapshot snapshot(InstanceGroupManager group, GroupState state) {
+        return new GroupSnapshot(
+                group, state, fleet.instancesOf(group.getPath()), fleet.isAutoscaled(group.getPath()), fleet);
     }
 
     private GroupState autoscale(InstanceGroupManager group, GroupState state, Wake wake) {
@@ -143,6 +121,30 @@ public final class Reconciler {
         return state.toBuilder().setTargetSize(result.targetSize()).build();
     }
 
+    private void write(InstanceGroupManager group, Plan plan) {
+        String path = group.getPath();
+        fleet.groupStates.put(path, plan.state());
+        plan.steps().forEach(this::write);
+        plan.releases().forEach(releases::add);
+        fleet.errors.append(path, plan.errors());
+        fleet.decisions.append(path, plan.decisions());
+        if (plan.waitsForRoom()) {
+            due.waitForRoom(group);
+        }
+        // The settings follow the sizes in force, except the one that an autoscaler has charge of.
+        InstanceGroupManager sized = group.toBuilder()
+                .setTargetSize(
+                        fleet.isAutoscaled(path)
+                                ? group.getTargetSize()
+                                : plan.state().getTargetSize())
+                .setTargetStoppedSize(plan.state().getStoppedSize())
+                .setTargetSuspendedSize(plan.state().getSuspendedSize())
+                .build();
+        if (!sized.equals(group)) {
+            fleet.groups.put(path, Kinds.GROUP.withEtag(sized));
+        }
+    }
+
     private void write(Plan.Step step) {
         Instance before = step.before();
         Instance after = step.after();
@@ -151,6 +153,8 @@ public final class Reconciler {
         }
         if (after != null) {
             fleet.instances.put(Instances.path(after), after);
+        } else if (before != null) {
+            fleet.configs.remove(Paths.instanceConfig(before.getGroup(), before.getName()));
         }
     }
 }

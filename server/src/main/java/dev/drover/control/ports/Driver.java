@@ -1,5 +1,6 @@
 package dev.drover.control.ports;
 
+import dev.drover.state.Ending;
 import dev.drover.v1.Endpoint;
 import dev.drover.v1.ErrorDetail;
 import dev.drover.v1.InstanceProperties;
@@ -13,9 +14,10 @@ import java.time.Instant;
  */
 public interface Driver extends AutoCloseable {
     /** One start of one instance. Repair reuses the name and the id, with the next incarnation. */
-    record Run(String path, long id, int incarnation) {}
+    record Run(String group, String path, long id, int incarnation) {}
 
-    record Launch(Run run, Zone zone, InstanceProperties properties, Instant requestedAt) {}
+    /** @param keepsData whether it goes on with the data of the last instance of its name in its group */
+    record Launch(Run run, Zone zone, InstanceProperties properties, Instant requestedAt, boolean keepsData) {}
 
     sealed interface Report {
         Run run();
@@ -27,17 +29,21 @@ public interface Driver extends AutoCloseable {
     /** It ended or failed to start without being asked to, and nothing of it is left running. */
     record Exited(Run run, ErrorDetail why) implements Report {}
 
-    record Stopped(Run run, boolean discarded) implements Report {}
+    record Stopped(Run run, Ending ending) implements Report {}
 
-    /** Starts the run, or adopts it if it was started before. It is never started twice. */
+    record Suspended(Run run) implements Report {}
+
+    /** Starts the run, or else adopts it, resumes it and renews its metadata. It is never started twice. */
     void start(Launch launch);
 
+    /** Freezes a run that was started, until {@link #start} is called again. */
+    void suspend(Launch launch);
+
     /**
-     * Asks the run to end, and kills it after the grace. Reports {@link Stopped} once nothing of it is left.
-     *
-     * @param discard also delete what the instance left on disk
+     * Asks the run to end, and kills it after the grace. Reports {@link Stopped} once nothing of it is left; or at once
+     * for {@code ABANDON}, which only stops watching it.
      */
-    void stop(Run run, Duration grace, boolean discard);
+    void stop(Run run, Duration grace, Ending ending);
 
     /** Lets go of the instances, which keep running. */
     @Override

@@ -1,5 +1,6 @@
 package dev.drover.control.state;
 
+import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -18,14 +19,23 @@ import dev.drover.state.AutoscalerState;
 import dev.drover.state.GroupState;
 import dev.drover.state.Instance;
 import dev.drover.state.Receipt;
+import dev.drover.state.ReservationState;
 import dev.drover.state.ServerState;
 import dev.drover.v1.Autoscaler;
+import dev.drover.v1.Decision;
+import dev.drover.v1.HealthCheck;
 import dev.drover.v1.InstanceError;
 import dev.drover.v1.InstanceGroupManager;
 import dev.drover.v1.InstanceTemplate;
+import dev.drover.v1.PerInstanceConfig;
+import dev.drover.v1.Quota;
+import dev.drover.v1.Reservation;
+import dev.drover.v1.ResourcePolicy;
 import dev.drover.v1.Zone;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -35,6 +45,7 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -50,16 +61,25 @@ public final class Fleet implements Surroundings {
     public final Table<InstanceTemplate> templates = table("templates", InstanceTemplate.parser());
     public final Table<InstanceGroupManager> groups = table("groups", InstanceGroupManager.parser());
     public final Table<Autoscaler> autoscalers = table("autoscalers", Autoscaler.parser());
+    public final Table<HealthCheck> healthChecks = table("health_checks", HealthCheck.parser());
+    public final Table<Reservation> reservations = table("reservations", Reservation.parser());
+    public final Table<ResourcePolicy> resourcePolicies = table("resource_policies", ResourcePolicy.parser());
+    public final Table<Quota> quotas = table("quotas", Quota.parser());
+    public final Table<PerInstanceConfig> configs = table("instance_configs", PerInstanceConfig.parser());
+    public final Table<ReservationState> reservationStates = table("reservation_states", ReservationState.parser());
     public final Table<Receipt> receipts = table("receipts", Receipt.parser());
     public final Table<GroupState> groupStates = table("group_states", GroupState.parser());
     public final Table<AutoscalerState> autoscalerStates = table("autoscaler_states", AutoscalerState.parser());
     public final Table<Instance> instances = table("instances", Instance.parser());
     public final History<InstanceError> errors = new History<>(table("errors", InstanceError.parser()));
+    public final History<Decision> decisions = new History<>(table("decisions", Decision.parser()));
 
     private final Table<ServerState> server = table("server", ServerState.parser());
     private final Ledger ledger = new Ledger();
     private final Map<String, Zone> zonesByName = new HashMap<>();
     private final Map<String, SortedMap<String, Instance>> instancesByGroup = new HashMap<>();
+    private final SetMultimap<String, Reservation> reservationsByZone =
+            TreeMultimap.create(Comparator.<String>naturalOrder(), comparing(Reservation::getPath));
     private final SetMultimap<String, String> usersByPath = TreeMultimap.create();
 
     public Fleet() {
@@ -67,6 +87,11 @@ public final class Fleet implements Surroundings {
         instances.observe((_, before, after) -> indexInstance(before, after));
         indexUses(groups, group -> GroupRules.zones(group).stream().map(Paths::zone));
         indexUses(autoscalers, _ -> Stream.of());
+        indexUses(templates, _ -> Stream.of());
+        indexUses(reservations, reservation -> Stream.of(Paths.zone(reservation.getZone())));
+        reservations.observe((_, before, after) -> indexReservation(before, after));
+        reservationStates.observe((path, before, after) -> ledger.takeSlots(
+                path, (after == null ? 0 : after.getFreeAtCount()) - (before == null ? 0 : before.getFreeAtCount())));
     }
 
     private <T extends Message> Table<T> table(String name, Parser<T> parser) {
@@ -90,6 +115,17 @@ public final class Fleet implements Surroundings {
                 members.remove(before.getName());
                 return members.isEmpty() ? null : members;
             });
+        }
+    }
+
+    private void indexReservation(@Nullable Reservation before, @Nullable Reservation after) {
+        if (before != null) {
+            ledger.setAside(before, -1);
+            reservationsByZone.remove(before.getZone(), before);
+        }
+        if (after != null) {
+            ledger.setAside(after, 1);
+            reservationsByZone.put(after.getZone(), after);
         }
     }
 
@@ -128,6 +164,26 @@ public final class Fleet implements Surroundings {
         return Collections.unmodifiableSortedMap(instancesByGroup.getOrDefault(group, Collections.emptySortedMap()));
     }
 
+    public boolean has(String path) {
+        return tables.stream().anyMatch(table -> table.has(path));
+    }
+
+    /** Edits an instance, unless it has gone or been started again since this run. */
+    public void editRun(String path, long id, int incarnation, UnaryOperator<Instance> edit) {
+        Instance instance = instances.find(path);
+        if (instance != null && instance.getId() == id && instance.getIncarnation() == incarnation) {
+            instances.put(path, edit.apply(instance));
+        }
+    }
+
+    /** Removes a group that has no instances left, and all that was kept about it. */
+    public void removeGroup(String path) {
+        groups.remove(path);
+        groupStates.remove(path);
+        errors.clear(path);
+        decisions.clear(path);
+    }
+
     public ServerState server() {
         return requireNonNullElse(server.find(SERVER_KEY), ServerState.getDefaultInstance());
     }
@@ -144,6 +200,25 @@ public final class Fleet implements Surroundings {
     @Override
     public Zone zone(String name) {
         return requireNonNull(zonesByName.get(name), name);
+    }
+
+    @Override
+    public Collection<Reservation> reservationsIn(String zone) {
+        return reservationsByZone.containsKey(zone)
+                ? Collections.unmodifiableSet(reservationsByZone.get(zone))
+                : List.of();
+    }
+
+    @Override
+    public Collection<Quota> quotasOf(String project) {
+        return quotas.all().isEmpty()
+                ? List.of()
+                : quotas.startingWith("projects/" + project + "/").values();
+    }
+
+    @Override
+    public Collection<PerInstanceConfig> configsOf(String group) {
+        return configs.startingWith(group + "/").values();
     }
 
     @Override

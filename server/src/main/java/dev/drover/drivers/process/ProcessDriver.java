@@ -5,9 +5,10 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.util.concurrent.MoreExecutors;
 import dev.drover.control.ports.Driver;
 import dev.drover.control.ports.DriverContext;
+import dev.drover.engine.capacity.Errors;
+import dev.drover.state.Ending;
 import dev.drover.terraform.protocol.Launch;
 import dev.drover.v1.Endpoint;
-import dev.drover.v1.ErrorDetail;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -97,16 +98,43 @@ public final class ProcessDriver implements Driver {
         inOrder(launch.run(), () -> {
             RunFiles files = RunFiles.of(root, launch.run());
             Process spawned = null;
-            if (!files.has("supervisor")) {
+            if (files.has("supervisor")) {
+                renewMetadata(launch, files);
+                terminator.thaw(files);
+            } else {
                 try {
                     spawned = spawn(launch, files);
                 } catch (IOException e) {
                     String message = "The instance cannot start: " + e.getMessage() + ".";
-                    context.report(new Exited(launch.run(), error("START_FAILED", message)));
+                    context.report(new Exited(launch.run(), Errors.of("START_FAILED", message)));
                     return;
                 }
             }
             adopt(launch, files, spawned);
+        });
+    }
+
+    private void renewMetadata(Launch launch, RunFiles files) {
+        try {
+            spawner.writeMetadata(launch, files);
+        } catch (IOException e) {
+            // A full disk, or an instance that has removed its own directory, must not hold up its adoption.
+            LOG.warn("The metadata of {} could not be renewed: {}", launch.run().path(), e.toString());
+        }
+    }
+
+    @Override
+    public void suspend(Launch launch) {
+        inOrder(launch.run(), () -> {
+            RunFiles files = RunFiles.of(root, launch.run());
+            if (!watched.contains(launch.run())) {
+                adopt(launch, files, null);
+            }
+            if (files.has("started")) {
+                renewMetadata(launch, files);
+                terminator.freeze(files);
+            }
+            context.report(new Suspended(launch.run()));
         });
     }
 
@@ -115,12 +143,18 @@ public final class ProcessDriver implements Driver {
         try {
             for (RunFiles earlier : RunFiles.ofInstance(files.instance())) {
                 if (!earlier.equals(files)) {
-                    RunFiles.delete(files.data());
+                    if (!launch.keepsData()) {
+                        RunFiles.delete(files.data());
+                    }
                     RunFiles.delete(earlier.run());
                     ports.release(earlier);
                 }
             }
             Files.createDirectories(files.run());
+            Path kept = RunFiles.kept(root, launch.run());
+            if (launch.keepsData() && Files.exists(kept) && !Files.exists(files.data())) {
+                Files.move(kept, files.data());
+            }
             Process process = spawner.spawn(launch, files);
             logs.add(files.log());
             while (process.isAlive() && files.number("started").isEmpty()) {
@@ -169,7 +203,7 @@ public final class ProcessDriver implements Driver {
     private void ended(Launch launch, RunFiles files, boolean justNow) throws IOException, InterruptedException {
         if (watched.contains(launch.run())) {
             terminator.terminate(files, LEFTOVER_GRACE, justNow);
-            context.report(new Exited(launch.run(), error("INSTANCE_EXITED", describeExit(launch, files))));
+            context.report(new Exited(launch.run(), Errors.of("INSTANCE_EXITED", describeExit(launch, files))));
             watched.remove(launch.run());
         }
     }
@@ -190,21 +224,30 @@ public final class ProcessDriver implements Driver {
         return "The command " + how + "." + (last.isEmpty() ? "" : " Its last output: " + last);
     }
 
-    private static ErrorDetail error(String code, String message) {
-        return ErrorDetail.newBuilder().setCode(code).setMessage(message).build();
-    }
-
     @Override
-    public void stop(Run run, Duration grace, boolean discard) {
+    public void stop(Run run, Duration grace, Ending ending) {
         inOrder(run, () -> {
             RunFiles files = RunFiles.of(root, run);
             watched.remove(run);
-            terminator.terminate(files, grace, false);
-            if (discard) {
+            if (ending == Ending.ABANDON) {
+                terminator.thaw(files);
+            } else {
+                terminator.terminate(files, grace, false);
+            }
+            if (ending == Ending.DELETE_BUT_KEEP_DATA && Files.exists(files.data())) {
+                Path kept = RunFiles.kept(root, run);
+                Files.createDirectories(kept.getParent());
+                Files.move(
+                        files.data(),
+                        Files.exists(kept) ? kept.resolveSibling(kept.getFileName() + "." + run.id()) : kept);
+            }
+            if (ending == Ending.DELETE || ending == Ending.DELETE_BUT_KEEP_DATA) {
                 discard(files);
+            }
+            if (ending != Ending.STOP) {
                 queues.remove(run.id());
             }
-            context.report(new Stopped(run, discard));
+            context.report(new Stopped(run, ending));
         });
     }
 

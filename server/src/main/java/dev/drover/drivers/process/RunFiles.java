@@ -2,6 +2,7 @@ package dev.drover.drivers.process;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.Splitter;
 import com.google.common.io.MoreFiles;
 import dev.drover.control.ports.Driver;
 import dev.drover.resources.Paths;
@@ -22,11 +23,14 @@ import java.util.OptionalLong;
  * <pre>
  * NAME.ID/output.log          appended to by every run of the instance
  * NAME.ID/data/               the instance's own
+ * NAME.ID/metadata.json       rewritten when the metadata changes
  * NAME.ID/run-N/port          written before the start
  * NAME.ID/run-N/supervisor    the supervisor's pid; whoever creates this file owns the run
  * NAME.ID/run-N/started       the command's pid
  * NAME.ID/run-N/terminated    exists once the command was sent SIGTERM
  * NAME.ID/run-N/exit          the command's exit status
+ * NAME.ID/run-N/suspended     exists while its processes may be frozen
+ * kept/PROJECT.LOCATION.GROUP.NAME/    the data of a deleted stateful instance
  * </pre>
  */
 record RunFiles(Path run) {
@@ -56,6 +60,12 @@ record RunFiles(Path run) {
                 .toList();
     }
 
+    static Path kept(Path root, Driver.Run run) {
+        List<String> group = Splitter.on('/').splitToList(run.group());
+        return root.resolve("kept")
+                .resolve(String.join(".", group.get(1), group.get(3), group.getLast(), Paths.name(run.path())));
+    }
+
     static void delete(Path tree) throws IOException {
         if (Files.exists(tree, LinkOption.NOFOLLOW_LINKS)) {
             MoreFiles.deleteRecursively(tree);
@@ -72,6 +82,10 @@ record RunFiles(Path run) {
 
     Path data() {
         return instance().resolve("data");
+    }
+
+    Path metadata() {
+        return instance().resolve("metadata.json");
     }
 
     /** Unique to this run, and carried by its processes, so that a reused pid cannot pass for one of them. */

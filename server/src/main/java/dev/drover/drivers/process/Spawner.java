@@ -1,7 +1,10 @@
 package dev.drover.drivers.process;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 
+import com.google.common.base.Splitter;
+import com.google.gson.GsonBuilder;
 import com.sun.security.auth.module.UnixSystem;
 import dev.drover.control.ports.Driver;
 import dev.drover.resources.Paths;
@@ -11,6 +14,7 @@ import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.nio.file.attribute.UserPrincipal;
@@ -82,6 +86,7 @@ final class Spawner {
         command.addAll(launch.properties().getCommandList());
 
         prepareFiles(run, user);
+        writeMetadata(launch, run);
         ProcessBuilder process = new ProcessBuilder(command)
                 .directory(run.data().toFile())
                 .redirectInput(new File("/dev/null"))
@@ -89,14 +94,35 @@ final class Spawner {
                 .redirectErrorStream(true);
         Map<String, String> environment = process.environment();
         environment.keySet().retainAll(Set.of("PATH"));
+        if (user.isPresent()) {
+            // One closed folder would turn every "not found" into "permission denied".
+            environment.computeIfPresent(
+                    "PATH",
+                    (_, path) -> Splitter.on(':')
+                            .splitToStream(path)
+                            .filter(folder -> Access.isOpenToAll(Path.of(folder)))
+                            .collect(joining(":")));
+        }
         environment.put("HOME", run.data().toString());
         environment.put("LANG", "C.UTF-8");
+        environment.put("DROVER_METADATA", run.metadata().toString());
         environment.put("PORT", Integer.toString(ports.reserve(run)));
         environment.put("DROVER_INSTANCE", Paths.name(launch.run().path()));
         environment.put("DROVER_ZONE", launch.zone().getName());
         environment.put(ProcessTable.MARK_VARIABLE, run.mark());
         variables.forEach((name, value) -> environment.put("DROVER_SET_" + name, value));
         return process.start();
+    }
+
+    /** Replaces the file whole, so that the instance never reads half of it. */
+    void writeMetadata(Driver.Launch launch, RunFiles run) throws IOException {
+        String json = new GsonBuilder()
+                .disableHtmlEscaping()
+                .create()
+                .toJson(new TreeMap<>(launch.properties().getMetadataMap()));
+        Path draft = Files.writeString(Files.createTempFile(run.run(), "metadata", ""), json + "\n");
+        Files.setOwner(draft, Files.getOwner(run.data()));
+        Files.move(draft, run.metadata(), StandardCopyOption.ATOMIC_MOVE);
     }
 
     /** The user to switch to, if the instance is not to run as the server does. */

@@ -1,8 +1,13 @@
 package dev.drover.drivers.process;
 
 import com.google.common.collect.Comparators;
+import com.google.common.collect.Sets;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
 import java.util.OptionalLong;
 import java.util.Set;
 
@@ -28,6 +33,7 @@ final class Terminator {
         boolean ownsSession = supervisor != 0 && (justEnded || ProcessTable.isSupervisor(supervisor, run));
         OptionalLong session = ownsSession ? OptionalLong.of(supervisor) : OptionalLong.empty();
         long command = run.number("started").orElse(0);
+        thaw(run);
         Duration descendantsAt = grace.minus(Comparators.min(DESCENDANTS_NOTICE, grace.dividedBy(2)));
         boolean descendantsTold = false;
 
@@ -51,6 +57,40 @@ final class Terminator {
             Thread.sleep(poll);
             poll = Comparators.min(poll.multipliedBy(2), SLOWEST_POLL);
         }
+    }
+
+    /** Suspends a run's processes, but for its supervisor. */
+    void freeze(RunFiles run) throws IOException, InterruptedException {
+        run.write("suspended", 1);
+        Set<Long> frozen = new HashSet<>(Set.of(run.settleSupervisor()));
+        // A process may fork between the scan and the signal.
+        for (Set<Long> fresh = Sets.difference(liveMembers(run), frozen);
+                !fresh.isEmpty();
+                fresh = Sets.difference(liveMembers(run), frozen)) {
+            signal("STOP", fresh);
+            frozen.addAll(Set.copyOf(fresh));
+        }
+    }
+
+    void thaw(RunFiles run) throws IOException, InterruptedException {
+        if (run.has("suspended")) {
+            signal("CONT", liveMembers(run));
+            Files.deleteIfExists(run.run().resolve("suspended"));
+        }
+    }
+
+    /** Through the shell, since Java can send only SIGTERM and SIGKILL. */
+    private static void signal(String name, Set<Long> pids) throws IOException, InterruptedException {
+        List<String> command =
+                new ArrayList<>(List.of("/bin/sh", "-c", "kill -s " + name + " \"$@\" 2>/dev/null", "drover"));
+        pids.forEach(pid -> command.add(pid.toString()));
+        new ProcessBuilder(command).start().waitFor();
+    }
+
+    private Set<Long> liveMembers(RunFiles run) throws IOException, InterruptedException {
+        long supervisor = run.settleSupervisor();
+        return members(
+                run, ProcessTable.isSupervisor(supervisor, run) ? OptionalLong.of(supervisor) : OptionalLong.empty());
     }
 
     private Set<Long> members(RunFiles run, OptionalLong session) throws IOException {

@@ -1,18 +1,42 @@
 package dev.drover.engine.capacity;
 
-import dev.drover.v1.ErrorDetail;
-import dev.drover.v1.Zone;
-import java.util.function.Function;
+import static java.util.Comparator.comparing;
+import static java.util.Comparator.comparingInt;
 
-/** What the zones can still give to one group. */
+import dev.drover.resources.MachineTypes;
+import dev.drover.state.Claim;
+import dev.drover.v1.ErrorDetail;
+import dev.drover.v1.Pool;
+import dev.drover.v1.Quota;
+import dev.drover.v1.Reservation;
+import dev.drover.v1.Zone;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** What the zones can still give. Amounts with no limit are {@link #UNLIMITED}. */
 public final class Room {
+    /** A place for one instance. */
+    public record Offer(Claim claim, Demand.Choice choice) {
+        public boolean isReserved() {
+            return !claim.getReservation().isEmpty();
+        }
+    }
+
+    /** How many more instances fit, and how many of those are in reservations. */
+    public record Free(int total, int reserved) {}
+
+    private static final int UNLIMITED = 1_000_000_000;
     private static final int PROCESS_ZONE_CAPACITY = 100;
 
-    private final Function<String, Zone> zones;
+    private final Supply supply;
     private final Ledger ledger;
 
-    public Room(Function<String, Zone> zones, Ledger ledger) {
-        this.zones = zones;
+    public Room(Supply supply, Ledger ledger) {
+        this.supply = supply;
         this.ledger = ledger;
     }
 
@@ -21,22 +45,157 @@ public final class Room {
     }
 
     public Zone zone(String name) {
-        return zones.apply(name);
+        return supply.zone(name);
     }
 
-    /** How many more instances fit. */
-    public int free(String name) {
-        Zone zone = zone(name);
-        int fallback = zone.getDriver() == Zone.Driver.PROCESS ? PROCESS_ZONE_CAPACITY : Integer.MAX_VALUE;
-        return Math.max(0, (zone.hasCapacity() ? zone.getCapacity() : fallback) - ledger.used(name));
+    /** The best place in a zone: by rank, and within a rank a reservation first. */
+    public Optional<Offer> offer(String zoneName, Demand demand) {
+        Zone zone = zone(zoneName);
+        Offer ordinary = null;
+        for (Demand.Choice choice : demand.choices()) {
+            if (zone.getDown()
+                    || (ordinary != null && choice.rank() > ordinary.choice().rank())) {
+                break;
+            }
+            if (quotaLeft(zone, demand, choice) == 0) {
+                continue;
+            }
+            Optional<Reservation> reservation =
+                    reservations(zone, demand, choice).findFirst();
+            if (reservation.isPresent()) {
+                Claim.Builder claim = claim(zone, reservation.get().getPool(), demand, choice);
+                return Optional.of(new Offer(
+                        claim.setReservation(reservation.get().getPath()).build(), choice));
+            }
+            if (ordinary == null) {
+                ordinary = bestPool(zone, demand, choice, 1)
+                        .map(pool -> new Offer(
+                                claim(zone, pool.getName(), demand, choice).build(), choice))
+                        .orElse(null);
+            }
+        }
+        return Optional.ofNullable(ordinary);
     }
 
-    /** Why one more instance does not fit. */
-    public ErrorDetail shortage(String project, String zone) {
-        return ErrorDetail.newBuilder()
-                .setCode("ZONE_RESOURCE_POOL_EXHAUSTED")
-                .setMessage("The zone 'projects/" + project + "/zones/" + zone + "' does not have enough resources"
-                        + " available to fulfill the request. Try a different zone, or try again later.")
-                .build();
+    private static Claim.Builder claim(Zone zone, String pool, Demand demand, Demand.Choice choice) {
+        return Claim.newBuilder()
+                .setZone(zone.getName())
+                .setRegion(zone.getRegion())
+                .setPool(pool)
+                .setSpot(demand.isSpot())
+                .setCompact(demand.isCompact())
+                .setCpus(MachineTypes.cores(choice.machineType()));
+    }
+
+    private Stream<Reservation> reservations(Zone zone, Demand demand, Demand.Choice choice) {
+        return matching(zone, demand, choice).filter(reservation -> slotsLeft(reservation) > 0);
+    }
+
+    /** The project's own first. */
+    private Stream<Reservation> matching(Zone zone, Demand demand, Demand.Choice choice) {
+        return supply.reservationsIn(zone.getName()).stream()
+                .filter(reservation -> demand.canUse(reservation, choice))
+                .sorted(comparing(reservation -> !reservation.getProject().equals(demand.project())));
+    }
+
+    /** The reservations, full or not, that an instance could use where it already is. */
+    public List<Reservation> reservationsInPlace(Claim claim, Demand demand) {
+        return matching(zone(claim.getZone()), demand, demand.choices().getFirst())
+                .filter(reservation -> reservation.getPool().equals(claim.getPool()))
+                .toList();
+    }
+
+    public int slotsLeft(Reservation reservation) {
+        return reservation.getSpecificReservation().getCount() - ledger.slotsTaken(reservation.getPath());
+    }
+
+    /** A pool with room for {@code count}. Accelerators are left for those who need them. */
+    public Optional<Pool> bestPool(Zone zone, Demand demand, Demand.Choice choice, int count) {
+        if (demand.needsNamedReservation() || zoneLeft(zone, demand.isSpot()) < count) {
+            return Optional.empty();
+        }
+        Comparator<Pool> order = demand.isCompact()
+                ? Comparator.<Pool>comparingInt(
+                                pool -> -ledger.compactCount(demand.group(), zone.getName(), pool.getName()))
+                        .thenComparingInt(pool -> -poolLeft(zone, pool, demand.isSpot()))
+                : comparingInt(Pool::getAcceleratorsCount);
+        return demand.pools(zone, choice).stream()
+                .filter(pool -> poolLeft(zone, pool, demand.isSpot()) >= count)
+                .min(order);
+    }
+
+    public Free free(String zoneName, Demand demand) {
+        Zone zone = zone(zoneName);
+        Set<Pool> pools = new HashSet<>();
+        Set<Reservation> reservations = new HashSet<>();
+        int quota = 0;
+        for (Demand.Choice choice : zone.getDown() ? List.<Demand.Choice>of() : demand.choices()) {
+            pools.addAll(demand.needsNamedReservation() ? List.of() : demand.pools(zone, choice));
+            reservations(zone, demand, choice).forEach(reservations::add);
+            quota = Math.max(quota, quotaLeft(zone, demand, choice));
+        }
+        long inPools = pools.stream()
+                .mapToLong(pool -> Math.max(0, poolLeft(zone, pool, demand.isSpot())))
+                .sum();
+        int ordinary = Math.clamp(inPools, 0, Math.max(0, zoneLeft(zone, demand.isSpot())));
+        int reserved = reservations.stream().mapToInt(this::slotsLeft).sum();
+        return new Free(Math.min(quota, ordinary + reserved), Math.min(quota, reserved));
+    }
+
+    /** Whether a claim's zone or pool holds more than it may, as after its size was lowered. */
+    public boolean isOverfull(Claim claim) {
+        Zone zone = zone(claim.getZone());
+        return zoneLeft(zone, claim.getSpot()) < 0
+                || zone.getPoolsList().stream()
+                        .anyMatch(pool ->
+                                pool.getName().equals(claim.getPool()) && poolLeft(zone, pool, claim.getSpot()) < 0);
+    }
+
+    private int zoneLeft(Zone zone, boolean spot) {
+        int fallback = zone.getDriver() == Zone.Driver.PROCESS ? PROCESS_ZONE_CAPACITY : UNLIMITED;
+        int left =
+                (zone.hasCapacity() ? Math.min(zone.getCapacity(), UNLIMITED) : fallback) - ledger.used(zone.getName());
+        return spot && zone.hasSpotCapacity()
+                ? Math.min(left, zone.getSpotCapacity() - ledger.spotUsed(zone.getName()))
+                : left;
+    }
+
+    private int poolLeft(Zone zone, Pool pool, boolean spot) {
+        int left = pool.hasSize() ? pool.getSize() - ledger.used(zone.getName(), pool.getName()) : UNLIMITED;
+        return spot && pool.hasSpotSize()
+                ? Math.min(left, pool.getSpotSize() - ledger.spotUsed(zone.getName(), pool.getName()))
+                : left;
+    }
+
+    private Stream<Quota> quotas(Zone zone, Demand demand) {
+        return supply.quotasOf(demand.project()).stream()
+                .filter(quota -> quota.hasZone()
+                        ? quota.getZone().equals(zone.getName())
+                        : quota.getRegion().equals(zone.getRegion()));
+    }
+
+    private int quotaLeft(Zone zone, Demand demand, Demand.Choice choice) {
+        return quotas(zone, demand)
+                .mapToInt(quota -> quotaLeft(quota, choice))
+                .min()
+                .orElse(Integer.MAX_VALUE);
+    }
+
+    private int quotaLeft(Quota quota, Demand.Choice choice) {
+        int each = quota.getMetric() == Quota.Metric.CPUS ? MachineTypes.cores(choice.machineType()) : 1;
+        return Math.max(0, quota.getLimit() - ledger.usage(quota)) / each;
+    }
+
+    /** Why there is no offer. */
+    public ErrorDetail shortage(String zoneName, Demand demand, String instance) {
+        Zone zone = zone(zoneName);
+        if (zone.getDown()) {
+            return Errors.zoneDown(zoneName);
+        }
+        return quotas(zone, demand)
+                .filter(quota -> quotaLeft(quota, demand.choices().getFirst()) == 0)
+                .findFirst()
+                .map(quota -> Errors.quotaExceeded(instance, quota))
+                .orElseGet(() -> Errors.stockout(demand, zoneName));
     }
 }

@@ -1,22 +1,36 @@
 package dev.drover.engine.group;
 
+import com.google.common.base.Suppliers;
+import com.google.common.collect.Maps;
+import com.google.common.collect.Multiset;
 import dev.drover.engine.Wake;
 import dev.drover.engine.capacity.Room;
+import dev.drover.resources.GroupRules;
+import dev.drover.resources.Paths;
 import dev.drover.state.GroupState;
 import dev.drover.state.Instance;
+import dev.drover.v1.Decision;
+import dev.drover.v1.DistributionPolicy;
 import dev.drover.v1.ErrorDetail;
 import dev.drover.v1.InstanceError;
 import dev.drover.v1.InstanceGroupManager;
+import dev.drover.v1.PerInstanceConfig;
+import dev.drover.v1.Reason;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
 
 /** A group as one pass is changing it. Each edit books its room at once, so that later choices see it. */
 final class Draft {
@@ -26,10 +40,17 @@ final class Draft {
     final Room room;
     final Wake wake;
     final RandomGenerator random;
+    final Revisions revisions;
+    /** By instance name. */
+    final Map<String, PerInstanceConfig> configs;
 
     private final SortedMap<String, Instance> instances;
     private final Set<String> edited = new LinkedHashSet<>();
     private final List<InstanceError> errors = new ArrayList<>();
+    private final List<Decision> decisions = new ArrayList<>();
+    private final List<Plan.Release> releases = new ArrayList<>();
+    private final Supplier<String> timestamp =
+            Suppliers.memoize(() -> Instant.ofEpochMilli(now()).toString());
     private boolean waitsForRoom;
 
     Draft(GroupSnapshot snapshot, Wake wake, RandomGenerator random) {
@@ -38,9 +59,11 @@ final class Draft {
         this.random = random;
         spec = snapshot.spec();
         state = snapshot.state().toBuilder();
-        room = new Room(
-                snapshot.surroundings()::zone, snapshot.surroundings().ledger().fork());
+        Surroundings outside = snapshot.surroundings();
+        room = new Room(outside, outside.ledger().fork());
         instances = new TreeMap<>(snapshot.instances());
+        configs = Maps.uniqueIndex(outside.configsOf(spec.getPath()), PerInstanceConfig::getName);
+        revisions = new Revisions(spec, state, outside);
     }
 
     long now() {
@@ -49,33 +72,92 @@ final class Draft {
 
     /** A copy, so that the caller may edit as it goes. */
     List<Instance> where(Predicate<Instance> test) {
-        return instances.values().stream().filter(test).toList();
+        List<Instance> found = new ArrayList<>();
+        for (Instance instance : instances.values()) {
+            if (test.test(instance)) {
+                found.add(instance);
+            }
+        }
+        return found;
     }
 
-    /** The instances that count toward the group's size. */
-    List<Instance> members() {
-        return where(Instances::isMember);
+    /** The instances that count toward one of the group's sizes. */
+    List<Instance> members(Instance.Role role) {
+        return where(instance -> instance.getRole() == role && Instances.isMember(instance));
     }
 
-    boolean has(String name) {
-        return instances.containsKey(name);
+    List<Instance> serving() {
+        return members(Instance.Role.SERVING);
+    }
+
+    Optional<Instance> find(String name) {
+        return Optional.ofNullable(instances.get(name));
+    }
+
+    boolean isNameFree(String name, String zone) {
+        return !instances.containsKey(name) && !existsOutside(name, zone);
+    }
+
+    boolean existsOutside(String name, String zone) {
+        return snapshot.surroundings().instanceExists(Paths.instance(spec.getProject(), zone, name));
+    }
+
+    /** Whether its name and data must survive repair and update. */
+    boolean isStateful(Instance instance) {
+        return GroupRules.hasStatefulPolicy(spec) || instance.hasPreserved() || configs.containsKey(instance.getName());
+    }
+
+    /** The shape by which it places and removes: an autoscaled {@code EVEN} group behaves as {@code BALANCED}. */
+    DistributionPolicy.Shape shape() {
+        DistributionPolicy.Shape written = GroupRules.shape(spec);
+        return written == DistributionPolicy.Shape.EVEN && snapshot.autoscaled()
+                ? DistributionPolicy.Shape.BALANCED
+                : written;
+    }
+
+    /** The zones that instances may be in. Once an {@code ANY_SINGLE_ZONE} group has instances, that is one zone. */
+    List<String> zones() {
+        List<String> zones = GroupRules.zones(spec);
+        if (shape() != DistributionPolicy.Shape.ANY_SINGLE_ZONE) {
+            return zones;
+        }
+        Multiset<String> members = Instances.perZone(where(Instances::isMember));
+        Multiset<String> present = Instances.perZone(where(instance -> !instance.getSuperseded()));
+        return zones.stream()
+                .filter(present::contains)
+                .max(Comparator.<String>comparingInt(members::count).thenComparingInt(present::count))
+                .map(List::of)
+                .orElse(zones);
     }
 
     void put(Instance.Builder builder) {
         Instance instance = builder.build();
-        room.ledger().move(instances.put(instance.getName(), instance), instance);
-        edited.add(instance.getName());
+        book(instance.getName(), instances.put(instance.getName(), instance), instance);
     }
 
     void remove(Instance instance) {
-        room.ledger().move(instances.remove(instance.getName()), null);
-        edited.add(instance.getName());
+        book(instance.getName(), instances.remove(instance.getName()), null);
+    }
+
+    private void book(String name, @Nullable Instance before, @Nullable Instance after) {
+        edited.add(name);
+        room.ledger().move(before, after);
+        String slot = before == null ? "" : before.getClaim().getReservation();
+        if (before != null
+                && !slot.isEmpty()
+                && (after == null || !after.getClaim().getReservation().equals(slot))) {
+            long delay = room.zone(before.getZone()).getReservationReleaseSec() * 1000L;
+            if (delay > 0) {
+                room.ledger().takeSlots(slot, 1);
+                releases.add(new Plan.Release(slot, now() + delay));
+            }
+        }
     }
 
     void recordError(Instance instance, ErrorDetail error) {
         errors.add(InstanceError.newBuilder()
                 .setError(error)
-                .setTimestamp(Instant.ofEpochMilli(now()).toString())
+                .setTimestamp(timestamp.get())
                 .setInstanceActionDetails(InstanceError.ActionDetails.newBuilder()
                         .setAction(instance.getAction())
                         .setInstance(Instances.path(instance))
@@ -83,15 +165,30 @@ final class Draft {
                 .build());
     }
 
+    void recordDecision(Decision.Type type, Instance instance, Reason reason) {
+        decisions.add(Decision.newBuilder()
+                .setTimestamp(timestamp.get())
+                .setType(type)
+                .setInstance(instance.getName())
+                .setZone(instance.getZone())
+                .setReason(reason)
+                .build());
+    }
+
+    Reason reason(Reason.Cause cause, Reason.Rule rule) {
+        return Reason.newBuilder().setCause(cause).setRule(rule).build();
+    }
+
     void waitForRoom() {
         waitsForRoom = true;
     }
 
     Plan finish() {
+        revisions.dropUnused(instances.values());
         List<Plan.Step> steps = edited.stream()
                 .map(name -> new Plan.Step(snapshot.instances().get(name), instances.get(name)))
                 .filter(step -> !Objects.equals(step.before(), step.after()))
                 .toList();
-        return new Plan(state.build(), steps, errors, waitsForRoom);
+        return new Plan(state.build(), steps, errors, decisions, releases, waitsForRoom);
     }
 }

@@ -9,17 +9,24 @@ public final class GroupPass {
 
     public static Plan plan(GroupSnapshot snapshot, Wake wake, RandomGenerator random) {
         Draft draft = new Draft(snapshot, wake, random);
-        Revisions revisions = new Revisions(draft);
-        Lifecycle lifecycle = new Lifecycle(draft);
+        Resizer resizer = new Resizer(draft);
         Launcher launcher = new Launcher(draft);
+        Substitutions substitutions = new Substitutions(draft);
+        Lifecycle lifecycle = new Lifecycle(draft);
 
         lifecycle.absorbReports();
-        Resizer resizer = new Resizer(draft, revisions, lifecycle, launcher);
+        new Repairs(draft).repair();
         resizer.shrink();
+        substitutions.advance();
+        launcher.takeUpReservations();
         // Instances that already wait get room before new ones do.
         launcher.launchWaiting();
+        substitutions.evacuate();
         resizer.grow();
-        revisions.dropUnused();
+        resizer.redistribute();
+        new Rollout(draft).advance();
+        launcher.launchWaiting();
+        launcher.takeUpReservations();
         return draft.finish();
     }
 }

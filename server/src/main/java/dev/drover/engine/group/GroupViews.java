@@ -2,8 +2,10 @@ package dev.drover.engine.group;
 
 import com.google.common.base.CaseFormat;
 import dev.drover.resources.GroupRules;
+import dev.drover.state.Ending;
 import dev.drover.state.GroupState;
 import dev.drover.state.Instance;
+import dev.drover.state.Revision;
 import dev.drover.v1.GroupStatus;
 import dev.drover.v1.InstanceAction;
 import dev.drover.v1.InstanceGroupManager;
@@ -18,7 +20,8 @@ import java.util.TreeMap;
 public final class GroupViews {
     private GroupViews() {}
 
-    public static ManagedInstance instance(Instance instance, GroupState state) {
+    public static ManagedInstance instance(Instance instance, InstanceGroupManager spec, GroupState state) {
+        Revision revision = state.getRevisionsOrThrow(instance.getRevision());
         ManagedInstance.Builder view = ManagedInstance.newBuilder()
                 .setName(instance.getName())
                 .setInstance(Instances.path(instance))
@@ -27,8 +30,25 @@ public final class GroupViews {
                 .setId(instance.getId())
                 .setInstanceStatus(status(instance))
                 .setCurrentAction(instance.getAction())
-                .setVersion(Revisions.version(state.getRevisionsOrThrow(instance.getRevision())))
+                .setMachineType(
+                        instance.getMachineType().isEmpty()
+                                ? revision.getProperties().getMachineType()
+                                : instance.getMachineType())
+                .setPool(instance.getClaim().getPool())
+                .setReservation(instance.getClaim().getReservation())
                 .setPlacement(instance.getPlacement());
+        if (!Instances.isLeaving(instance)) {
+            view.setVersion(Revisions.version(revision));
+        }
+        if (GroupRules.autohealing(spec).isPresent()) {
+            view.setHealth(instance.getHealth());
+        }
+        if (instance.hasPreserved()) {
+            view.setPreservedStateFromConfig(instance.getPreserved());
+        }
+        if (GroupRules.hasStatefulPolicy(spec)) {
+            view.setPreservedStateFromPolicy(spec.getStatefulPolicy());
+        }
         if (instance.hasLastError()) {
             view.getLastAttemptBuilder().addErrors(instance.getLastError());
         }
@@ -45,7 +65,14 @@ public final class GroupViews {
         return switch (instance.getPhase()) {
             case RUNNING -> InstanceStatus.Value.RUNNING;
             case STARTING -> InstanceStatus.Value.STAGING;
-            case STOPPING, ENDED -> InstanceStatus.Value.STOPPING;
+            case STOPPING, ENDED ->
+                instance.getEnding() == Ending.ABANDON ? InstanceStatus.Value.RUNNING : InstanceStatus.Value.STOPPING;
+            case STOPPED ->
+                instance.getRole() == Instance.Role.SERVING
+                        ? InstanceStatus.Value.TERMINATED
+                        : InstanceStatus.Value.STOPPED;
+            case SUSPENDING -> InstanceStatus.Value.SUSPENDING;
+            case SUSPENDED -> InstanceStatus.Value.SUSPENDED;
             default ->
                 instance.getAction() == InstanceAction.Value.RECREATING
                         ? InstanceStatus.Value.REPAIRING
@@ -59,9 +86,13 @@ public final class GroupViews {
         Map<String, GroupStatus.ZoneCount.Builder> zones = new TreeMap<>();
         GroupRules.zones(spec).forEach(zone -> zones.put(zone, GroupStatus.ZoneCount.newBuilder()));
         Map<InstanceAction.Value, Integer> actions = new EnumMap<>(InstanceAction.Value.class);
+        boolean configured = true;
         for (Instance instance : instances) {
             actions.merge(instance.getAction(), 1, Integer::sum);
-            if (!Instances.isDeleting(instance)) {
+            configured &= state.getRevisionsOrThrow(instance.getRevision())
+                    .getAllInstancesConfig()
+                    .equals(spec.getAllInstancesConfig());
+            if (Instances.isServingMember(instance)) {
                 GroupStatus.ZoneCount.Builder zone =
                         zones.computeIfAbsent(instance.getZone(), _ -> GroupStatus.ZoneCount.newBuilder());
                 zone.setInstances(zone.getInstances() + 1)
@@ -76,6 +107,8 @@ public final class GroupViews {
                 .setIsStable(idle && !passDue && !state.getDeleting())
                 .setTargetSize(state.getTargetSize())
                 .setDeleting(state.getDeleting());
+        status.getVersionTargetBuilder().setIsReached(state.getVersionsReached() && !passDue);
+        status.getAllInstancesConfigBuilder().setEffective(configured);
         zones.forEach((name, count) -> status.putZones(name, count.build()));
         return view;
     }

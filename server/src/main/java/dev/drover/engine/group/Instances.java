@@ -1,15 +1,19 @@
 package dev.drover.engine.group;
 
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Multiset;
 import dev.drover.resources.Paths;
+import dev.drover.state.GroupState;
 import dev.drover.state.Instance;
 import dev.drover.state.Instance.Phase;
-import dev.drover.v1.Endpoint;
-import dev.drover.v1.ErrorDetail;
+import dev.drover.state.Revision;
+import dev.drover.v1.Health;
 import dev.drover.v1.InstanceAction;
-import java.time.Duration;
-import java.util.function.LongUnaryOperator;
+import dev.drover.v1.InstanceProperties;
+import dev.drover.v1.PerInstanceConfig;
+import java.util.Collection;
 
-/** Facts about one instance, and the edits that a driver's report or a clock step makes to it. */
+/** Facts about one instance. */
 public final class Instances {
     private Instances() {}
 
@@ -17,60 +21,70 @@ public final class Instances {
         return Paths.instance(Paths.project(instance.getGroup()), instance.getZone(), instance.getName());
     }
 
-    public static boolean isDeleting(Instance instance) {
-        return instance.getAction() == InstanceAction.Value.DELETING;
+    public static boolean isLeaving(Instance instance) {
+        return instance.getAction() == InstanceAction.Value.DELETING
+                || instance.getAction() == InstanceAction.Value.ABANDONING;
     }
 
-    /** Whether it counts toward the group's size. */
+    /** Whether it counts toward the size for its role. */
     public static boolean isMember(Instance instance) {
-        return !isDeleting(instance);
+        return !isLeaving(instance) && !instance.getSuperseded();
+    }
+
+    public static boolean isServingMember(Instance instance) {
+        return isMember(instance) && instance.getRole() == Instance.Role.SERVING;
     }
 
     public static boolean isRunning(Instance instance) {
         return instance.getPhase() == Phase.RUNNING;
     }
 
-    public static Instance started(Instance instance, Endpoint endpoint, Duration probation, long now) {
-        if (isRunning(instance) && !instance.getEndpoint().equals(endpoint)) {
-            return instance.toBuilder().setEndpoint(endpoint).build();
-        }
-        if (instance.getPhase() != Phase.STARTING) {
-            return instance;
-        }
+    /** Whether its driver may have something of it running. */
+    static boolean hasRun(Instance instance) {
+        return switch (instance.getPhase()) {
+            case STARTING, RUNNING, STOPPING, SUSPENDING, SUSPENDED -> true;
+            default -> false;
+        };
+    }
+
+    static boolean isUnhealthy(Instance instance) {
+        return instance.getHealth() == Health.State.UNHEALTHY || instance.getHealth() == Health.State.TIMEOUT;
+    }
+
+    /** Running, verified, and not known to be unhealthy. */
+    public static boolean isAvailable(Instance instance) {
+        return isRunning(instance) && instance.getAction() == InstanceAction.Value.NONE && !isUnhealthy(instance);
+    }
+
+    public static boolean hasConfig(Instance instance, PerInstanceConfig config) {
+        return instance.hasPreserved() && instance.getPreserved().equals(config.getPreservedState());
+    }
+
+    public static Multiset<String> perZone(Collection<Instance> instances) {
+        Multiset<String> zones = HashMultiset.create();
+        instances.forEach(instance -> zones.add(instance.getZone()));
+        return zones;
+    }
+
+    /** Without what belonged to the run that has ended. */
+    static Instance.Builder withoutRun(Instance instance) {
         return instance.toBuilder()
-                .setPhase(Phase.RUNNING)
-                .setAction(InstanceAction.Value.VERIFYING)
-                .setEndpoint(endpoint)
-                .setRunningSince(now)
-                .setProbationUntil(now + probation.toMillis())
-                .build();
+                .clearEndpoint()
+                .clearRunningSince()
+                .clearProbationUntil()
+                .clearKillAt()
+                .clearHealth()
+                .clearHealthySince();
     }
 
-    /** It ended, or never began, without being asked to. */
-    public static Instance exited(Instance instance, ErrorDetail why) {
-        if (instance.getPhase() != Phase.STARTING && instance.getPhase() != Phase.RUNNING) {
-            return instance;
-        }
-        return instance.toBuilder().setPhase(Phase.CRASHED).setLastError(why).build();
-    }
-
-    public static Instance stopped(Instance instance, boolean discarded) {
-        // A stop that was asked for before the deletion has left the instance's files behind.
-        if (instance.getPhase() != Phase.STOPPING || (isDeleting(instance) && !discarded)) {
-            return instance;
-        }
-        return instance.toBuilder().setPhase(Phase.ENDED).build();
-    }
-
-    /** Each wait keeps the time that it had left. */
-    public static Instance afterClockStep(Instance instance, long millis) {
-        LongUnaryOperator shift = time -> time == 0 ? 0 : time + millis;
-        return instance.toBuilder()
-                .setLaunchedAt(shift.applyAsLong(instance.getLaunchedAt()))
-                .setRunningSince(shift.applyAsLong(instance.getRunningSince()))
-                .setRetryAt(shift.applyAsLong(instance.getRetryAt()))
-                .setProbationUntil(shift.applyAsLong(instance.getProbationUntil()))
-                .setKillAt(shift.applyAsLong(instance.getKillAt()))
+    /** What its driver is to run: its revision, with each layer of metadata over the one before. */
+    public static InstanceProperties properties(Instance instance, GroupState state) {
+        Revision revision = state.getRevisionsOrThrow(instance.getRevision());
+        return revision.getProperties().toBuilder()
+                .putAllMetadata(revision.getAllInstancesConfig().getMetadataMap())
+                .putAllMetadata(instance.getPreserved().getMetadataMap())
+                .putMetadata("instance-template", revision.getTemplate())
+                .putMetadata("created-by", instance.getGroup())
                 .build();
     }
 }

@@ -1,61 +1,196 @@
 package dev.drover.engine.group;
 
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.base.Strings;
 import com.google.common.base.Suppliers;
-import dev.drover.state.Claim;
+import dev.drover.engine.capacity.Demand;
+import dev.drover.engine.capacity.Room;
+import dev.drover.engine.capacity.Supply;
+import dev.drover.resources.GroupRules;
 import dev.drover.state.Instance;
 import dev.drover.state.Instance.Phase;
+import dev.drover.v1.Decision;
 import dev.drover.v1.ErrorDetail;
 import dev.drover.v1.InstanceAction;
+import dev.drover.v1.PerInstanceConfig;
 import dev.drover.v1.Reason;
+import dev.drover.v1.Reservation;
+import java.util.List;
+import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.regex.Matcher;
 
-/** Finds room for the instances that wait, and starts them. */
+/** Makes new instances, finds room for those that wait, and starts them. */
 final class Launcher {
+    private static final int NAME_SUFFIXES = 36 * 36 * 36 * 36;
+
     private final Draft draft;
 
     Launcher(Draft draft) {
         this.draft = draft;
     }
 
+    /** A new instance, not yet in the group. */
+    Instance.Builder fresh(String zone, int revision, Reason why) {
+        return Instance.newBuilder()
+                .setId(draft.random.nextLong(1, Long.MAX_VALUE))
+                .setGroup(draft.spec.getPath())
+                .setZone(zone)
+                .setRevision(revision)
+                .setAction(InstanceAction.Value.CREATING)
+                .setCreatedAt(draft.now())
+                .setPlacement(why);
+    }
+
+    /** Adds a new instance, naming it if it has no name, and starts it if it can. */
+    void create(Instance.Builder fresh) {
+        while (fresh.getName().isEmpty() || !draft.isNameFree(fresh.getName(), fresh.getZone())) {
+            fresh.setName(nextName());
+        }
+        Instance instance = fresh.build();
+        draft.recordDecision(Decision.Type.PLACED, instance, instance.getPlacement());
+        if (waitsForPredecessor(instance)) {
+            draft.put(fresh);
+        } else {
+            launch(instance);
+        }
+    }
+
+    private String nextName() {
+        String base = draft.spec.getBaseInstanceName();
+        Matcher numbered = GroupRules.NUMBERED_BASE.matcher(base);
+        if (!base.contains("#") || !numbered.matches()) {
+            return base + "-" + Strings.padStart(Integer.toString(draft.random.nextInt(NAME_SUFFIXES), 36), 4, '0');
+        }
+        long number = base.equals(draft.state.getNumberedBase())
+                ? draft.state.getNextNumber()
+                : Long.parseLong(requireNonNullElse(numbered.group(3), "0"));
+        draft.state.setNumberedBase(base).setNextNumber(number + 1);
+        return numbered.group(1)
+                + Strings.padStart(Long.toString(number), numbered.group(2).length(), '0');
+    }
+
+    /** A substitute that is no surge starts only when the instance that it replaces has gone. */
+    private boolean waitsForPredecessor(Instance instance) {
+        return draft.find(instance.getReplaces())
+                .filter(old -> !old.getSuperseded())
+                .isPresent();
+    }
+
     void launchWaiting() {
-        Supplier<Placer> placer = Suppliers.memoize(() -> new Placer(draft));
-        for (Instance instance : draft.where(each -> each.getPhase() == Phase.WAITING)) {
-            if (draft.wake.reached(instance.getRetryAt())) {
-                launch(failedFirstStart(instance) ? moved(instance, placer.get()) : instance);
+        Supplier<Placer> placer = Suppliers.memoize(() -> new Placer(draft, Instance.Role.SERVING));
+        for (Instance waiting : draft.where(each -> each.getPhase() == Phase.WAITING)) {
+            Instance instance = waiting;
+            if (instance.getNeedsNewClaim()) {
+                draft.put(instance.toBuilder().clearClaim().clearNeedsNewClaim());
+                instance = draft.find(instance.getName()).orElseThrow();
+            }
+            if (!waitsForPredecessor(instance) && draft.wake.reached(instance.getRetryAt())) {
+                Instance stuck = instance;
+                launch(causeToMove(stuck)
+                        .flatMap(cause -> moved(stuck, cause, placer.get()))
+                        .orElse(stuck));
             }
         }
     }
 
-    private static boolean failedFirstStart(Instance instance) {
-        return instance.getAction() == InstanceAction.Value.CREATING && instance.hasClaim();
+    void launchIfWaiting(String name) {
+        draft.find(name)
+                .filter(instance -> instance.getPhase() == Phase.WAITING)
+                .ifPresent(this::launch);
     }
 
-    private Instance moved(Instance instance, Placer placer) {
-        return placer.elsewhere(instance)
-                .map(choice -> instance.toBuilder()
-                        .setZone(choice.zone())
-                        .setPlacement(choice.reason(Reason.Cause.CREATION_FAILED))
-                        .clearClaim()
-                        .build())
-                .orElse(instance);
+    /** An instance that found no room anywhere stays where it was put, so that is no cause. */
+    private Optional<Reason.Cause> causeToMove(Instance instance) {
+        if (draft.isStateful(instance) || !Instances.isMember(instance)) {
+            return Optional.empty();
+        }
+        if (draft.snapshot.autoscaled() && draft.room.zone(instance.getZone()).getDown()) {
+            return Optional.of(Reason.Cause.ZONE_DOWN);
+        }
+        if (instance.getAction() == InstanceAction.Value.CREATING) {
+            return Optional.of(Reason.Cause.CREATION_FAILED)
+                    .filter(_ -> instance.hasClaim() && instance.getReplaces().isEmpty());
+        }
+        boolean noRoomToRepair = GroupRules.changesZoneOnRepair(draft.spec)
+                && !instance.hasClaim()
+                && draft.room
+                        .offer(instance.getZone(), draft.revisions.demand(instance))
+                        .isEmpty();
+        return noRoomToRepair ? Optional.of(Reason.Cause.REPAIR) : Optional.empty();
+    }
+
+    private Optional<Instance> moved(Instance instance, Reason.Cause cause, Placer placer) {
+        return placer.elsewhere(instance).map(choice -> {
+            Instance moved = instance.toBuilder()
+                    .setZone(choice.zone())
+                    .setPlacement(choice.reason(cause))
+                    .clearClaim()
+                    .build();
+            draft.recordDecision(Decision.Type.PLACED, moved, moved.getPlacement());
+            return moved;
+        });
     }
 
     /** Starts the instance in its zone, or leaves it waiting there with the reason. */
-    void launch(Instance instance) {
-        if (instance.hasClaim() || draft.room.free(instance.getZone()) > 0) {
-            draft.put(instance.toBuilder()
-                    .setClaim(Claim.newBuilder().setZone(instance.getZone()))
-                    .setPhase(Phase.STARTING)
-                    .setIncarnation(instance.getIncarnation() + 1)
-                    .setLaunchedAt(draft.now())
-                    .clearRetryAt());
-            return;
+    private void launch(Instance instance) {
+        Instance.Builder next = instance.toBuilder();
+        if (!instance.hasClaim()) {
+            Demand demand = draft.revisions.demand(instance);
+            Optional<Room.Offer> offer = draft.room.offer(instance.getZone(), demand);
+            if (offer.isEmpty()) {
+                keepWaiting(instance, draft.room.shortage(instance.getZone(), demand, instance.getName()));
+                return;
+            }
+            next.setClaim(offer.get().claim());
+            if (GroupRules.isFlexible(draft.spec)) {
+                next.setMachineType(offer.get().choice().machineType())
+                        .setRank(offer.get().choice().rank());
+            }
         }
+        boolean sameDisk = instance.getAction() == InstanceAction.Value.RESTARTING
+                || instance.getAction() == InstanceAction.Value.STARTING;
+        PerInstanceConfig config = draft.configs.get(instance.getName());
+        draft.put((config == null ? next.clearPreserved() : next.setPreserved(config.getPreservedState()))
+                .setKeepsData(sameDisk || draft.isStateful(instance))
+                .setPhase(Phase.STARTING)
+                .setIncarnation(instance.getIncarnation() + 1)
+                .setLaunchedAt(draft.now())
+                .clearRetryAt());
+    }
+
+    private void keepWaiting(Instance instance, ErrorDetail shortage) {
         draft.waitForRoom();
-        ErrorDetail shortage = draft.room.shortage(draft.spec.getProject(), instance.getZone());
         if (!shortage.equals(instance.getLastError())) {
             draft.recordError(instance, shortage);
             draft.put(instance.toBuilder().setLastError(shortage));
+        }
+    }
+
+    /** Running instances move onto free slots of matching reservations, which frees ordinary room. */
+    void takeUpReservations() {
+        Supply supply = draft.snapshot.surroundings();
+        if (GroupRules.zones(draft.spec).stream()
+                .allMatch(zone -> supply.reservationsIn(zone).isEmpty())) {
+            return;
+        }
+        for (Instance instance : draft.where(each -> Instances.isMember(each)
+                && each.hasClaim()
+                && !each.getNeedsNewClaim()
+                && each.getClaim().getReservation().isEmpty())) {
+            List<Reservation> matching =
+                    draft.room.reservationsInPlace(instance.getClaim(), draft.revisions.demand(instance));
+            Optional<Reservation> open = matching.stream()
+                    .filter(reservation -> draft.room.slotsLeft(reservation) > 0)
+                    .findFirst();
+            if (open.isPresent()) {
+                draft.put(instance.toBuilder()
+                        .setClaim(instance.getClaim().toBuilder()
+                                .setReservation(open.get().getPath())));
+            } else if (!matching.isEmpty()) {
+                draft.waitForRoom();
+            }
         }
     }
 }

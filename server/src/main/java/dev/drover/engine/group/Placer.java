@@ -1,11 +1,13 @@
 package dev.drover.engine.group;
 
+import static java.util.Comparator.comparing;
 import static java.util.Comparator.comparingInt;
+import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Maps;
 import com.google.common.collect.Multiset;
+import dev.drover.engine.capacity.Demand;
 import dev.drover.engine.capacity.Room;
-import dev.drover.resources.GroupRules;
 import dev.drover.state.Instance;
 import dev.drover.v1.DistributionPolicy.Shape;
 import dev.drover.v1.Reason;
@@ -13,7 +15,9 @@ import dev.drover.v1.Reason.Rule;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Chooses zones for new instances, by the group's shape. Ties go to the first zone by name. */
@@ -28,18 +32,23 @@ final class Placer {
         }
     }
 
+    private final Draft draft;
     private final Room room;
-    private final List<String> zones;
-    private final Shape shape;
-    private final Multiset<String> sizes = HashMultiset.create();
-    private final Comparator<String> fewestFirst = comparingInt(sizes::count);
+    private final Demand demand;
+    private final Multiset<String> sizes;
+    private final Comparator<String> fewestFirst;
+    private List<String> zones;
 
-    Placer(Draft draft) {
+    Placer(Draft draft, Instance.Role role) {
+        this.draft = draft;
         room = draft.room;
-        zones = GroupRules.zones(draft.spec);
-        Shape written = GroupRules.shape(draft.spec);
-        shape = written == Shape.EVEN && draft.snapshot.autoscaled() ? Shape.BALANCED : written;
-        draft.members().forEach(instance -> sizes.add(instance.getZone()));
+        demand = draft.revisions.demand(draft.revisions.main());
+        sizes = Instances.perZone(draft.members(role));
+        fewestFirst = comparingInt(sizes::count);
+        List<String> capable = draft.zones().stream()
+                .filter(zone -> demand.canRunIn(room.zone(zone)))
+                .toList();
+        zones = draft.shape() == Shape.EVEN || capable.isEmpty() ? draft.zones() : capable;
     }
 
     /** The zone for the next of {@code missing} new instances. */
@@ -49,12 +58,14 @@ final class Placer {
         return choice;
     }
 
-    /** Another zone with room, for an instance whose first start failed, if the shape allows one. */
+    /** Another zone with room, if the shape lets an instance move. */
     Optional<Choice> elsewhere(Instance instance) {
-        if (shape != Shape.BALANCED && shape != Shape.ANY) {
+        if (draft.shape() != Shape.BALANCED && draft.shape() != Shape.ANY) {
             return Optional.empty();
         }
-        Optional<Choice> choice = withRoom(zones.stream().filter(zone -> !zone.equals(instance.getZone())));
+        Stream<String> others = zones.stream()
+                .filter(zone -> !zone.equals(instance.getZone()) && !draft.existsOutside(instance.getName(), zone));
+        Optional<Choice> choice = withRoom(others, draft.revisions.demand(instance));
         choice.ifPresent(found -> {
             sizes.remove(instance.getZone());
             sizes.add(found.zone());
@@ -63,34 +74,60 @@ final class Placer {
     }
 
     private Choice byShape(int missing) {
-        return switch (shape) {
-            case BALANCED, ANY -> withRoom(zones.stream()).orElseGet(() -> fewest(Rule.NO_ZONE_HAS_ROOM));
+        return switch (draft.shape()) {
+            case BALANCED, ANY ->
+                withRoom(zones.stream(), demand)
+                        .orElseGet(() -> choice(
+                                Collections.min(
+                                        zones,
+                                        comparing((String zone) ->
+                                                        room.zone(zone).getDown())
+                                                .thenComparing(fewestFirst)),
+                                Rule.NO_ZONE_HAS_ROOM));
             case ANY_SINGLE_ZONE -> singleZone(missing);
-            default -> fewest(Rule.FEWEST_INSTANCES);
+            default -> choice(Collections.min(zones, fewestFirst), Rule.FEWEST_INSTANCES);
         };
     }
 
-    private Optional<Choice> withRoom(Stream<String> candidates) {
-        Stream<String> open = candidates.filter(zone -> room.free(zone) > 0);
-        return shape == Shape.ANY
-                ? open.min(mostRoomFirst()).map(zone -> choice(zone, Rule.MOST_ROOM))
-                : open.min(fewestFirst).map(zone -> choice(zone, Rule.FEWEST_INSTANCES_WITH_ROOM));
+    private Optional<Choice> withRoom(Stream<String> candidates, Demand needed) {
+        if (draft.shape() == Shape.BALANCED) {
+            return candidates
+                    .sorted(fewestFirst)
+                    .filter(zone -> room.offer(zone, needed).isPresent())
+                    .findFirst()
+                    .map(zone -> choice(zone, Rule.FEWEST_INSTANCES_WITH_ROOM));
+        }
+        List<Room.Offer> offers =
+                candidates.flatMap(zone -> room.offer(zone, needed).stream()).toList();
+        return offers.stream()
+                .min(Comparator.<Room.Offer>comparingInt(offer -> offer.choice().rank())
+                        .thenComparing(offer -> !offer.isReserved())
+                        .thenComparingInt(offer ->
+                                -room.free(offer.claim().getZone(), needed).total()))
+                .map(best -> {
+                    boolean outranks = offers.stream()
+                            .anyMatch(other ->
+                                    other.choice().rank() > best.choice().rank());
+                    return choice(
+                            best.claim().getZone(),
+                            best.isReserved() ? Rule.UNUSED_RESERVATION : outranks ? Rule.BEST_RANK : Rule.MOST_ROOM);
+                });
     }
 
     private Choice singleZone(int missing) {
-        if (!sizes.isEmpty()) {
-            return choice(Collections.min(zones, fewestFirst.reversed()), Rule.ONLY_ZONE);
-        }
-        String zone = Collections.min(zones, mostRoomFirst());
-        return choice(zone, room.free(zone) >= missing ? Rule.FITS_WHOLE_GROUP : Rule.MOST_ROOM);
-    }
-
-    private Comparator<String> mostRoomFirst() {
-        return comparingInt(zone -> -room.free(zone));
-    }
-
-    private Choice fewest(Rule rule) {
-        return choice(Collections.min(zones, fewestFirst), rule);
+        Map<String, Room.Free> free = Maps.toMap(zones, zone -> room.free(zone, demand));
+        Function<String, Room.Free> freeIn = zone -> requireNonNull(free.get(zone));
+        Comparator<String> mostReserved =
+                comparingInt(zone -> -freeIn.apply(zone).reserved());
+        Comparator<String> mostRoom = comparingInt(zone -> -freeIn.apply(zone).total());
+        Choice choice = zones.stream()
+                .filter(zone -> freeIn.apply(zone).total() >= missing)
+                .min(mostReserved.thenComparing(mostRoom))
+                .map(zone -> choice(
+                        zone, freeIn.apply(zone).reserved() > 0 ? Rule.UNUSED_RESERVATION : Rule.FITS_WHOLE_GROUP))
+                .orElseGet(() -> choice(Collections.min(zones, mostRoom.thenComparing(mostReserved)), Rule.MOST_ROOM));
+        zones = List.of(choice.zone());
+        return choice;
     }
 
     private Choice choice(String zone, Rule rule) {

@@ -1,77 +1,141 @@
 package dev.drover.engine.group;
 
-import com.google.common.base.Strings;
+import com.google.common.collect.Multiset;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.drover.resources.GroupRules;
-import dev.drover.resources.Paths;
 import dev.drover.state.Instance;
-import dev.drover.v1.InstanceAction;
+import dev.drover.state.Instance.Phase;
+import dev.drover.state.Instance.Role;
+import dev.drover.v1.DistributionPolicy;
 import dev.drover.v1.Reason;
+import dev.drover.v1.StandbyPolicy;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.ToIntFunction;
+import java.util.stream.IntStream;
 
-/** Adds or removes instances until the group has its target size. */
+/** Adds and removes instances until the group has its sizes, evenly spread if it redistributes. */
 final class Resizer {
-    private static final int NAME_SUFFIXES = 36 * 36 * 36 * 36;
+    private static final List<Role> ROLES = List.of(Role.SERVING, Role.SUSPENDED_STANDBY, Role.STOPPED_STANDBY);
 
     private final Draft draft;
-    private final Revisions revisions;
     private final Lifecycle lifecycle;
     private final Launcher launcher;
 
-    Resizer(Draft draft, Revisions revisions, Lifecycle lifecycle, Launcher launcher) {
+    Resizer(Draft draft) {
         this.draft = draft;
-        this.revisions = revisions;
-        this.lifecycle = lifecycle;
-        this.launcher = launcher;
+        lifecycle = new Lifecycle(draft);
+        launcher = new Launcher(draft);
     }
 
-    private int missing() {
-        return (draft.state.getDeleting() ? 0 : draft.state.getTargetSize())
-                - draft.members().size();
+    private int missing(Role role) {
+        return (draft.state.getDeleting() ? 0 : Sizes.of(draft.state, role))
+                - draft.members(role).size();
+    }
+
+    private Reason.Cause cause(Role role) {
+        if (draft.state.getDeleting()) {
+            return Reason.Cause.GROUP_DELETED;
+        }
+        return role == Role.SERVING ? Reason.Cause.RESIZE : Reason.Cause.STANDBY;
     }
 
     void shrink() {
-        int surplus = -missing();
-        if (surplus <= 0) {
-            return;
+        for (Role role : ROLES) {
+            remove(role, -missing(role), cause(role));
         }
-        Reason.Cause cause = draft.state.getDeleting() ? Reason.Cause.GROUP_DELETED : Reason.Cause.RESIZE;
-        Victims victims = new Victims(GroupRules.shape(draft.spec), draft.members(), revisions::isOutdated);
-        for (int i = 0; i < surplus; i++) {
-            Victims.Choice choice = victims.next();
-            lifecycle.delete(choice.instance(), choice.reason(cause));
+    }
+
+    private void remove(Role role, int count, Reason.Cause cause) {
+        if (count > 0) {
+            Victims victims = new Victims(draft, draft.members(role));
+            for (int i = 0; i < count; i++) {
+                Victims.Choice choice = victims.next();
+                new Substitutions(draft).deleteWithPredecessor(choice.instance(), choice.reason(cause));
+            }
         }
     }
 
     void grow() {
-        int missing = missing();
-        if (missing <= 0) {
-            return;
+        if (draft.spec.getStandbyPolicy().getMode() == StandbyPolicy.Mode.SCALE_OUT_POOL) {
+            wakeStandby();
         }
-        Placer placer = new Placer(draft);
-        for (; missing > 0; missing--) {
-            Placer.Choice choice = placer.next(missing);
-            launcher.launch(Instance.newBuilder()
-                    .setName(newName(choice.zone()))
-                    .setId(draft.random.nextLong(1, Long.MAX_VALUE))
-                    .setGroup(draft.spec.getPath())
-                    .setZone(choice.zone())
-                    .setRevision(revisions.target())
-                    .setAction(InstanceAction.Value.CREATING)
-                    .setCreatedAt(draft.now())
-                    .setPlacement(choice.reason(Reason.Cause.RESIZE))
-                    .build());
+        for (Role role : ROLES) {
+            add(role, missing(role), cause(role));
         }
     }
 
-    private String newName(String zone) {
-        while (true) {
-            String suffix = Strings.padStart(Integer.toString(draft.random.nextInt(NAME_SUFFIXES), 36), 4, '0');
-            String name = draft.spec.getBaseInstanceName() + "-" + suffix;
-            if (!draft.has(name)
-                    && !draft.snapshot
-                            .surroundings()
-                            .instanceExists(Paths.instance(draft.spec.getProject(), zone, name))) {
-                return name;
+    private void add(Role role, int count, Reason.Cause cause) {
+        if (count <= 0) {
+            return;
+        }
+        Placer placer = new Placer(draft, role);
+        ToIntFunction<String> revision =
+                role == Role.SERVING ? draft.revisions.forNewInstances(draft.serving()) : _ -> draft.revisions.main();
+        for (int left = count; left > 0; left--) {
+            add(placer, revision, left, role, cause);
+        }
+    }
+
+    /** Returns the new instance's zone. */
+    @CanIgnoreReturnValue
+    private String add(Placer placer, ToIntFunction<String> revision, int left, Role role, Reason.Cause cause) {
+        Placer.Choice choice = placer.next(left);
+        launcher.create(launcher.fresh(choice.zone(), revision.applyAsInt(choice.zone()), choice.reason(cause))
+                .setRole(role));
+        return choice.zone();
+    }
+
+    /** Suspended instances first, since they come back sooner. An {@code EVEN} group wakes only those that keep it even. */
+    private void wakeStandby() {
+        List<Instance> asleep = draft.where(instance -> instance.getRole() != Role.SERVING
+                && (instance.getPhase() == Phase.SUSPENDED || instance.getPhase() == Phase.STOPPED));
+        Multiset<String> sizes = Instances.perZone(draft.serving());
+        List<String> zones = draft.zones();
+        for (int missing = missing(Role.SERVING); missing > 0 && !asleep.isEmpty(); missing--) {
+            int fewest = zones.stream().mapToInt(sizes::count).min().orElseThrow();
+            Optional<Instance> next = asleep.stream()
+                    .filter(instance -> draft.shape() == DistributionPolicy.Shape.EVEN
+                            ? sizes.count(instance.getZone()) == fewest
+                            : instance.hasClaim()
+                                    || draft.room
+                                            .offer(instance.getZone(), draft.revisions.demand(instance))
+                                            .isPresent())
+                    .min(Comparator.<Instance>comparingInt(instance -> sizes.count(instance.getZone()))
+                            .thenComparing(instance -> instance.getPhase() == Phase.STOPPED));
+            if (next.isPresent()) {
+                asleep.remove(next.get());
+                sizes.add(next.get().getZone());
+                lifecycle.assign(next.get(), Role.SERVING);
+                launcher.launchIfWaiting(next.get().getName());
+            } else {
+                sizes.add(add(
+                        new Placer(draft, Role.SERVING),
+                        draft.revisions.forNewInstances(draft.serving()),
+                        missing,
+                        Role.SERVING,
+                        Reason.Cause.RESIZE));
             }
         }
+    }
+
+    /** Deletes in the fuller zones and creates in the emptier ones at once, as Compute Engine does. */
+    void redistribute() {
+        if (!GroupRules.redistributes(draft.spec) || draft.snapshot.autoscaled()) {
+            return;
+        }
+        Multiset<String> sizes = Instances.perZone(draft.serving());
+        List<Integer> largestFirst = draft.zones().stream()
+                .map(sizes::count)
+                .sorted(Comparator.reverseOrder())
+                .toList();
+        int share = sizes.size() / largestFirst.size();
+        int withOneMore = sizes.size() % largestFirst.size();
+        int moves = IntStream.range(0, largestFirst.size())
+                .map(i -> Math.max(0, largestFirst.get(i) - share - (i < withOneMore ? 1 : 0)))
+                .sum();
+        remove(Role.SERVING, moves, Reason.Cause.REDISTRIBUTION);
+        add(Role.SERVING, moves, Reason.Cause.REDISTRIBUTION);
     }
 }

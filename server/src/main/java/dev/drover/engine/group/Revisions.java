@@ -1,27 +1,53 @@
 package dev.drover.engine.group;
 
+import static java.util.Comparator.comparing;
+
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Multiset;
+import dev.drover.engine.capacity.Demand;
+import dev.drover.resources.GroupRules;
+import dev.drover.state.GroupState;
 import dev.drover.state.Instance;
 import dev.drover.state.Revision;
-import dev.drover.v1.InstanceTemplate;
+import dev.drover.v1.AttachedDisk;
+import dev.drover.v1.Disruption;
+import dev.drover.v1.FixedOrPercent;
+import dev.drover.v1.InstanceGroupManager;
+import dev.drover.v1.InstanceProperties;
 import dev.drover.v1.Version;
+import java.util.ArrayDeque;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.ToIntFunction;
+import java.util.stream.IntStream;
 
-/** The configurations that a group's instances have, and the one that they should have. */
+/** The configurations that a group's instances have, and the ones that they should have. */
 final class Revisions {
-    private final Draft draft;
-    private final int target;
+    private final InstanceGroupManager spec;
+    private final GroupState.Builder state;
+    private final Map<Integer, Demand> demands = new HashMap<>();
+    private final int main;
+    /** The same as {@link #main} if there is no canary. */
+    private final int canary;
 
-    Revisions(Draft draft) {
-        this.draft = draft;
-        Version version = draft.spec.getVersions(0);
-        InstanceTemplate template = draft.snapshot.surroundings().template(version.getInstanceTemplate());
-        target = intern(Revision.newBuilder()
-                .setTemplate(template.getPath())
-                .setVersionName(version.getName())
-                .setProperties(template.getProperties())
-                .build());
+    private final FixedOrPercent canaryShare;
+
+    Revisions(InstanceGroupManager spec, GroupState.Builder state, Surroundings outside) {
+        this.spec = spec;
+        this.state = state;
+        List<Version> mainFirst = spec.getVersionsList().stream()
+                .sorted(comparing(GroupRules::isCanary))
+                .toList();
+        main = intern(mainFirst.getFirst(), outside);
+        canary = mainFirst.size() == 1 ? main : intern(mainFirst.getLast(), outside);
+        canaryShare = mainFirst.getLast().getTargetSize();
     }
 
     static Version version(Revision revision) {
@@ -29,30 +55,140 @@ final class Revisions {
         return (revision.getVersionName().isEmpty() ? version : version.setName(revision.getVersionName())).build();
     }
 
-    private int intern(Revision revision) {
+    private int intern(Version version, Surroundings outside) {
+        Revision revision = Revision.newBuilder()
+                .setTemplate(version.getInstanceTemplate())
+                .setVersionName(version.getName())
+                .setProperties(outside.template(version.getInstanceTemplate()).getProperties())
+                .setAllInstancesConfig(spec.getAllInstancesConfig())
+                .build();
         int last = 0;
-        for (Map.Entry<Integer, Revision> known : draft.state.getRevisionsMap().entrySet()) {
+        for (Map.Entry<Integer, Revision> known : state.getRevisionsMap().entrySet()) {
             if (known.getValue().equals(revision)) {
                 return known.getKey();
             }
             last = Math.max(last, known.getKey());
         }
-        draft.state.putRevisions(last + 1, revision);
+        state.putRevisions(last + 1, revision);
         return last + 1;
     }
 
-    int target() {
-        return target;
+    int main() {
+        return main;
     }
 
     boolean isOutdated(Instance instance) {
-        return instance.getRevision() != target;
+        return instance.getRevision() != main && instance.getRevision() != canary;
     }
 
-    void dropUnused() {
-        Set<Integer> unused = new HashSet<>(draft.state.getRevisionsMap().keySet());
-        unused.remove(target);
-        draft.where(this::isOutdated).forEach(instance -> unused.remove(instance.getRevision()));
-        unused.forEach(draft.state::removeRevisions);
+    Demand demand(int revision) {
+        return demands.computeIfAbsent(
+                revision,
+                _ -> Demand.of(spec, state.getRevisionsOrThrow(revision).getProperties()));
+    }
+
+    /** An instance keeps the machine type that a flexibility policy gave it. */
+    Demand demand(Instance instance) {
+        Demand demand = demand(instance.getRevision());
+        return instance.getMachineType().isEmpty()
+                ? demand
+                : demand.only(new Demand.Choice(instance.getMachineType(), instance.getRank()));
+    }
+
+    private int canaryCount() {
+        int size = state.getTargetSize();
+        return canary == main
+                ? 0
+                : Math.min(size, Math.max(canaryShare.getFixed(), Math.ceilDiv(canaryShare.getPercent() * size, 100)));
+    }
+
+    /** Gives each new instance, by its zone, the revision that keeps the canaries spread over the zones. */
+    ToIntFunction<String> forNewInstances(List<Instance> serving) {
+        Multiset<String> canaries = Instances.perZone(canaries(serving));
+        return zone -> {
+            boolean fewest =
+                    GroupRules.zones(spec).stream().allMatch(other -> canaries.count(other) >= canaries.count(zone));
+            if (canaries.size() >= canaryCount() || !fewest) {
+                return main;
+            }
+            canaries.add(zone);
+            return canary;
+        };
+    }
+
+    private List<Instance> canaries(List<Instance> serving) {
+        return canary == main
+                ? List.of()
+                : serving.stream()
+                        .filter(instance -> instance.getRevision() == canary)
+                        .toList();
+    }
+
+    /** The revision that each instance should have. It changes as few as it can, and splits the canaries evenly. */
+    ToIntFunction<Instance> intended(List<Instance> serving) {
+        if (canary == main) {
+            return _ -> main;
+        }
+        Map<String, Deque<Instance>> candidates = new TreeMap<>(Comparator.reverseOrder());
+        serving.stream()
+                .sorted(comparing((Instance instance) -> instance.getRevision() != canary)
+                        .thenComparing(instance -> !isOutdated(instance)))
+                .forEachOrdered(instance -> candidates
+                        .computeIfAbsent(instance.getZone(), _ -> new ArrayDeque<>())
+                        .add(instance));
+        Multiset<String> perZone = HashMultiset.create();
+        Set<String> chosen = new HashSet<>();
+        Comparator<Instance> order = comparing((Instance instance) -> instance.getRevision() != canary)
+                .thenComparingInt(instance -> perZone.count(instance.getZone()));
+        while (chosen.size() < Math.min(canaryCount(), serving.size())) {
+            Instance next = candidates.values().stream()
+                    .filter(zone -> !zone.isEmpty())
+                    .min(comparing(Deque::getFirst, order))
+                    .orElseThrow()
+                    .remove();
+            chosen.add(next.getName());
+            perZone.add(next.getZone());
+        }
+        return instance -> chosen.contains(instance.getName()) ? canary : main;
+    }
+
+    /** The least that it takes to move an instance from one revision to another. */
+    Disruption.Level disruption(int from, int to) {
+        Revision before = state.getRevisionsOrThrow(from);
+        Revision after = state.getRevisionsOrThrow(to);
+        InstanceProperties.Builder old = withoutRefreshable(before.getProperties());
+        InstanceProperties.Builder wanted = withoutRefreshable(after.getProperties());
+        if (old.build().equals(wanted.build())) {
+            boolean same = before.getProperties().equals(after.getProperties())
+                    && before.getAllInstancesConfig().equals(after.getAllInstancesConfig());
+            return same ? Disruption.Level.NONE : Disruption.Level.REFRESH;
+        }
+        return old.clearMachineType().build().equals(wanted.clearMachineType().build())
+                ? Disruption.Level.RESTART
+                : Disruption.Level.REPLACE;
+    }
+
+    private static InstanceProperties.Builder withoutRefreshable(InstanceProperties properties) {
+        List<AttachedDisk> fixed = IntStream.range(0, properties.getDisksCount())
+                .filter(i -> i == 0
+                        || properties.getDisks(i).getBoot()
+                        || properties.getDisks(i).getType().equals("SCRATCH"))
+                .mapToObj(properties::getDisks)
+                .toList();
+        return properties.toBuilder()
+                .clearMetadata()
+                .clearLabels()
+                .clearTags()
+                .clearDisks()
+                .addAllDisks(fixed);
+    }
+
+    void dropUnused(Collection<Instance> instances) {
+        Set<Integer> unused = new HashSet<>(state.getRevisionsMap().keySet());
+        unused.removeAll(List.of(main, canary));
+        if (!unused.isEmpty()) {
+            instances.forEach(instance -> unused.remove(instance.getRevision()));
+            unused.forEach(state::removeRevisions);
+        }
     }
 }

@@ -1,16 +1,18 @@
 package dev.drover.engine.group;
 
 import dev.drover.engine.capacity.Ledger;
+import dev.drover.engine.capacity.Supply;
 import dev.drover.v1.InstanceTemplate;
-import dev.drover.v1.Zone;
+import dev.drover.v1.PerInstanceConfig;
+import java.util.Collection;
 
 /** What lies outside a group and bears on it. It does not change during a pass. */
-public interface Surroundings {
+public interface Surroundings extends Supply {
     InstanceTemplate template(String path);
-
-    Zone zone(String name);
 
     Ledger ledger();
 
     boolean instanceExists(String path);
+
+    Collection<PerInstanceConfig> configsOf(String group);
 }

@@ -6,7 +6,6 @@ import static java.util.Comparator.comparingLong;
 import static java.util.Objects.requireNonNull;
 
 import dev.drover.state.Instance;
-import dev.drover.v1.DistributionPolicy.Shape;
 import dev.drover.v1.Reason;
 import dev.drover.v1.Reason.Rule;
 import java.util.ArrayDeque;
@@ -16,7 +15,6 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.function.Predicate;
 import java.util.function.ToIntFunction;
 
 /** The order in which a shrinking group gives up its instances. */
@@ -38,14 +36,21 @@ final class Victims {
     private final List<Criterion> criteria;
     private final Comparator<Instance> order;
 
-    Victims(Shape shape, List<Instance> members, Predicate<Instance> outdated) {
-        Criterion notRunning = new Criterion(Rule.NOT_RUNNING, Victims::distanceFromRunning);
+    Victims(Draft draft, List<Instance> members) {
+        List<String> zones = draft.zones();
+        Criterion outside = new Criterion(Rule.OUTSIDE_ZONES, instance -> zones.contains(instance.getZone()) ? 0 : 1);
+        Criterion notRunning = new Criterion(
+                Rule.NOT_RUNNING,
+                instance -> distanceFromRunning(
+                        Substitutions.standIn(draft, instance).orElse(instance)));
         Criterion fullestZone = new Criterion(Rule.FULLEST_ZONE, this::zoneSize);
-        Criterion oldVersion = new Criterion(Rule.OLD_VERSION, instance -> outdated.test(instance) ? 1 : 0);
-        criteria = switch (shape) {
-            case EVEN -> List.of(fullestZone, notRunning, oldVersion);
-            case BALANCED -> List.of(notRunning, fullestZone, oldVersion);
-            default -> List.of(notRunning, oldVersion);
+        Criterion oldVersion =
+                new Criterion(Rule.OLD_VERSION, instance -> draft.revisions.isOutdated(instance) ? 1 : 0);
+        Criterion worstRank = new Criterion(Rule.WORST_RANK, Instance::getRank);
+        criteria = switch (draft.shape()) {
+            case EVEN -> List.of(outside, fullestZone, notRunning, oldVersion);
+            case BALANCED -> List.of(outside, notRunning, fullestZone, worstRank, oldVersion);
+            default -> List.of(outside, notRunning, oldVersion, worstRank);
         };
         order = order(criteria);
         Comparator<Instance> withinZone = order(criteria.stream()
@@ -70,7 +75,8 @@ final class Victims {
 
     private static int distanceFromRunning(Instance instance) {
         return switch (instance.getPhase()) {
-            case RUNNING -> 0;
+            case RUNNING, SUSPENDED -> 0;
+            case STOPPED -> instance.getRole() == Instance.Role.SERVING ? 2 : 0;
             case STARTING -> 1;
             default -> 2;
         };

@@ -30,6 +30,8 @@ public interface Plugin extends AutoCloseable {
         /** A null state in the outcome means that the resource is gone. */
         Outcome read(Value state, ByteString privateState);
 
+        Outcome adopt(String id);
+
         /** The planned state is null for a deletion. */
         Outcome apply(Value prior, Value planned, Value config, ByteString privateState);
     }

@@ -119,6 +119,20 @@ final class ProviderService extends ProviderGrpc.ProviderImplBase {
     }
 
     @Override
+    public void importResourceState(Wire.ImportCall call, StreamObserver<Wire.ImportReply> reply) {
+        Plugin.Outcome outcome = resource(call.getTypeName()).adopt(call.getId());
+        Wire.ImportReply.Builder result =
+                Wire.ImportReply.newBuilder().addAllDiagnostics(diagnostics(outcome.complaints()));
+        if (!outcome.state().isNull()) {
+            result.addResourcesBuilder()
+                    .setTypeName(call.getTypeName())
+                    .setState(WireValues.pack(outcome.state()))
+                    .setPrivate(outcome.privateState());
+        }
+        send(reply, result.build());
+    }
+
+    @Override
     public void callFunction(Wire.FunctionCall call, StreamObserver<Wire.FunctionReply> reply) {
         Plugin.PureFunction function = requireNonNull(plugin.functions().get(call.getName()));
         List<Value> arguments = IntStream.range(0, call.getArgumentsCount())

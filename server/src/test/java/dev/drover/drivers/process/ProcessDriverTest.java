@@ -7,11 +7,13 @@ import com.sun.security.auth.module.UnixSystem;
 import dev.drover.control.ports.Driver;
 import dev.drover.control.ports.DriverContext;
 import dev.drover.drivers.DriverContract;
+import dev.drover.state.Ending;
 import dev.drover.v1.InstanceProperties;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
@@ -83,6 +85,7 @@ class ProcessDriverTest extends DriverContract {
                         "DROVER_INSTANCE",
                         "DROVER_ZONE",
                         "DROVER_RUN",
+                        "DROVER_METADATA",
                         "PATH",
                         "HOME",
                         "LANG",
@@ -112,7 +115,7 @@ class ProcessDriverTest extends DriverContract {
                 launch(1, shell("trap 'echo asked; exit' TERM; sh -c 'echo ready; sleep 1; echo finished'"));
         start(launch);
         outputOnceReady(launch);
-        driver.stop(launch.run(), Duration.ofSeconds(15), false);
+        driver.stop(launch.run(), Duration.ofSeconds(15), Ending.STOP);
         next(Driver.Stopped.class);
         assertThat(files(launch).log()).content().isEqualTo("ready\nfinished\nasked\n");
     }
@@ -128,7 +131,7 @@ class ProcessDriverTest extends DriverContract {
                 outputOnceReady(launch).lines().limit(3).map(Long::valueOf).toList();
         assertThat(pids).allMatch(ProcessDriverTest::isAlive);
 
-        driver.stop(launch.run(), Duration.ofMillis(300), true);
+        driver.stop(launch.run(), Duration.ofMillis(300), Ending.DELETE);
         next(Driver.Stopped.class);
         assertThat(pids).noneMatch(ProcessDriverTest::isAlive);
         assertThat(files(launch).instance()).doesNotExist();
@@ -165,7 +168,7 @@ class ProcessDriverTest extends DriverContract {
 
             driver.start(sleeper(1));
             next(Driver.Exited.class);
-            driver.stop(sleeper(1).run(), Duration.ZERO, true);
+            driver.stop(sleeper(1).run(), Duration.ZERO, Ending.DELETE);
             next(Driver.Stopped.class);
             assertThat(stranger.isAlive()).isTrue();
         } finally {
@@ -180,6 +183,35 @@ class ProcessDriverTest extends DriverContract {
         Process late = new Spawner(new Secrets(folder), new Ports(List.of(files(launch)))).spawn(launch, files(launch));
         assertThat(late.waitFor(10, TimeUnit.SECONDS)).isTrue();
         assertThat(outputOnceReady(launch)).isEqualTo("ready\n");
+    }
+
+    @Test
+    void aSuspendedProcessIsFrozenAndAnAbandonedOneRunsOn() throws Exception {
+        Path status = Path.of("/proc/" + start(sleeper(1)).endpoint().getPid() + "/status");
+        driver.suspend(sleeper(1));
+        next(Driver.Suspended.class);
+        await().until(() -> Files.readString(status).contains("(stopped)"));
+
+        driver.stop(sleeper(1).run(), Duration.ZERO, Ending.ABANDON);
+        next(Driver.Stopped.class);
+        await().until(() -> Files.readString(status).contains("(sleeping)"));
+    }
+
+    @Test
+    void dataSurvivesOnlyWhenItIsToBeKept() throws Exception {
+        List<String> seen = new ArrayList<>();
+        List<Ending> endings = List.of(Ending.STOP, Ending.STOP, Ending.DELETE_BUT_KEEP_DATA, Ending.DELETE);
+        for (int run = 1; run <= endings.size(); run++) {
+            Driver.Launch plain =
+                    launch(run, shell("printf " + run + " >>runs; touch done" + run + "; exec sleep 600"));
+            start(new Driver.Launch(plain.run(), plain.zone(), plain.properties(), plain.requestedAt(), run > 2));
+            Path done = files(plain).data().resolve("done" + run);
+            await().until(() -> Files.exists(done));
+            seen.add(Files.readString(done.resolveSibling("runs")));
+            driver.stop(plain.run(), Duration.ZERO, endings.get(run - 1));
+            next(Driver.Stopped.class);
+        }
+        assertThat(seen).containsExactly("1", "2", "23", "234");
     }
 
     @Test

@@ -1,0 +1,39 @@
+package dev.drover.cli;
+
+import com.google.common.base.Ascii;
+import dev.drover.v1.Reason;
+
+/** The engine's reasons in words. */
+final class Reasons {
+    private Reasons() {}
+
+    static String describe(Reason reason) {
+        String size = " (" + reason.getZoneSize() + ")";
+        return words(reason.getCause()) + ": "
+                + switch (reason.getRule()) {
+                    case ONLY_ZONE -> "the group's one zone";
+                    case FEWEST_INSTANCES -> "the zone with the fewest instances" + size;
+                    case FEWEST_INSTANCES_WITH_ROOM ->
+                        "of the zones with room, the one with the fewest instances" + size;
+                    case MOST_ROOM -> "the zone with the most room";
+                    case NO_ZONE_HAS_ROOM ->
+                        "no zone had room, so it waits in the one with the fewest instances" + size;
+                    case FITS_WHOLE_GROUP -> "the zone can hold the whole group";
+                    case UNUSED_RESERVATION -> "the zone has an unused matching reservation";
+                    case BEST_RANK -> "the zone has room for the best-ranked machine type";
+                    case SAME_ZONE -> "the zone of the instance that it replaces";
+                    case NOT_RUNNING -> "it was not running";
+                    case FULLEST_ZONE -> "its zone had the most instances" + size;
+                    case OLD_VERSION -> "it was on an old version";
+                    case YOUNGEST -> "it was the youngest of equals";
+                    case WORST_RANK -> "it had the worst-ranked machine type";
+                    case OUTSIDE_ZONES -> "it was outside the group's zones";
+                    case NAMED -> "it was named";
+                    case RULE_UNSPECIFIED, UNRECOGNIZED -> "a rule that this version does not know";
+                };
+    }
+
+    static String words(Enum<?> constant) {
+        return Ascii.toLowerCase(constant.name()).replace('_', ' ');
+    }
+}

@@ -1,0 +1,169 @@
+package dev.drover.engine.capacity;
+
+import static java.util.Comparator.comparingInt;
+import static java.util.stream.Collectors.toMap;
+
+import dev.drover.resources.Paths;
+import dev.drover.v1.Accelerator;
+import dev.drover.v1.InstanceGroupManager;
+import dev.drover.v1.InstanceProperties;
+import dev.drover.v1.NodeAffinity;
+import dev.drover.v1.Pool;
+import dev.drover.v1.Reservation;
+import dev.drover.v1.ReservationAffinity;
+import dev.drover.v1.Scheduling;
+import dev.drover.v1.Zone;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * The hardware that an instance needs.
+ *
+ * @param choices the machine types that will do, best rank first
+ */
+public record Demand(String project, String group, InstanceProperties properties, List<Choice> choices) {
+    public record Choice(String machineType, int rank) {}
+
+    private static final String POOL_NAME_LABEL = "compute.googleapis.com/node-group-name";
+
+    public static Demand of(InstanceGroupManager group, InstanceProperties properties) {
+        List<Choice> choices = group.getInstanceFlexibilityPolicy().getInstanceSelectionsMap().values().stream()
+                .flatMap(selection -> selection.getMachineTypesList().stream()
+                        .map(type -> new Choice(Paths.name(type), selection.getRank())))
+                .sorted(comparingInt(Choice::rank).thenComparing(Choice::machineType))
+                .toList();
+        return new Demand(
+                group.getProject(),
+                group.getPath(),
+                properties,
+                choices.isEmpty() ? List.of(new Choice(Paths.name(properties.getMachineType()), 0)) : choices);
+    }
+
+    /** What an instance must need in order to match a reservation. */
+    public static Demand of(Reservation reservation) {
+        Reservation.Hardware hardware = reservation.getSpecificReservation().getInstanceProperties();
+        InstanceProperties.Builder properties = InstanceProperties.newBuilder()
+                .setMinCpuPlatform(hardware.getMinCpuPlatform())
+                .addAllResourcePolicies(reservation.getResourcePoliciesList());
+        hardware.getGuestAcceleratorsList()
+                .forEach(each -> properties
+                        .addGuestAcceleratorsBuilder()
+                        .setAcceleratorType(each.getAcceleratorType())
+                        .setAcceleratorCount(each.getAcceleratorCount()));
+        hardware.getLocalSsdsList().forEach(_ -> properties.addDisksBuilder().setType("SCRATCH"));
+        return new Demand(
+                reservation.getProject(),
+                "",
+                properties.build(),
+                List.of(new Choice(Paths.name(hardware.getMachineType()), 0)));
+    }
+
+    public Demand only(Choice choice) {
+        return new Demand(project, group, properties, List.of(choice));
+    }
+
+    public boolean isSpot() {
+        return properties.getScheduling().getPreemptible()
+                || properties.getScheduling().getProvisioningModel() == Scheduling.Model.SPOT;
+    }
+
+    public boolean isSoleTenant() {
+        return properties.getScheduling().getNodeAffinitiesCount() > 0;
+    }
+
+    boolean isCompact() {
+        return properties.getResourcePoliciesCount() > 0;
+    }
+
+    public boolean needsNamedReservation() {
+        return properties.getReservationAffinity().getConsumeReservationType()
+                == ReservationAffinity.Type.SPECIFIC_RESERVATION;
+    }
+
+    /** Whether a claim for this would also do for that. */
+    public boolean isSameHardware(Demand other) {
+        return choices.equals(other.choices)
+                && isSameMachine(other)
+                && properties.getScheduling().equals(other.properties.getScheduling())
+                && properties.getReservationAffinity().equals(other.properties.getReservationAffinity());
+    }
+
+    private boolean isSameMachine(Demand other) {
+        return properties.getMinCpuPlatform().equals(other.properties.getMinCpuPlatform())
+                && accelerators().equals(other.accelerators())
+                && localSsds() == other.localSsds()
+                && properties.getResourcePoliciesList().equals(other.properties.getResourcePoliciesList());
+    }
+
+    private Map<String, Integer> accelerators() {
+        return properties.getGuestAcceleratorsList().stream()
+                .filter(each -> each.getAcceleratorCount() > 0)
+                .collect(toMap(
+                        each -> Paths.name(each.getAcceleratorType()), Accelerator::getAcceleratorCount, Integer::sum));
+    }
+
+    private long localSsds() {
+        return properties.getDisksList().stream()
+                .filter(disk -> disk.getType().equals("SCRATCH"))
+                .count();
+    }
+
+    /** Whether the zone has the hardware, however full it is. */
+    public boolean canRunIn(Zone zone) {
+        return choices.stream().anyMatch(choice -> !pools(zone, choice).isEmpty());
+    }
+
+    /** The pools that have the hardware. A zone that lists none has one nameless pool with everything. */
+    List<Pool> pools(Zone zone, Choice choice) {
+        if (zone.getPoolsCount() == 0) {
+            return isSoleTenant() ? List.of() : List.of(Pool.getDefaultInstance());
+        }
+        return zone.getPoolsList().stream().filter(pool -> fits(pool, choice)).toList();
+    }
+
+    private boolean fits(Pool pool, Choice choice) {
+        return offers(pool.getMachineTypesList(), choice.machineType())
+                && offers(pool.getCpuPlatformsList(), properties.getMinCpuPlatform())
+                && pool.getAcceleratorsList().containsAll(accelerators().keySet())
+                && pool.getDedicated() == isSoleTenant()
+                && properties.getScheduling().getNodeAffinitiesList().stream()
+                        .allMatch(affinity -> holds(affinity, pool));
+    }
+
+    private static boolean offers(List<String> offered, String wanted) {
+        return offered.isEmpty() || wanted.isEmpty() || offered.contains(wanted);
+    }
+
+    private static boolean holds(NodeAffinity affinity, Pool pool) {
+        String label = affinity.getKey().equals(POOL_NAME_LABEL)
+                ? pool.getName()
+                : pool.getLabelsMap().get(affinity.getKey());
+        return (label != null && affinity.getValuesList().contains(label))
+                == (affinity.getOperator() == NodeAffinity.Operator.IN);
+    }
+
+    /** Whether an instance of this machine type may use the reservation. */
+    public boolean canUse(Reservation reservation, Choice choice) {
+        boolean allowed = switch (properties.getReservationAffinity().getConsumeReservationType()) {
+            case NO_RESERVATION -> false;
+            case SPECIFIC_RESERVATION -> reservation.getSpecificReservationRequired() && names(reservation);
+            default -> !reservation.getSpecificReservationRequired();
+        };
+        boolean shared = reservation.getProject().equals(project)
+                || reservation.getShareSettings().getProjectMapList().stream()
+                        .anyMatch(other -> other.getId().equals(project));
+        if (!allowed || !shared || isSpot() || isSoleTenant()) {
+            return false;
+        }
+        Demand reserved = of(reservation);
+        return reserved.choices.getFirst().machineType().equals(choice.machineType()) && isSameMachine(reserved);
+    }
+
+    public boolean names(Reservation reservation) {
+        return properties.getReservationAffinity().getSpecificReservation().getValuesList().stream()
+                .anyMatch(value -> Paths.name(value).equals(reservation.getName())
+                        && reservation
+                                .getProject()
+                                .equals(value.matches("projects/.+/.+") ? Paths.project(value) : project));
+    }
+}

@@ -1,0 +1,45 @@
+package dev.drover.engine.capacity;
+
+import dev.drover.v1.ErrorDetail;
+import dev.drover.v1.Quota;
+
+/** Why an instance has no room, or lost it, in Compute Engine's words where it has any. */
+public final class Errors {
+    public static final String STOCKOUT = "ZONE_RESOURCE_POOL_EXHAUSTED";
+    public static final String QUOTA_EXCEEDED = "QUOTA_EXCEEDED";
+    public static final String ZONE_DOWN = "ZONE_UNAVAILABLE";
+
+    private Errors() {}
+
+    public static ErrorDetail of(String code, String message) {
+        return ErrorDetail.newBuilder().setCode(code).setMessage(message).build();
+    }
+
+    public static ErrorDetail stockout(Demand demand, String zone) {
+        return of(
+                STOCKOUT,
+                "The zone 'projects/" + demand.project() + "/zones/" + zone + "' does not have enough resources"
+                        + " available to fulfill the request. Try a different zone, or try again later."
+                        + (demand.needsNamedReservation()
+                                ? " No reservation that the template names matches it and has a free slot there."
+                                : ""));
+    }
+
+    static ErrorDetail quotaExceeded(String instance, Quota quota) {
+        return of(
+                QUOTA_EXCEEDED,
+                "Instance '" + instance + "' creation failed: Quota '" + quota.getMetric() + "' exceeded.  Limit: "
+                        + quota.getLimit() + ".0 in "
+                        + (quota.hasZone() ? "zone " + quota.getZone() : "region " + quota.getRegion()) + ".");
+    }
+
+    public static ErrorDetail zoneDown(String zone) {
+        return of(ZONE_DOWN, "The zone '" + zone + "' is down.");
+    }
+
+    public static ErrorDetail preempted(String zone) {
+        return of(
+                "INSTANCE_PREEMPTED",
+                "The spot instance was preempted, because the zone '" + zone + "' no longer has room for it.");
+    }
+}

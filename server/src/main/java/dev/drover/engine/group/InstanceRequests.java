@@ -1,0 +1,178 @@
+package dev.drover.engine.group;
+
+import com.google.common.collect.Comparators;
+import dev.drover.engine.Wake;
+import dev.drover.engine.capacity.Errors;
+import dev.drover.resources.Fields;
+import dev.drover.resources.GroupRules;
+import dev.drover.resources.Paths;
+import dev.drover.resources.Refusal;
+import dev.drover.state.Instance;
+import dev.drover.state.Instance.Phase;
+import dev.drover.state.Instance.Role;
+import dev.drover.v1.ActRequest;
+import dev.drover.v1.Disruption.Level;
+import dev.drover.v1.ErrorDetail;
+import dev.drover.v1.InstanceAction;
+import dev.drover.v1.Reason;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.ToIntFunction;
+import java.util.random.RandomGenerator;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** What a user asks of particular instances. */
+public final class InstanceRequests {
+    private static final int MOST = 1000;
+    private static final Pattern REFERENCE =
+            Pattern.compile("(?:(?:(?:.*/)?projects/([^/]+)/)?zones/([^/]+)/instances/)?([^/]+)");
+
+    private final Draft draft;
+    private final ActRequest request;
+    private final Lifecycle lifecycle;
+    private final List<ErrorDetail> warnings = new ArrayList<>();
+
+    public InstanceRequests(GroupSnapshot snapshot, ActRequest request, Wake wake, RandomGenerator random) {
+        this.request = request;
+        draft = new Draft(snapshot, wake, random);
+        lifecycle = new Lifecycle(draft);
+    }
+
+    /** One for each instance that {@link #plan} passed over. */
+    public List<ErrorDetail> warnings() {
+        return warnings;
+    }
+
+    /** @throws Refusal if any part of the request cannot be done */
+    public Plan plan() {
+        int count = request.getInstancesCount();
+        if (count == 0 || count > MOST) {
+            throw Refusal.invalid("instances", count + " items", "Name from 1 to " + MOST + " instances.");
+        }
+        if (request.getVerb() == ActRequest.Verb.CREATE) {
+            create();
+        } else {
+            ToIntFunction<Instance> intended = draft.revisions.intended(draft.serving());
+            new LinkedHashSet<>(request.getInstancesList())
+                    .forEach(reference ->
+                            member(reference).ifPresent(instance -> act(instance, intended.applyAsInt(instance))));
+        }
+        return draft.finish();
+    }
+
+    private Optional<Instance> member(String reference) {
+        Matcher parts = REFERENCE.matcher(reference);
+        boolean inScope = parts.matches()
+                && (parts.group(1) == null || parts.group(1).equals(draft.spec.getProject()))
+                && (parts.group(2) == null
+                        || GroupRules.zones(draft.spec).contains(parts.group(2))
+                        || draft.find(parts.group(3))
+                                .filter(each -> each.getZone().equals(parts.group(2)))
+                                .isPresent());
+        if (!inScope) {
+            throw Refusal.invalid(
+                    "instances", reference, "Give an instance's name, or its path in the group's project and zones.");
+        }
+        Optional<Instance> found = draft.find(parts.group(3))
+                .filter(each -> parts.group(2) == null || each.getZone().equals(parts.group(2)));
+        if (found.filter(instance -> !Instances.isLeaving(instance)).isPresent()) {
+            return found;
+        }
+        String problem = found.isEmpty()
+                ? "Cannot find instance " + reference + " in the group."
+                : "The instance " + reference + " was already deleted or abandoned.";
+        if (!request.getSkipInstancesOnValidationError()) {
+            throw Refusal.invalid(
+                    "instances", reference, problem + " Leave it out, or set skip_instances_on_validation_error.");
+        }
+        warnings.add(Errors.of("NOT_CRITICAL_ERROR", problem));
+        return Optional.empty();
+    }
+
+    private void act(Instance instance, int intended) {
+        Reason named = draft.reason(Reason.Cause.REQUEST, Reason.Rule.NAMED);
+        switch (request.getVerb()) {
+            case DELETE, ABANDON -> {
+                // A superseded instance has already given its place to another.
+                Sizes.change(draft.state, instance.getRole(), instance.getSuperseded() ? 0 : -1);
+                if (request.getVerb() == ActRequest.Verb.DELETE) {
+                    lifecycle.delete(instance, named);
+                } else {
+                    lifecycle.abandon(instance, named);
+                }
+            }
+            case RECREATE -> lifecycle.renew(instance, InstanceAction.Value.RECREATING, intended);
+            case APPLY_UPDATES -> applyUpdates(instance, intended);
+            case STOP -> assign(instance, Role.STOPPED_STANDBY);
+            case SUSPEND -> assign(instance, Role.SUSPENDED_STANDBY);
+            case START -> assign(instance, Role.SERVING);
+            default ->
+                throw Refusal.invalid(
+                        "verb", null, "Write one of " + Fields.choices(ActRequest.Verb.getDescriptor()) + ".");
+        }
+    }
+
+    private void applyUpdates(Instance instance, int intended) {
+        Level level = Comparators.max(
+                draft.revisions.disruption(instance.getRevision(), intended), request.getMinimalAction());
+        Level most =
+                request.hasMostDisruptiveAllowedAction() ? request.getMostDisruptiveAllowedAction() : Level.REPLACE;
+        if (level.compareTo(most) > 0) {
+            throw Refusal.invalid(
+                    "most_disruptive_allowed_action",
+                    most,
+                    "Updating " + instance.getName() + " needs " + level + ". Allow that.");
+        }
+        if (!instance.getSuperseded()) {
+            new Rollout(draft).update(instance, intended, level, false);
+        }
+    }
+
+    private void assign(Instance instance, Role role) {
+        boolean asleep = instance.getPhase() == Phase.STOPPED || instance.getPhase() == Phase.SUSPENDED;
+        if (role == Role.SERVING ? !asleep : !Instances.isRunning(instance) || instance.getSuperseded()) {
+            throw Refusal.invalid(
+                    "instances",
+                    instance.getName(),
+                    "This needs an instance that is " + (role == Role.SERVING ? "stopped or suspended" : "running")
+                            + ". Leave it out, or wait for its current action.");
+        }
+        Sizes.change(draft.state, instance.getRole(), -1);
+        Sizes.change(draft.state, role, 1);
+        lifecycle.assign(instance, role);
+    }
+
+    private void create() {
+        if (draft.snapshot.autoscaled() || GroupRules.rollsOut(draft.spec) || GroupRules.redistributes(draft.spec)) {
+            throw new Refusal(
+                    Refusal.Code.CONDITION_NOT_MET,
+                    "Named instances need a group that will not replace them by itself. Turn autoscaling"
+                            + " off, set its update type to OPPORTUNISTIC, and set its instance_redistribution_type to NONE.");
+        }
+        Placer placer = new Placer(draft, Role.SERVING);
+        Launcher launcher = new Launcher(draft);
+        ToIntFunction<String> revision = draft.revisions.forNewInstances(draft.serving());
+        int left = request.getInstancesCount();
+        for (String name : request.getInstancesList()) {
+            if (!Paths.isName(name)) {
+                throw Refusal.invalid(
+                        "instances",
+                        name,
+                        "Write up to 63 lower-case letters, digits and hyphens, starting with a letter.");
+            }
+            if (!GroupRules.zones(draft.spec).stream().allMatch(zone -> draft.isNameFree(name, zone))) {
+                throw new Refusal(
+                        Refusal.Code.ALREADY_EXISTS,
+                        "The instance '" + name + "' already exists. Choose another name.");
+            }
+            Sizes.change(draft.state, Role.SERVING, 1);
+            Placer.Choice choice = placer.next(left--);
+            launcher.create(launcher.fresh(
+                            choice.zone(), revision.applyAsInt(choice.zone()), choice.reason(Reason.Cause.REQUEST))
+                    .setName(name));
+        }
+    }
+}

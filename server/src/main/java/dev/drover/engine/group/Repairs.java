@@ -1,0 +1,153 @@
+package dev.drover.engine.group;
+
+import static java.util.Comparator.comparingLong;
+
+import com.google.common.base.Suppliers;
+import com.google.common.collect.Multiset;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.drover.engine.capacity.Errors;
+import dev.drover.resources.GroupRules;
+import dev.drover.resources.Paths;
+import dev.drover.state.Instance;
+import dev.drover.state.Instance.Phase;
+import dev.drover.v1.AutoHealingPolicy;
+import dev.drover.v1.ErrorDetail;
+import dev.drover.v1.InstanceAction;
+import dev.drover.v1.LifecyclePolicy;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.function.ToIntFunction;
+
+/** Deals with instances that crashed, lost their zone or their spot capacity, or fail their health check. */
+final class Repairs {
+    /** An instance that ran this long before it died is replaced at once. */
+    private static final Duration STEADY_RUN = Duration.ofSeconds(10);
+
+    private static final Backoff AFTER_CRASH = new Backoff(Duration.ofSeconds(1), Duration.ofMinutes(5));
+    private static final Backoff AFTER_HEALING = new Backoff(Duration.ofSeconds(10), Duration.ofHours(1));
+    private static final int HEALING_PERCENT = 30;
+
+    private record Backoff(Duration first, Duration longest) {
+        long millis(int failures) {
+            return failures == 0
+                    ? 0
+                    : Math.min((long) Math.scalb((double) first.toMillis(), failures - 1), longest.toMillis());
+        }
+    }
+
+    private final Draft draft;
+    private final Lifecycle lifecycle;
+    private final Supplier<ToIntFunction<Instance>> intended;
+
+    Repairs(Draft draft) {
+        this.draft = draft;
+        lifecycle = new Lifecycle(draft);
+        intended = Suppliers.memoize(() -> draft.revisions.intended(draft.serving()));
+    }
+
+    void repair() {
+        draft.where(instance -> instance.getPhase() == Phase.CRASHED).forEach(this::retry);
+        draft.where(instance -> holdsRoom(instance)
+                        && draft.room.zone(instance.getZone()).getDown())
+                .forEach(instance -> evict(instance, Errors.zoneDown(instance.getZone())));
+        draft.where(instance -> holdsRoom(instance) && instance.getClaim().getSpot()).stream()
+                .sorted(comparingLong(Instance::getLaunchedAt).reversed())
+                .forEachOrdered(instance -> {
+                    if (draft.room.isOverfull(instance.getClaim())) {
+                        evict(instance, Errors.preempted(instance.getZone()));
+                    }
+                });
+        GroupRules.autohealing(draft.spec).filter(_ -> healsUnhealthy()).ifPresent(this::heal);
+    }
+
+    private static boolean holdsRoom(Instance instance) {
+        return instance.hasClaim() && !Instances.isLeaving(instance);
+    }
+
+    /** It keeps its room, so that another group cannot take the place that it is about to need. */
+    private void retry(Instance crashed) {
+        draft.recordError(crashed, crashed.getLastError());
+        boolean ran = crashed.getRunningSince() != 0;
+        boolean steady = ran && draft.now() - crashed.getRunningSince() >= STEADY_RUN.toMillis();
+        int failures = steady ? 0 : crashed.getFailures() + 1;
+        Instance instance =
+                Instances.withoutRun(crashed).setPhase(Phase.WAITING).build();
+        if (ran && !GroupRules.repairs(draft.spec)) {
+            draft.put(instance.toBuilder()
+                    .setPhase(Phase.STOPPED)
+                    .setAction(InstanceAction.Value.NONE)
+                    .clearClaim());
+            return;
+        }
+        Instance renewed = ran ? recreate(instance) : instance;
+        draft.put(renewed.toBuilder().setFailures(failures).setRetryAt(draft.now() + AFTER_CRASH.millis(failures)));
+    }
+
+    private void evict(Instance instance, ErrorDetail why) {
+        draft.recordError(instance, why);
+        Instance evicted = instance.toBuilder().clearClaim().setLastError(why).build();
+        if (GroupRules.repairs(draft.spec) || !Instances.hasRun(instance)) {
+            recreate(evicted);
+        } else {
+            lifecycle.renew(evicted, InstanceAction.Value.STOPPING, instance.getRevision());
+        }
+    }
+
+    /** From the instance's own configuration, unless the group updates on repair. */
+    @CanIgnoreReturnValue
+    private Instance recreate(Instance instance) {
+        if (GroupRules.updatesOnRepair(draft.spec)) {
+            Instance freeToChange = instance.toBuilder()
+                    .setNeedsNewClaim(instance.getNeedsNewClaim()
+                            || !instance.getMachineType().isEmpty())
+                    .clearMachineType()
+                    .build();
+            lifecycle.renew(
+                    freeToChange,
+                    InstanceAction.Value.RECREATING,
+                    intended.get().applyAsInt(instance));
+        } else {
+            lifecycle.renew(instance, InstanceAction.Value.RECREATING, instance.getRevision());
+        }
+        return draft.find(instance.getName()).orElseThrow();
+    }
+
+    private boolean healsUnhealthy() {
+        LifecyclePolicy.Action action = draft.spec.getInstanceLifecyclePolicy().getOnFailedHealthCheck();
+        return action == LifecyclePolicy.Action.DEFAULT_ACTION
+                ? GroupRules.repairs(draft.spec)
+                : action == LifecyclePolicy.Action.REPAIR;
+    }
+
+    private void heal(AutoHealingPolicy policy) {
+        List<Instance> members = draft.where(Instances::isMember);
+        Multiset<String> sizes = Instances.perZone(members);
+        Multiset<String> healing = Instances.perZone(
+                members.stream().filter(instance -> instance.getHeals() > 0).toList());
+        for (Instance instance : members) {
+            if (!Instances.isRunning(instance) || !Instances.isUnhealthy(instance)) {
+                continue;
+            }
+            // One that never recovers is left running between tries: the fault may be in the check.
+            long delay = instance.getHealthySince() != 0
+                    ? 0
+                    : policy.getInitialDelaySec() * 1000L + AFTER_HEALING.millis(instance.getHeals());
+            String zone = instance.getZone();
+            boolean withinLimit = instance.getHeals() > 0
+                    || healing.count(zone) < Math.ceilDiv(sizes.count(zone) * HEALING_PERCENT, 100);
+            if (withinLimit && draft.wake.reached(instance.getRunningSince() + delay)) {
+                ErrorDetail why = Errors.of(
+                        "HEALTH_CHECK_FAILED",
+                        "The health check '" + Paths.name(policy.getHealthCheck()) + "' reports " + instance.getHealth()
+                                + ".");
+                draft.recordError(instance, why);
+                healing.add(zone, instance.getHeals() == 0 ? 1 : 0);
+                recreate(instance.toBuilder()
+                        .setHeals(instance.getHeals() + 1)
+                        .setLastError(why)
+                        .build());
+            }
+        }
+    }
+}

@@ -1,0 +1,129 @@
+package dev.drover.engine.group;
+
+import static java.util.stream.Collectors.groupingBy;
+
+import com.google.common.collect.Comparators;
+import dev.drover.resources.GroupRules;
+import dev.drover.state.Instance;
+import dev.drover.v1.Disruption.Level;
+import dev.drover.v1.InstanceAction;
+import dev.drover.v1.PerInstanceConfig;
+import dev.drover.v1.Reason;
+import dev.drover.v1.UpdatePolicy;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.ToIntFunction;
+import org.jspecify.annotations.Nullable;
+
+/** Brings instances to their intended version and per-instance config. */
+final class Rollout {
+    private final Draft draft;
+    private final Lifecycle lifecycle;
+    private final Substitutions substitutions;
+
+    Rollout(Draft draft) {
+        this.draft = draft;
+        lifecycle = new Lifecycle(draft);
+        substitutions = new Substitutions(draft);
+    }
+
+    void advance() {
+        draft.configs.values().forEach(this::applyConfig);
+        ToIntFunction<Instance> intended = draft.revisions.intended(draft.serving());
+        List<Instance> behind = draft.where(
+                instance -> Instances.isMember(instance) && instance.getRevision() != intended.applyAsInt(instance));
+        if (!behind.isEmpty() && GroupRules.rollsOut(draft.spec)) {
+            UpdatePolicy policy = draft.spec.getUpdatePolicy();
+            Map<String, List<Instance>> serving = draft.serving().stream().collect(groupingBy(Instance::getZone));
+            Map<String, Budget> budgets = new HashMap<>();
+            serving.forEach((zone, members) -> budgets.put(zone, new Budget(draft, zone, members)));
+            for (Instance instance : behind) {
+                int revision = intended.applyAsInt(instance);
+                Level level = Comparators.max(
+                        draft.revisions.disruption(instance.getRevision(), revision), policy.getMinimalAction());
+                if (level.compareTo(policy.getMostDisruptiveAllowedAction()) <= 0) {
+                    updateWithin(budgets.get(instance.getZone()), instance, revision, level);
+                }
+            }
+        }
+        if (!GroupRules.rollsOut(draft.spec)) {
+            // One that has never worked is still being created, and new instances get the current version.
+            behind.stream()
+                    .filter(instance -> !instance.getProven() && instance.getFailures() + instance.getHeals() > 0)
+                    .forEach(instance ->
+                            lifecycle.renew(instance, InstanceAction.Value.RECREATING, intended.applyAsInt(instance)));
+        }
+        ToIntFunction<Instance> stillIntended = behind.isEmpty() ? intended : draft.revisions.intended(draft.serving());
+        draft.state.setVersionsReached(draft.where(instance -> Instances.isMember(instance)
+                        ? instance.getRevision() != stillIntended.applyAsInt(instance)
+                        : instance.getRemoval().getCause() == Reason.Cause.UPDATE)
+                .isEmpty());
+    }
+
+    private void updateWithin(@Nullable Budget budget, Instance instance, int revision, Level level) {
+        Optional<Instance> standIn = Substitutions.standIn(draft, instance);
+        if (standIn.filter(old -> old.getRevision() == revision && old.getZone().equals(instance.getZone()))
+                .isPresent()) {
+            substitutions.cancel(instance, standIn.orElseThrow(), removal());
+            return;
+        }
+        // Taking down what does not serve costs nothing, which lets a good version displace a broken one.
+        if (budget == null || level.compareTo(Level.REFRESH) <= 0 || !Instances.isAvailable(instance)) {
+            update(instance, revision, level, false);
+            return;
+        }
+        // A restart that may cause no downtime is done as a replacement, if the policy allows that much.
+        boolean mayReplace = draft.spec.getUpdatePolicy().getMostDisruptiveAllowedAction() == Level.REPLACE;
+        Level chosen = budget.onlySurges() && mayReplace ? Level.REPLACE : level;
+        boolean substitutes = substitutes(instance, chosen);
+        boolean surge = substitutes && budget.takeSurge();
+        if (surge || (!(substitutes && budget.onlySurges()) && budget.takeUnavailable())) {
+            update(instance, revision, chosen, surge);
+        }
+    }
+
+    private boolean substitutes(Instance instance, Level level) {
+        return level == Level.REPLACE
+                && !GroupRules.recreates(draft.spec)
+                && !draft.isStateful(instance)
+                && instance.getRole() == Instance.Role.SERVING;
+    }
+
+    /** Updates one instance now, whatever the budgets. */
+    void update(Instance instance, int revision, Level level, boolean surge) {
+        if (substitutes(instance, level)) {
+            Reason placement = draft.reason(Reason.Cause.UPDATE, Reason.Rule.SAME_ZONE);
+            substitutions.replace(
+                    instance, new Launcher(draft).fresh(instance.getZone(), revision, placement), removal(), surge);
+        } else if (level.compareTo(Level.REFRESH) <= 0) {
+            draft.put(instance.toBuilder().setRevision(revision));
+        } else {
+            lifecycle.renew(
+                    instance,
+                    level == Level.RESTART ? InstanceAction.Value.RESTARTING : InstanceAction.Value.RECREATING,
+                    revision);
+        }
+    }
+
+    private Reason removal() {
+        return draft.reason(Reason.Cause.UPDATE, Reason.Rule.OLD_VERSION);
+    }
+
+    /** An instance with no run gets its config when it starts. */
+    private void applyConfig(PerInstanceConfig config) {
+        draft.find(config.getName())
+                .filter(instance -> Instances.isMember(instance)
+                        && Instances.hasRun(instance)
+                        && !Instances.hasConfig(instance, config))
+                .filter(_ -> config.getMostDisruptiveAllowedAction() != Level.NONE)
+                .ifPresent(instance -> update(
+                        instance.toBuilder()
+                                .setPreserved(config.getPreservedState())
+                                .build(),
+                        instance.getRevision(),
+                        config.getMinimalAction(),
+                        false));
+    }
+}

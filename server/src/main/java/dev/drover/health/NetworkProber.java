@@ -1,0 +1,83 @@
+package dev.drover.health;
+
+import dev.drover.client.Target;
+import dev.drover.control.ports.Prober;
+import dev.drover.v1.Health;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Probes each instance on a thread of its own. A simulated instance has no address: it is healthy, and never dialled. */
+public final class NetworkProber implements Prober {
+    private final ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor();
+    private final Lag lag = new Lag(System::nanoTime);
+    private @Nullable Probes probes;
+
+    @Override
+    public Runnable watch(Target target, Consumer<Health.State> onChange) {
+        if (target.endpoint().getPort() == 0) {
+            onChange.accept(Health.State.HEALTHY);
+            return () -> {};
+        }
+        Probes ready = probes();
+        Future<?> probing = threads.submit(() -> probeForever(ready, target, onChange));
+        return () -> probing.cancel(true);
+    }
+
+    /** Made on first use, so that a server with nothing to probe has no threads for it. */
+    private synchronized Probes probes() {
+        if (probes == null) {
+            probes = new Probes();
+            lag.beat();
+            var _ = threads.submit(this::beatForever);
+        }
+        return probes;
+    }
+
+    private Void beatForever() throws InterruptedException {
+        while (true) {
+            Thread.sleep(Lag.BEAT);
+            lag.beat();
+        }
+    }
+
+    private Void probeForever(Probes probes, Target target, Consumer<Health.State> onChange)
+            throws InterruptedException {
+        Tally tally = new Tally(target.check());
+        while (true) {
+            long began = System.nanoTime();
+            Duration lagBefore = lag.total();
+            Health.State result = probe(probes, target);
+            tally.count(result, lag.total().minus(lagBefore)).ifPresent(onChange);
+            Thread.sleep(
+                    Duration.ofSeconds(target.check().getCheckIntervalSec()).minusNanos(System.nanoTime() - began));
+        }
+    }
+
+    private Health.State probe(Probes probes, Target target) throws InterruptedException {
+        try {
+            Callable<Boolean> probe = () -> probes.passes(target);
+            return threads.invokeAny(List.of(probe), target.check().getTimeoutSec(), TimeUnit.SECONDS)
+                    ? Health.State.HEALTHY
+                    : Health.State.UNHEALTHY;
+        } catch (ExecutionException | TimeoutException _) {
+            return Health.State.TIMEOUT;
+        }
+    }
+
+    @Override
+    public synchronized void close() {
+        threads.shutdownNow();
+        if (probes != null) {
+            probes.close();
+        }
+    }
+}

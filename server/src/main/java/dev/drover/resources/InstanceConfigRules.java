@@ -1,0 +1,11 @@
+package dev.drover.resources;
+
+import dev.drover.v1.PerInstanceConfig;
+
+final class InstanceConfigRules implements Kind.Rules<PerInstanceConfig> {
+    @Override
+    public void check(PerInstanceConfig config, Problems problems) {
+        UpdateChecks.checkLevels(
+                config.getMinimalAction(), config.getMostDisruptiveAllowedAction(), FieldPath.ROOT, problems);
+    }
+}

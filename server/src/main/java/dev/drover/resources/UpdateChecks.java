@@ -1,0 +1,84 @@
+package dev.drover.resources;
+
+import dev.drover.v1.Disruption;
+import dev.drover.v1.DistributionPolicy.Shape;
+import dev.drover.v1.FixedOrPercent;
+import dev.drover.v1.InstanceGroupManager;
+import dev.drover.v1.Redistribution;
+import dev.drover.v1.UpdatePolicy;
+
+/** The rules of an update policy. */
+final class UpdateChecks {
+    static final FieldPath POLICY = FieldPath.of("update_policy");
+
+    private static final FieldPath SURGE = POLICY.field("max_surge");
+    private static final FieldPath UNAVAILABLE = POLICY.field("max_unavailable");
+
+    private UpdateChecks() {}
+
+    static void check(InstanceGroupManager group, Problems problems) {
+        UpdatePolicy policy = group.getUpdatePolicy();
+        checkLevels(policy.getMinimalAction(), policy.getMostDisruptiveAllowedAction(), POLICY, problems);
+        checkBudget(group, policy.getMaxSurge(), SURGE, problems);
+        checkBudget(group, policy.getMaxUnavailable(), UNAVAILABLE, problems);
+
+        FixedOrPercent surge = policy.getMaxSurge();
+        boolean recreates = GroupRules.recreates(group);
+        if (recreates && GroupRules.isSet(surge) && !GroupRules.isZero(surge)) {
+            problems.add(
+                    part(SURGE, surge),
+                    Math.max(surge.getFixed(), surge.getPercent()),
+                    "maxSurge must be equal to 0 when replacement method is set to RECREATE. Write 0, or use SUBSTITUTE.");
+        }
+        if (GroupRules.isZero(policy.getMaxUnavailable())
+                && (recreates || GroupRules.isZero(surge))
+                && problems.known(SURGE, UNAVAILABLE)) {
+            problems.add(
+                    part(UNAVAILABLE, policy.getMaxUnavailable()),
+                    0,
+                    "With no surge, no instance could ever be updated. Raise it, or allow a surge with SUBSTITUTE.");
+        }
+        Shape shape = GroupRules.shape(group);
+        if (policy.getInstanceRedistributionType() == Redistribution.Type.PROACTIVE
+                && (shape == Shape.BALANCED || shape == Shape.ANY_SINGLE_ZONE)) {
+            problems.add(
+                    POLICY.field("instance_redistribution_type"),
+                    "PROACTIVE",
+                    "A group with the shape " + shape
+                            + " cannot redistribute its instances. Write NONE, or use the shape EVEN.");
+        }
+    }
+
+    static void checkLevels(Disruption.Level least, Disruption.Level most, FieldPath owner, Problems problems) {
+        if (least.compareTo(most) > 0) {
+            problems.add(
+                    owner.field("minimal_action"),
+                    least,
+                    "This is more than the most_disruptive_allowed_action of " + most + ". Lower it, or raise that.");
+        }
+    }
+
+    static void checkOneAmount(FixedOrPercent amount, FieldPath path, Problems problems) {
+        if (amount.getFixed() > 0 && amount.getPercent() > 0) {
+            problems.add(
+                    path.field("percent"), amount.getPercent(), "A fixed number is also set. Remove one of the two.");
+        }
+    }
+
+    private static void checkBudget(
+            InstanceGroupManager group, FixedOrPercent budget, FieldPath path, Problems problems) {
+        checkOneAmount(budget, path, problems);
+        int zones = GroupRules.zones(group).size();
+        if (budget.getFixed() > 0 && budget.getFixed() < zones) {
+            problems.add(
+                    path.field("fixed"),
+                    budget.getFixed(),
+                    "In a regional group this has to be either 0 or at least equal to the number of zones. Write 0, or "
+                            + zones + " or more.");
+        }
+    }
+
+    private static FieldPath part(FieldPath path, FixedOrPercent amount) {
+        return path.field(amount.hasFixed() && amount.getPercent() == 0 ? "fixed" : "percent");
+    }
+}
