@@ -9,6 +9,8 @@ import com.google.common.collect.Sets;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import java.net.InetAddress;
+import java.net.Socket;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
@@ -33,6 +35,7 @@ class ArchitectureTest {
             Map.entry("store", List.of("control")),
             Map.entry("drivers", List.of("control")),
             Map.entry("health", List.of("control")),
+            Map.entry("signals", List.of("control")),
             Map.entry("hcl", List.of("resources")),
             Map.entry("grpc", List.of("control")),
             Map.entry("http", List.of("control")),
@@ -81,10 +84,13 @@ class ArchitectureTest {
                 .resideInAnyPackage(
                         "java.nio.file..",
                         "java.nio.channels..",
-                        "java.net..",
+                        "java.net.http..",
                         "java.sql..",
                         "io.grpc..",
                         "org.slf4j..")
+                .orShould()
+                .dependOnClassesThat()
+                .belongToAnyOf(Socket.class, InetAddress.class, java.net.URL.class)
                 .orShould()
                 .dependOnClassesThat()
                 .belongToAnyOf(

@@ -13,7 +13,7 @@ public final class Bench {
     }
 
     private static final Map<String, Benchmark> ALL =
-            ImmutableMap.of("plan", PlanBench::run, "placement", PlacementBench::run);
+            ImmutableMap.of("plan", PlanBench::run, "placement", PlacementBench::run, "reaction", ReactionBench::run);
 
     private Bench() {}
 

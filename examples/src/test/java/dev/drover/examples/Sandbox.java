@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import com.google.common.io.MoreFiles;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import com.google.gson.JsonParser;
 import dev.drover.client.Connection;
 import dev.drover.client.DataDir;
 import dev.drover.client.Target;
@@ -74,6 +75,8 @@ final class Sandbox implements BeforeEachCallback, AfterEachCallback {
 
     @Override
     public void afterEach(ExtensionContext context) throws IOException {
+        // A server's descendants are its instances, which are stopped below in any case.
+        started.stream().flatMap(Process::descendants).toList().forEach(ProcessHandle::destroyForcibly);
         started.forEach(Process::destroyForcibly);
         for (Process process : started) {
             process.onExit().join();
@@ -136,13 +139,25 @@ final class Sandbox implements BeforeEachCallback, AfterEachCallback {
 
     void startServer(String... options) throws IOException {
         Path log = Files.createTempFile(home, "server", ".log");
+        List<String> httpPort = Stream.of(options).anyMatch(option -> option.startsWith("--http-port"))
+                ? List.of()
+                : List.of("--http-port=0");
         server = start(
                 log,
-                Stream.concat(droverCommand("server", "--grpc-port=0", "--http-port=0").stream(), Stream.of(options))
+                Stream.of(droverCommand("server", "--grpc-port=0"), List.of(options), httpPort)
+                        .flatMap(List::stream)
                         .toList());
         await().atMost(Duration.ofSeconds(60))
                 .until(() -> Files.readString(log).contains("is ready") || !server.isAlive());
         assertThat(server.isAlive()).as(Files.readString(log)).isTrue();
+    }
+
+    /** As {@code eval "$(drover env)"} does. */
+    void loadEnv() throws IOException, InterruptedException {
+        JsonParser.parseString(drover("env", "--format=json").ok())
+                .getAsJsonObject()
+                .asMap()
+                .forEach((name, value) -> environment.put(name, value.getAsString()));
     }
 
     void killServer() {

@@ -31,6 +31,9 @@ import picocli.CommandLine.Command;
             ProviderCommand.class,
             GroupsCommand.class,
             ZonesCommand.class,
+            MetricsCommand.class,
+            ExplainCommand.class,
+            LoadCommand.class,
             ClockCommand.class
         })
 public final class Drover implements CommandLine.IVersionProvider {

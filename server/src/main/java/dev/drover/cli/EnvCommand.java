@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.ImmutableMap;
 import dev.drover.client.DataDir;
+import dev.drover.control.Token;
 import java.util.Map;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -23,7 +24,14 @@ final class EnvCommand implements Runnable {
                 .orElseThrow(() -> new CommandFailure("No server is running in " + dir.root()
                         + ". Start one with `drover server`, or give its --data-dir."));
         Map<String, String> settings = ImmutableMap.of(
-                "DROVER_ENDPOINT", server.endpoint(), "DROVER_URL", server.url(), "DROVER_TOKEN", dir.token());
+                "DROVER_ENDPOINT",
+                server.endpoint(),
+                "DROVER_URL",
+                server.url(),
+                "DROVER_TOKEN",
+                dir.token(),
+                "DROVER_READ_TOKEN",
+                new Token(dir.token()).forReading());
         output.result(
                 settings,
                 settings.entrySet().stream()

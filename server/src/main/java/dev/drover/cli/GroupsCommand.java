@@ -28,6 +28,7 @@ final class GroupsCommand {
             new Column<>("ZONE", ManagedInstance::getZone),
             new Column<>("STATUS", ManagedInstance::getInstanceStatus),
             new Column<>("ACTION", ManagedInstance::getCurrentAction),
+            new Column<>("WORK", instance -> instance.getDraining() ? "draining" : instance.getBusy() ? "busy" : ""),
             new Column<>("HEALTH", instance -> instance.hasHealth() ? instance.getHealth() : ""),
             new Column<>(
                     "TEMPLATE", instance -> Paths.name(instance.getVersion().getInstanceTemplate())),

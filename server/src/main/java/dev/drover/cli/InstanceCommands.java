@@ -1,8 +1,8 @@
 package dev.drover.cli;
 
-import com.google.common.collect.ImmutableMap;
 import dev.drover.v1.ActRequest;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import picocli.CommandLine;
@@ -13,15 +13,20 @@ import picocli.CommandLine.Parameters;
 /** The {@code groups} commands that act on particular instances. They differ only in their verb. */
 @Command
 final class InstanceCommands implements Runnable {
-    private static final Map<ActRequest.Verb, String> DESCRIPTIONS = ImmutableMap.of(
-            ActRequest.Verb.CREATE, "Adds instances with these names.",
-            ActRequest.Verb.DELETE, "Deletes instances, and lowers the target size to match.",
-            ActRequest.Verb.ABANDON, "Takes instances out of the group, and leaves them running.",
-            ActRequest.Verb.RECREATE, "Recreates instances under their names, with the current version.",
-            ActRequest.Verb.APPLY_UPDATES, "Brings instances to the current version, as gently as the change allows.",
-            ActRequest.Verb.STOP, "Moves running instances to the stopped pool.",
-            ActRequest.Verb.SUSPEND, "Moves running instances to the suspended pool.",
-            ActRequest.Verb.START, "Starts stopped instances, and resumes suspended ones.");
+    private static final Map<ActRequest.Verb, String> DESCRIPTIONS = new EnumMap<>(Map.ofEntries(
+            Map.entry(ActRequest.Verb.CREATE, "Adds instances with these names."),
+            Map.entry(ActRequest.Verb.DELETE, "Deletes instances, and lowers the target size to match."),
+            Map.entry(ActRequest.Verb.ABANDON, "Takes instances out of the group, and leaves them running."),
+            Map.entry(ActRequest.Verb.RECREATE, "Recreates instances under their names, with the current version."),
+            Map.entry(
+                    ActRequest.Verb.APPLY_UPDATES,
+                    "Brings instances to the current version, as gently as the change allows."),
+            Map.entry(ActRequest.Verb.STOP, "Moves running instances to the stopped pool."),
+            Map.entry(ActRequest.Verb.SUSPEND, "Moves running instances to the suspended pool."),
+            Map.entry(ActRequest.Verb.START, "Starts stopped instances, and resumes suspended ones."),
+            Map.entry(ActRequest.Verb.BUSY, "Marks instances as busy, as they can themselves."),
+            Map.entry(ActRequest.Verb.IDLE, "Marks instances as idle, which ends their drain."),
+            Map.entry(ActRequest.Verb.RETIRE, "Drains instances, and replaces them if the group still needs them.")));
 
     private final ActRequest.Verb verb;
 

@@ -28,6 +28,9 @@ final class Reasons {
                     case YOUNGEST -> "it was the youngest of equals";
                     case WORST_RANK -> "it had the worst-ranked machine type";
                     case OUTSIDE_ZONES -> "it was outside the group's zones";
+                    case IDLE -> "it was idle, and others were busy";
+                    case STATELESS -> "others had a per-instance config";
+                    case NOT_CANARY -> "others were canaries";
                     case NAMED -> "it was named";
                     case RULE_UNSPECIFIED, UNRECOGNIZED -> "a rule that this version does not know";
                 };

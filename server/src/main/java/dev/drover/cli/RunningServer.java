@@ -9,6 +9,7 @@ import dev.drover.control.Token;
 import dev.drover.control.loop.ControlLoop;
 import dev.drover.control.ports.Driver;
 import dev.drover.control.ports.DriverContext;
+import dev.drover.control.ports.MetricSource;
 import dev.drover.control.ports.Prober;
 import dev.drover.control.ports.Store;
 import dev.drover.drivers.SimDriver;
@@ -16,6 +17,7 @@ import dev.drover.drivers.process.ProcessDriver;
 import dev.drover.grpc.GrpcApi;
 import dev.drover.health.NetworkProber;
 import dev.drover.http.HttpApi;
+import dev.drover.signals.PrometheusSource;
 import dev.drover.store.SqliteStore;
 import dev.drover.v1.Zone;
 import io.grpc.Server;
@@ -34,6 +36,7 @@ import java.util.HexFormat;
 import java.util.Map;
 import java.util.Optional;
 import java.util.SplittableRandom;
+import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -92,6 +95,10 @@ final class RunningServer implements AutoCloseable {
         }
         Prober prober = new NetworkProber();
         parts.push(prober);
+        MetricSource metrics = new PrometheusSource();
+        parts.push(metrics);
+        HttpApi http = listen("--http-port", options.httpPort(), HttpApi::new);
+        parts.push(http);
         ControlPlane plane = new ControlPlane(
                 store,
                 new ControlPlane.Setting(
@@ -100,8 +107,9 @@ final class RunningServer implements AutoCloseable {
                         InstantSource.system(),
                         System::nanoTime,
                         new SplittableRandom(new SecureRandom().nextLong()),
-                        this::drivers,
-                        prober));
+                        context -> drivers(context, http.url(), token),
+                        prober,
+                        metrics));
         parts.push(plane);
         runLoop(plane.loop);
 
@@ -111,10 +119,8 @@ final class RunningServer implements AutoCloseable {
                 address -> GrpcApi.build(NettyServerBuilder.forAddress(address), plane, token)
                         .start());
         parts.push(grpc::shutdownNow);
-        HttpApi http = listen("--http-port", options.httpPort(), address -> new HttpApi(address, token));
-        parts.push(http);
-        PrivateFiles.write(
-                dir.noticeFile(), DataDir.notice("127.0.0.1:" + grpc.getPort(), "http://127.0.0.1:" + http.port()));
+        http.serve(plane, token);
+        PrivateFiles.write(dir.noticeFile(), DataDir.notice("127.0.0.1:" + grpc.getPort(), http.url()));
     }
 
     private static Token token(DataDir dir) throws IOException {
@@ -129,12 +135,14 @@ final class RunningServer implements AutoCloseable {
         return new Token(dir.token());
     }
 
-    private Map<Zone.Driver, Driver> drivers(DriverContext context) {
+    private Map<Zone.Driver, Driver> drivers(DriverContext context, String url, Token token) {
+        Function<Driver.Run, Map<String, String>> credentials =
+                run -> Map.of("DROVER_URL", url, "DROVER_INSTANCE_TOKEN", token.forInstance(run));
         Driver sim = new SimDriver(context);
         Driver process = options.emulated()
                 ? sim
                 : new ProcessDriver(
-                        options.dir().instances(), options.dir().root().resolve("secrets"), context);
+                        options.dir().instances(), options.dir().root().resolve("secrets"), credentials, context);
         return Map.of(Zone.Driver.SIM, sim, Zone.Driver.PROCESS, process);
     }
 

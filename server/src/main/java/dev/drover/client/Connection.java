@@ -16,6 +16,7 @@ import dev.drover.v1.GroupPageRequest;
 import dev.drover.v1.ListManagedInstancesResponse;
 import dev.drover.v1.ManagedInstance;
 import dev.drover.v1.ManagedInstancesGrpc;
+import dev.drover.v1.ScalingGrpc;
 import dev.drover.v1.ServerInfo;
 import dev.drover.v1.ServersGrpc;
 import io.grpc.Channel;
@@ -105,6 +106,10 @@ public final class Connection implements AutoCloseable {
 
     public ManagedInstancesGrpc.ManagedInstancesBlockingStub instances() {
         return ManagedInstancesGrpc.newBlockingStub(channel);
+    }
+
+    public ScalingGrpc.ScalingBlockingStub scaling() {
+        return ScalingGrpc.newBlockingStub(channel);
     }
 
     public EmulatorGrpc.EmulatorBlockingStub emulator() {

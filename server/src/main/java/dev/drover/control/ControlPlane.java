@@ -6,9 +6,11 @@ import dev.drover.control.loop.Actuator;
 import dev.drover.control.loop.ControlLoop;
 import dev.drover.control.loop.HealthWatch;
 import dev.drover.control.loop.Reconciler;
+import dev.drover.control.loop.SignalWatch;
 import dev.drover.control.loop.Timeline;
 import dev.drover.control.ports.Driver;
 import dev.drover.control.ports.DriverContext;
+import dev.drover.control.ports.MetricSource;
 import dev.drover.control.ports.Prober;
 import dev.drover.control.ports.Store;
 import dev.drover.control.ports.StoreException;
@@ -39,13 +41,17 @@ public final class ControlPlane implements AutoCloseable {
             LongSupplier elapsedNanos,
             RandomGenerator random,
             Function<DriverContext, Map<Zone.Driver, Driver>> drivers,
-            Prober prober) {}
+            Prober prober,
+            MetricSource metrics) {}
 
     public final ControlLoop loop;
     public final Catalogs catalogs;
     public final GroupOperations groups;
     public final EmulatorControls emulator;
     public final Watchers watchers;
+    public final ScalingOperations scaling;
+    public final SelfService self;
+    public final Publications publications;
 
     private final Actuator actuator;
     private final ServerInfo info;
@@ -61,6 +67,9 @@ public final class ControlPlane implements AutoCloseable {
         groups = new GroupOperations(at, catalogs.groups);
         emulator = new EmulatorControls(at, catalogs.zones);
         watchers = new Watchers(at, catalogs);
+        scaling = new ScalingOperations(at, catalogs);
+        self = new SelfService(at, scaling);
+        publications = new Publications(at, catalogs.groups);
 
         fleet.load(store);
         prepare(at, setting);
@@ -77,6 +86,12 @@ public final class ControlPlane implements AutoCloseable {
         loop.afterCommit(health::committed);
         actuator.resume();
         health.resume();
+        if (!setting.emulated()) {
+            SignalWatch signals = new SignalWatch(fleet, loop, timeline, actuator, setting.metrics());
+            loop.afterCommit(signals::committed);
+            loop.afterClockStep(signals::resume);
+            signals.resume();
+        }
     }
 
     private void prepare(Workplace at, Setting setting) {

@@ -1,14 +1,25 @@
 package dev.drover.control;
 
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.protobuf.Empty;
 import com.google.protobuf.util.Timestamps;
 import dev.drover.control.catalog.Catalog;
 import dev.drover.control.catalog.Workplace;
+import dev.drover.control.state.Fleet;
+import dev.drover.engine.sizing.Samples;
+import dev.drover.resources.FieldPath;
+import dev.drover.resources.MetricRules;
 import dev.drover.resources.Paths;
+import dev.drover.resources.Problems;
 import dev.drover.resources.Refusal;
+import dev.drover.state.EmulatedLoad;
 import dev.drover.v1.ClockReading;
+import dev.drover.v1.SetLoadRequest;
 import dev.drover.v1.SetZoneRequest;
 import dev.drover.v1.Zone;
 import java.time.Instant;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
@@ -74,6 +85,34 @@ public final class EmulatorControls {
                     }
                 },
                 () -> zones.view(path));
+    }
+
+    public CompletableFuture<Empty> setLoad(SetLoadRequest request) {
+        request.getMetricsMap().forEach((metric, value) -> MetricRules.checkSample(metric, value, Map.of()));
+        Problems problems = new Problems();
+        MetricRules.checkValue(request.getCpu(), FieldPath.of("cpu"), problems);
+        problems.throwIfAny();
+        Fleet fleet = at.fleet();
+        return control(
+                () -> {
+                    String path = fleet.groups.get(request.getPath()).getPath();
+                    EmulatedLoad.Builder load =
+                            requireNonNullElse(fleet.loads.find(path), EmulatedLoad.getDefaultInstance()).toBuilder();
+                    if (request.hasCpu()) {
+                        load.setCpu(request.getCpu());
+                    }
+                    // No later sample will come, so this one counts instances that are still initializing too.
+                    request.getMetricsMap()
+                            .forEach((metric, value) -> load.putMetrics(
+                                    metric,
+                                    Samples.ofGroup(
+                                            value,
+                                            fleet.instancesOf(path).values(),
+                                            0,
+                                            at.timeline().now())));
+                    fleet.loads.put(path, load.build());
+                },
+                Empty::getDefaultInstance);
     }
 
     private ClockReading reading() {

@@ -104,7 +104,7 @@ public final class GroupOperations {
                                     group.toBuilder()
                                             .setTargetSize(request.getSize())
                                             .build());
-                            GroupSizes.resize(fleet, group, request.getSize());
+                            GroupSizes.resize(fleet, at.reconciler(), group, request.getSize());
                         },
                         () -> groups.view(request.getPath()));
     }

@@ -7,6 +7,7 @@ import dev.drover.terraform.protocol.Launch;
 import dev.drover.v1.Endpoint;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 
 /** Runs nothing. An instance starts when its zone's boot time has passed, and stops at once. */
 public final class SimDriver implements Driver {
@@ -31,6 +32,10 @@ public final class SimDriver implements Driver {
     public void stop(Run run, Duration grace, Ending ending) {
         context.report(new Stopped(run, ending));
     }
+
+    /** Nothing runs, so there is nothing to measure. */
+    @Override
+    public void measure(List<Run> runs) {}
 
     @Override
     public void close() {}

@@ -8,6 +8,7 @@ import dev.drover.resources.Refusal;
 import dev.drover.v1.ClockReading;
 import dev.drover.v1.EmulatorGrpc;
 import dev.drover.v1.MoveClockRequest;
+import dev.drover.v1.SetLoadRequest;
 import dev.drover.v1.SetZoneRequest;
 import dev.drover.v1.Zone;
 import io.grpc.stub.StreamObserver;
@@ -28,6 +29,11 @@ final class EmulatorService extends EmulatorGrpc.EmulatorImplBase {
     @Override
     public void setZone(SetZoneRequest request, StreamObserver<Zone> reply) {
         Replies.send(reply, () -> emulator.setZone(request));
+    }
+
+    @Override
+    public void setLoad(SetLoadRequest request, StreamObserver<Empty> reply) {
+        Replies.send(reply, () -> emulator.setLoad(request));
     }
 
     @Override

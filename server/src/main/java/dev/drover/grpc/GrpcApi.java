@@ -5,6 +5,7 @@ import dev.drover.control.ControlPlane;
 import dev.drover.control.Token;
 import dev.drover.control.catalog.Catalog;
 import dev.drover.v1.AutoscalersGrpc;
+import dev.drover.v1.BackendServicesGrpc;
 import dev.drover.v1.HealthChecksGrpc;
 import dev.drover.v1.InstanceGroupManagersGrpc;
 import dev.drover.v1.InstanceTemplatesGrpc;
@@ -42,7 +43,8 @@ public final class GrpcApi {
             ReservationsGrpc.getServiceDescriptor(),
             ResourcePoliciesGrpc.getServiceDescriptor(),
             QuotasGrpc.getServiceDescriptor(),
-            PerInstanceConfigsGrpc.getServiceDescriptor());
+            PerInstanceConfigsGrpc.getServiceDescriptor(),
+            BackendServicesGrpc.getServiceDescriptor());
 
     private GrpcApi() {}
 
@@ -57,6 +59,7 @@ public final class GrpcApi {
         }
         return server.addService(new ManagedInstancesService(plane.groups))
                 .addService(new EmulatorService(plane.emulator))
+                .addService(new ScalingService(plane.scaling))
                 .addService(new ChangesService(plane.watchers))
                 .addService(new ServersGrpc.ServersImplBase() {
                     @Override

@@ -1,6 +1,5 @@
 package dev.drover.hcl;
 
-import com.google.protobuf.Descriptors.FieldDescriptor;
 import com.google.protobuf.Message;
 import dev.drover.resources.FieldPath;
 import dev.drover.resources.Kind;
@@ -19,14 +18,13 @@ public final class HclResource<T extends Message> {
     private final Kind<T> kind;
     private final Block schema;
 
-    /** @param locals members that the server does not store*/
+    /** @param locals members beyond those that its message gives*/
     HclResource(String typeName, Kind<T> kind, Scope scope, List<Member> locals) {
         this.typeName = typeName;
         this.kind = kind;
         List<Member> members = new ArrayList<>(
                 new Blocks(scope).of(kind.prototype().getDescriptorForType()).members());
-        FieldDescriptor path = kind.prototype().getDescriptorForType().findFieldByName("path");
-        members.add(new Member("self_link", Member.Mode.COMPUTED, ValueType.Primitive.STRING, List.of(path), 0));
+        members.add(pathAs("self_link", kind));
         members.addAll(locals);
         if (locals.stream().anyMatch(member -> member.name().equals("name_prefix"))) {
             members.replaceAll(member -> member.name().equals("name")
@@ -34,6 +32,16 @@ public final class HclResource<T extends Message> {
                     : member);
         }
         schema = new Block(members);
+    }
+
+    /** Another name for a resource's {@code id}, where Google's provider has a link. */
+    static Member pathAs(String name, Kind<?> kind) {
+        return new Member(
+                name,
+                Member.Mode.COMPUTED,
+                ValueType.Primitive.STRING,
+                List.of(kind.prototype().getDescriptorForType().findFieldByName("path")),
+                0);
     }
 
     public String typeName() {

@@ -17,8 +17,10 @@ public final class HclResources {
                             .toList())
                     .type());
     private static final List<Member> PLAIN = List.of(TIMEOUTS);
-    private static final List<Member> GROUP =
-            List.of(TIMEOUTS, Member.local("wait_for_instances", Mode.OPTIONAL, Primitive.BOOL));
+    private static final List<Member> GROUP = List.of(
+            TIMEOUTS,
+            Member.local("wait_for_instances", Mode.OPTIONAL, Primitive.BOOL),
+            HclResource.pathAs("instance_group", Kinds.GROUP));
     private static final List<Member> TEMPLATE =
             List.of(TIMEOUTS, Member.local("name_prefix", Mode.OPTIONAL, Primitive.STRING));
 
@@ -30,11 +32,12 @@ public final class HclResources {
             new HclResource<>("drover_compute_autoscaler", Kinds.AUTOSCALER, Scope.ZONAL, PLAIN),
             new HclResource<>("drover_compute_region_autoscaler", Kinds.AUTOSCALER, Scope.REGIONAL, PLAIN),
             new HclResource<>("drover_compute_health_check", Kinds.HEALTH_CHECK, Scope.ANY_SCOPE, PLAIN),
-            new HclResource<>("drover_compute_reservation", Kinds.RESERVATION, Scope.ZONAL, PLAIN),
-            new HclResource<>("drover_compute_resource_policy", Kinds.RESOURCE_POLICY, Scope.REGIONAL, PLAIN),
+            new HclResource<>("drover_compute_reservation", Kinds.RESERVATION, Scope.ZONAL, TEMPLATE),
+            new HclResource<>("drover_compute_resource_policy", Kinds.RESOURCE_POLICY, Scope.REGIONAL, TEMPLATE),
             new HclResource<>("drover_compute_per_instance_config", Kinds.INSTANCE_CONFIG, Scope.ZONAL, PLAIN),
             new HclResource<>(
                     "drover_compute_region_per_instance_config", Kinds.INSTANCE_CONFIG, Scope.REGIONAL, PLAIN),
+            new HclResource<>("drover_compute_backend_service", Kinds.BACKEND_SERVICE, Scope.ANY_SCOPE, PLAIN),
             new HclResource<>("drover_quota", Kinds.QUOTA, Scope.ANY_SCOPE, PLAIN));
 
     private HclResources() {}

@@ -2,10 +2,12 @@ package dev.drover.resources;
 
 import dev.drover.schedule.Cron;
 import dev.drover.schedule.ScheduleException;
+import dev.drover.schedule.Starts;
 import dev.drover.schedule.TimeZones;
 import dev.drover.v1.Autoscaler;
 import dev.drover.v1.AutoscalingPolicy;
 import dev.drover.v1.CpuUtilization;
+import dev.drover.v1.FixedOrPercent;
 import java.time.Duration;
 import java.util.function.Consumer;
 
@@ -18,7 +20,10 @@ public final class AutoscalerRules implements Kind.Rules<Autoscaler> {
     AutoscalerRules() {}
 
     private static boolean hasSignal(AutoscalingPolicy policy) {
-        return policy.hasCpuUtilization() || policy.getScalingSchedulesCount() > 0;
+        return policy.hasCpuUtilization()
+                || policy.hasLoadBalancingUtilization()
+                || policy.getCustomMetricUtilizationsCount() > 0
+                || policy.getScalingSchedulesCount() > 0;
     }
 
     public static Duration stabilization(AutoscalingPolicy policy) {
@@ -65,7 +70,22 @@ public final class AutoscalerRules implements Kind.Rules<Autoscaler> {
                 checkParses(schedule.getSchedule(), Cron::parse, path.field("schedule"), problems);
             }
             checkParses(schedule.getTimeZone(), TimeZones::parse, path.field("time_zone"), problems);
+            schedule.getExceptDatesList()
+                    .forEach(date -> checkParses(date, Starts::parseDate, path.field("except_dates"), problems));
         });
+        MetricRules.check(
+                policy.getCustomMetricUtilizationsList(), POLICY.field("custom_metric_utilizations"), problems);
+        if (policy.getScaleInControl().hasMaxScaledInReplicas()) {
+            FixedOrPercent allowed = policy.getScaleInControl().getMaxScaledInReplicas();
+            FieldPath path = POLICY.field("scale_in_control").field("max_scaled_in_replicas");
+            UpdateChecks.checkOneAmount(allowed, path, problems);
+            if (allowed.getFixed() == 0 && !allowed.hasPercent() && problems.known(path)) {
+                problems.add(
+                        path.field("fixed"),
+                        allowed.hasFixed() ? 0 : null,
+                        "Write a number of 1 or more, or a percent.");
+            }
+        }
     }
 
     @Override

@@ -1,6 +1,7 @@
 package dev.drover.resources;
 
 import dev.drover.v1.Autoscaler;
+import dev.drover.v1.BackendService;
 import dev.drover.v1.HealthCheck;
 import dev.drover.v1.InstanceGroupManager;
 import dev.drover.v1.InstanceTemplate;
@@ -30,8 +31,20 @@ public final class Kinds {
     public static final Kind<PerInstanceConfig> INSTANCE_CONFIG =
             new Kind<>("perInstanceConfigs", PerInstanceConfig.getDefaultInstance(), new InstanceConfigRules());
 
+    public static final Kind<BackendService> BACKEND_SERVICE =
+            new Kind<>("backendServices", BackendService.getDefaultInstance(), new BackendServiceRules());
+
     private static final List<Kind<?>> ALL = List.of(
-            ZONE, TEMPLATE, GROUP, AUTOSCALER, HEALTH_CHECK, RESERVATION, RESOURCE_POLICY, QUOTA, INSTANCE_CONFIG);
+            ZONE,
+            TEMPLATE,
+            GROUP,
+            AUTOSCALER,
+            HEALTH_CHECK,
+            RESERVATION,
+            RESOURCE_POLICY,
+            QUOTA,
+            INSTANCE_CONFIG,
+            BACKEND_SERVICE);
 
     private Kinds() {}
 

@@ -11,8 +11,14 @@ final class TemplateRules implements Kind.Rules<InstanceTemplate> {
     private static final FieldPath PROPERTIES = FieldPath.of("properties");
     private static final Pattern VARIABLE = Pattern.compile("[A-Za-z_]\\w*");
     private static final Pattern SECRET_FILE = Pattern.compile("\\w[\\w.-]*");
-    private static final Set<String> RESERVED =
-            Set.of("PORT", "DROVER_INSTANCE", "DROVER_ZONE", "DROVER_RUN", "DROVER_METADATA");
+    private static final Set<String> RESERVED = Set.of(
+            "PORT",
+            "DROVER_INSTANCE",
+            "DROVER_ZONE",
+            "DROVER_RUN",
+            "DROVER_METADATA",
+            "DROVER_URL",
+            "DROVER_INSTANCE_TOKEN");
     private static final String RESERVATION_KEY = "compute.googleapis.com/reservation-name";
 
     static boolean isAbsolutePath(String text) {

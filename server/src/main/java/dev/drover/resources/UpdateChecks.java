@@ -38,6 +38,14 @@ final class UpdateChecks {
                     0,
                     "With no surge, no instance could ever be updated. Raise it, or allow a surge with SUBSTITUTE.");
         }
+        if (GroupRules.isZero(policy.getMaxUnavailable())
+                && GroupRules.rollsOut(group)
+                && policy.getMostDisruptiveAllowedAction() == Disruption.Level.RESTART) {
+            problems.add(
+                    part(UNAVAILABLE, policy.getMaxUnavailable()),
+                    0,
+                    "A restart takes an instance down. Raise this, or allow REPLACE so that a surge can stand in.");
+        }
         Shape shape = GroupRules.shape(group);
         if (policy.getInstanceRedistributionType() == Redistribution.Type.PROACTIVE
                 && (shape == Shape.BALANCED || shape == Shape.ANY_SINGLE_ZONE)) {

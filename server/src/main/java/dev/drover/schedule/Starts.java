@@ -1,21 +1,40 @@
 package dev.drover.schedule;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.Comparators;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.time.Instant;
+import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZonedDateTime;
+import java.time.format.DateTimeParseException;
 import java.time.zone.ZoneOffsetTransition;
+import java.util.Arrays;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
-/** The instants at which cron text fires in a time zone. */
-public record Starts(Cron cron, ZoneId zone) {
-    /** @throws ScheduleException if either text is bad */
-    public static Starts parse(String cron, String timeZone) {
-        return new Starts(Cron.parse(cron), TimeZones.parse(timeZone));
+/** The instants at which cron text fires in a time zone, other than on some local dates. */
+public record Starts(Cron cron, ZoneId zone, Set<LocalDate> exceptDates) {
+    /** @throws ScheduleException if any text is bad */
+    public static Starts parse(String cron, String timeZone, String... exceptDates) {
+        return new Starts(
+                Cron.parse(cron),
+                TimeZones.parse(timeZone),
+                Arrays.stream(exceptDates).map(Starts::parseDate).collect(toSet()));
+    }
+
+    /** @throws ScheduleException if the text is no date */
+    @CanIgnoreReturnValue
+    public static LocalDate parseDate(String text) {
+        try {
+            return LocalDate.parse(text);
+        } catch (DateTimeParseException _) {
+            throw new ScheduleException("Write a date that exists, as year-month-day: 2027-12-25.");
+        }
     }
 
     /**
@@ -26,6 +45,11 @@ public record Starts(Cron cron, ZoneId zone) {
         Instant earliest = null;
         Optional<LocalDateTime> match = cron.next(searchFrom(after));
         while (match.isPresent()) {
+            LocalDate date = match.get().toLocalDate();
+            if (exceptDates.contains(date)) {
+                match = cron.next(date.atTime(23, 59));
+                continue;
+            }
             ZonedDateTime placed = match.get().atZone(zone);
             Instant start = placed.toInstant();
             if (start.isAfter(after)) {

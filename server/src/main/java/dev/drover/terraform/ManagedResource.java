@@ -129,9 +129,12 @@ final class ManagedResource<T extends Message> implements Plugin.ResourceType {
         if (config.get("name_prefix") instanceof Value.Text(String prefix)) {
             located = located.with(
                     "name",
-                    new Value.Text(prefix
-                            + HexFormat.of()
-                                    .toHexDigits(ThreadLocalRandom.current().nextLong(), PREFIXED_NAME_DIGITS)));
+                    !prior.isNull()
+                            ? prior.get("name")
+                            : new Value.Text(prefix
+                                    + HexFormat.of()
+                                            .toHexDigits(
+                                                    ThreadLocalRandom.current().nextLong(), PREFIXED_NAME_DIGITS)));
         }
         T request = type.decode(located, new Problems());
         if (prior.isNull()) {
@@ -198,8 +201,8 @@ final class ManagedResource<T extends Message> implements Plugin.ResourceType {
     }
 
     private String templateAdvice() {
-        return type.kind().equals(Kinds.TEMPLATE)
-                ? "\n\nTo edit a template that a group uses, give it name_prefix in place of name, and lifecycle { create_before_destroy = true }."
+        return type.schema().members().stream().anyMatch(member -> member.name().equals("name_prefix"))
+                ? "\n\nTo replace one that is in use, give it name_prefix in place of name, and lifecycle { create_before_destroy = true }."
                 : "";
     }
 

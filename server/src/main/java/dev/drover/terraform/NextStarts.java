@@ -13,6 +13,7 @@ import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.format.DateTimeParseException;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Function;
 
 /** {@code provider::drover::next_starts(schedule, time_zone, after, count)}. */
@@ -40,7 +41,7 @@ final class NextStarts implements Plugin.PureFunction {
 
     @Override
     public Value call(List<Value> arguments) {
-        Starts starts = new Starts(parse(arguments, 0, Cron::parse), parse(arguments, 1, TimeZones::parse));
+        Starts starts = new Starts(parse(arguments, 0, Cron::parse), parse(arguments, 1, TimeZones::parse), Set.of());
         Instant after = parse(arguments, 2, Instant::parse);
         BigDecimal count = ((Value.Num) arguments.get(3)).number();
         if (count.scale() > 0 || count.signum() < 0 || count.compareTo(BigDecimal.valueOf(MOST)) > 0) {

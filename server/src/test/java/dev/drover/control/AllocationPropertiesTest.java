@@ -164,7 +164,8 @@ class AllocationPropertiesTest {
     private void randomEvent() {
         String group = name(any(SHAPES));
         List<ManagedInstance> running = script.instances(group).stream()
-                .filter(instance -> instance.getInstanceStatus() == InstanceStatus.Value.RUNNING)
+                .filter(instance ->
+                        instance.getInstanceStatus() == InstanceStatus.Value.RUNNING && !instance.getDraining())
                 .toList();
         String victim = running.isEmpty() ? "" : "name: '" + any(running).getName() + "'";
         switch (random.nextInt(victim.isEmpty() ? 8 : 12)) {
@@ -182,7 +183,18 @@ class AllocationPropertiesTest {
             case 9 -> script.run("sicken " + group + " " + victim);
             default ->
                 attempt("act " + group + " "
-                        + any(List.of("DELETE", "ABANDON", "RECREATE", "APPLY_UPDATES", "STOP", "SUSPEND")) + " 1 "
+                        + any(List.of(
+                                "DELETE",
+                                "ABANDON",
+                                "RECREATE",
+                                "APPLY_UPDATES",
+                                "STOP",
+                                "SUSPEND",
+                                "BUSY",
+                                "BUSY",
+                                "IDLE",
+                                "RETIRE"))
+                        + " 1 "
                         + victim);
         }
     }
@@ -201,7 +213,7 @@ class AllocationPropertiesTest {
         script.run("restart", "delete quota q");
         ZONES.forEach(zone ->
                 script.run("mend " + zone, "up " + zone, "zone " + zone + " pools { name: 'p' } pools { name: 'q' }"));
-        script.run("advance 3h");
+        script.run("advance 12h");
         int live = 0;
         for (Shape shape : SHAPES) {
             InstanceGroupManager group = script.group(name(shape));
@@ -297,8 +309,7 @@ class AllocationPropertiesTest {
                                     recreate ? "RECREATE" : "SUBSTITUTE",
                                     surge,
                                     unavailable));
-            ZONES.forEach(
-                    zone -> script.run("zone " + zone + " pools { name: 'p' } boot_time_sec: " + random.nextInt(60)));
+            ZONES.forEach(zone -> script.run("zone " + zone + " boot_time_sec: " + random.nextInt(60)));
             script.rig.onEveryCommit(instances -> {
                 assertThat(count(
                                 instances,

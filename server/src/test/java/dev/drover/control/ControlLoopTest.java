@@ -1,12 +1,17 @@
 package dev.drover.control;
 
+import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.drover.control.ports.Driver;
+import dev.drover.control.ports.MetricSource;
+import dev.drover.v1.ManagedInstance;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 class ControlLoopTest {
@@ -73,9 +78,48 @@ class ControlLoopTest {
     }
 
     @Test
+    void startUpCpuCausesNoRunawayNotEvenAfterTheInitializationPeriod() {
+        script.run("template two machine_type: 'n2-standard-2'", "group g template: two target_size: 4", "advance 10m");
+        Set<Long> old =
+                script.instances("g").stream().map(ManagedInstance::getId).collect(toSet());
+        script.run(
+                "resize g 5",
+                "autoscaler g max_num_replicas: 20 cool_down_period_sec: 180 cpu_utilization { utilization_target: 0.5 }");
+        for (int second = 5; second <= 400; second += 5) {
+            script.run("advance 5s");
+            for (ManagedInstance instance : script.instances("g")) {
+                double share = old.contains(instance.getId()) || second > 150 ? 0.45 : 1.0;
+                rig.report(instance, run -> new Driver.Measured(run, 2 * share));
+            }
+            script.run("size g 5");
+        }
+        script.run(
+                "shows autoscaler g signal: CPU size: 5 value: 0.45",
+                "advance 2m",
+                "shows autoscaler g MISSING_CPU_DATA_POINTS");
+    }
+
+    @Test
+    void aFailingPrometheusHoldsTheSizeAtOnceAndIsPolledOnlyWhileItIsNeeded() {
+        script.run(
+                "group g",
+                "autoscaler g min_num_replicas: 0 max_num_replicas: 20 stabilization_period_sec: 0 custom_metric_utilizations {"
+                        + " metric: 'jobs' single_instance_assignment: 1 prometheus { url: 'http://prometheus.test' query: 'q' } }");
+        rig.queries
+                .get("q")
+                .accept(new MetricSource.Values(Map.of(Map.of("queue", "a"), 4.0, Map.of("queue", "b"), 5.0)));
+        script.run("size g 9");
+        rig.queries.get("q").accept(new MetricSource.Failure("it cannot be reached", false));
+        script.run("shows autoscaler g The metric jobs has no data: it cannot be reached", "advance 25m", "size g 9");
+        rig.queries.get("q").accept(new MetricSource.Values(Map.of(Map.of("queue", "a"), 4.0)));
+        script.run("size g 4", "delete autoscaler g");
+        assertThat(rig.queries).isEmpty();
+    }
+
+    @Test
     void aStoreBelongsToOneMode() {
         ControlPlane.Setting emulator = new ControlPlane.Setting(
-                true, Optional.empty(), () -> Rig.START, () -> 0, new Random(1), _ -> Map.of(), null);
+                true, Optional.empty(), () -> Rig.START, () -> 0, new Random(1), _ -> Map.of(), null, null);
         assertThatThrownBy(() -> new ControlPlane(rig.store, emulator))
                 .hasMessageContaining("belongs to a real server");
     }

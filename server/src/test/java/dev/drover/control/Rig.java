@@ -11,15 +11,18 @@ import dev.drover.control.catalog.Catalog;
 import dev.drover.control.catalog.Page;
 import dev.drover.control.ports.Driver;
 import dev.drover.control.ports.DriverContext;
+import dev.drover.control.ports.MetricSource;
 import dev.drover.control.ports.Prober;
 import dev.drover.drivers.SimDriver;
 import dev.drover.resources.Kind;
+import dev.drover.state.Ending;
 import dev.drover.v1.Endpoint;
 import dev.drover.v1.ErrorDetail;
 import dev.drover.v1.GroupPageRequest;
 import dev.drover.v1.Health;
 import dev.drover.v1.ListRequest;
 import dev.drover.v1.ManagedInstance;
+import dev.drover.v1.PrometheusQuery;
 import dev.drover.v1.WatchEvent;
 import dev.drover.v1.Zone;
 import java.time.Duration;
@@ -37,6 +40,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.Consumer;
+import java.util.function.Function;
 
 /** The real control plane on a fake clock, a memory store and the sim driver, run on the test's own thread. */
 public final class Rig {
@@ -47,6 +51,11 @@ public final class Rig {
     public final Map<Long, Driver.Launch> runs = new LinkedHashMap<>();
     /** Zones in which the driver fails every start. */
     public final Set<String> brokenZones = new HashSet<>();
+
+    /** Where to send the answers to the Prometheus queries that are being polled. */
+    public final Map<String, Consumer<MetricSource.Answer>> queries = new HashMap<>();
+
+    public final List<Ending> endings = new ArrayList<>();
 
     public ControlPlane plane;
     public int starts;
@@ -76,7 +85,26 @@ public final class Rig {
                         () -> elapsedNanos,
                         random,
                         this::drivers,
-                        prober()));
+                        prober(),
+                        metrics()));
+        plane.loop.runUntilIdle();
+    }
+
+    private MetricSource metrics() {
+        return new MetricSource() {
+            @Override
+            public Runnable poll(PrometheusQuery query, Consumer<MetricSource.Answer> onAnswer) {
+                queries.put(query.getQuery(), onAnswer);
+                return () -> queries.remove(query.getQuery(), onAnswer);
+            }
+
+            @Override
+            public void close() {}
+        };
+    }
+
+    public void report(ManagedInstance instance, Function<Driver.Run, Driver.Report> report) {
+        context.report(report.apply(runs.get(instance.getId()).run()));
         plane.loop.runUntilIdle();
     }
 
@@ -130,7 +158,8 @@ public final class Rig {
                         && !runs.containsKey(launch.run().id())) {
                     given.report(new Driver.Exited(
                             launch.run(),
-                            ErrorDetail.newBuilder().setCode("START_FAILED").build()));
+                            ErrorDetail.newBuilder().setCode("START_FAILED").build(),
+                            false));
                     return null;
                 }
                 Driver.Launch earlier = runs.put(launch.run().id(), launch);
@@ -141,6 +170,7 @@ public final class Rig {
             } else if (method.getName().equals("stop")) {
                 runs.remove(((Driver.Run) arguments[0]).id());
                 sick.remove(((Driver.Run) arguments[0]).id());
+                endings.add((Ending) arguments[2]);
             }
             return method.invoke(sim, arguments);
         });
@@ -173,10 +203,11 @@ public final class Rig {
         plane.loop.runUntilIdle();
     }
 
-    public void crash(ManagedInstance instance) {
+    public void exit(ManagedInstance instance, boolean withSuccess) {
         context.report(new Driver.Exited(
                 runs.remove(instance.getId()).run(),
-                ErrorDetail.newBuilder().setCode("INSTANCE_EXITED").build()));
+                ErrorDetail.newBuilder().setCode("INSTANCE_EXITED").build(),
+                withSuccess));
         plane.loop.runUntilIdle();
     }
 

@@ -14,6 +14,7 @@ import dev.drover.control.catalog.Catalogs;
 import dev.drover.resources.Fields;
 import dev.drover.resources.Refusal;
 import dev.drover.resources.Spans;
+import dev.drover.state.Ending;
 import dev.drover.v1.ActRequest;
 import dev.drover.v1.DeleteRequest;
 import dev.drover.v1.GroupPageRequest;
@@ -22,13 +23,16 @@ import dev.drover.v1.InstanceGroupManager;
 import dev.drover.v1.InstanceStatus;
 import dev.drover.v1.ManagedInstance;
 import dev.drover.v1.ResizeRequest;
+import dev.drover.v1.SetLoadRequest;
 import dev.drover.v1.SetZoneRequest;
+import dev.drover.v1.WriteMetricRequest;
 import java.time.OffsetDateTime;
 import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
 /**
  * Runs the commands of a scenario. Each starts with zones a, b and c in region r, a template t, and a stopped clock.
@@ -92,6 +96,12 @@ public final class Script {
                         "specific_reservation { instance_properties { machine_type: 'm' } }",
                         text.replaceFirst("\\bcount: (\\d+)(.*)", "specific_reservation { count: $1 } $2"));
             case "quota", "healthCheck", "resourcePolicies" -> rig.put(catalog(verb), name, "", text);
+            case "backend" ->
+                rig.put(
+                        catalog(verb),
+                        name,
+                        "",
+                        text.replaceAll("\\bgroup: (\\w+)", "group: 'regions/r/instanceGroupManagers/$1'"));
             case "config" -> rig.put(catalog(verb), name, "region: 'r' instance_group_manager: 'g'", text);
             case "act" -> {
                 List<String> parts = Splitter.on(' ').limit(3).splitToList(text);
@@ -131,7 +141,28 @@ public final class Script {
                 rig.run(rig.plane.emulator.moveClock(
                         _ -> OffsetDateTime.parse(subject).toInstant()));
             case "restart" -> rig.restart();
-            case "crash" -> rig.crash(pick(subject, rest).getFirst());
+            case "crash", "finish" -> rig.exit(pick(subject, rest).getFirst(), verb.equals("finish"));
+            case "load" ->
+                rig.run(rig.plane.emulator.setLoad(Rig.parse(
+                                SetLoadRequest.newBuilder()
+                                        .setPath(group(subject).getPath()),
+                                rest)
+                        .build()));
+            case "push", "each" -> {
+                List<String> parts = Splitter.on(' ').limit(3).splitToList(rest + " ");
+                for (String instance : verb.equals("each") ? names(subject) : Set.of("")) {
+                    WriteMetricRequest.Builder sample = WriteMetricRequest.newBuilder()
+                            .setPath(group(subject).getPath())
+                            .setMetric(parts.get(0))
+                            .setValue(Double.parseDouble(parts.get(1)))
+                            .setInstance(instance);
+                    rig.run(rig.plane.scaling.writeMetric(
+                            Rig.parse(sample, parts.get(2)).build()));
+                }
+            }
+            case "repeat" ->
+                IntStream.range(0, Integer.parseInt(subject))
+                        .forEach(_ -> Splitter.on("; ").split(rest).forEach(this::run));
             case "sicken" -> {
                 pick(subject, rest).forEach(rig::sicken);
                 rig.plane.loop.runUntilIdle();
@@ -159,6 +190,12 @@ public final class Script {
             case "running" ->
                 assertThat(perZone(subject, instance -> instance.getInstanceStatus() == InstanceStatus.Value.RUNNING))
                         .isEqualTo(rest);
+            case "explains" ->
+                assertThat(text(rig.run(rig.plane.scaling.explain(group(subject).getPath()))))
+                        .contains(rest);
+            case "endings" ->
+                assertThat(rig.endings.stream().map(Ending::name).collect(joining(" ")))
+                        .isEqualTo((subject + " " + rest).strip());
             case "starts" -> assertThat(rig.starts).isEqualTo(Integer.parseInt(subject));
             case "decided" ->
                 assertThat(rig.run(rig.plane.groups.listDecisions(GroupPageRequest.newBuilder()

@@ -78,6 +78,13 @@ public abstract class DriverContract {
         return type.cast(report);
     }
 
+    protected List<Driver.Measured> measurements() {
+        return reports.stream()
+                .filter(Driver.Measured.class::isInstance)
+                .map(Driver.Measured.class::cast)
+                .toList();
+    }
+
     @CanIgnoreReturnValue
     protected Driver.Started start(Driver.Launch launch) throws InterruptedException {
         driver.start(launch);

@@ -27,6 +27,8 @@ class ReferencePageTest {
             "Return from a create or an update only when the group is stable.",
             "name_prefix",
             "In place of `name`: the start of a name that is made unique.",
+            "instance_group",
+            "The same as `id`, for a backend service.",
             "self_link",
             "The same as `id`.");
 
@@ -95,7 +97,7 @@ class ReferencePageTest {
     }
 
     private String meaning(Member member) {
-        if (member.isLocal() || member.name().equals("self_link")) {
+        if (member.isLocal() || LOCAL_NOTES.containsKey(member.name())) {
             return LOCAL_NOTES.getOrDefault(member.name(), "");
         }
         FieldRules rules = member.rules();

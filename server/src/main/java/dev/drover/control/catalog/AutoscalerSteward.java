@@ -60,7 +60,8 @@ final class AutoscalerSteward implements Steward<Autoscaler> {
             AutoscalingPolicy policy = autoscaler.getAutoscalingPolicy();
             view.setRecommendedSize(state.getRecommendation().getSize())
                     .setRecommendation(state.getRecommendation())
-                    .addAllStatusDetails(StatusDetails.of(policy, state.getRecommendation()));
+                    .addAllStatusDetails(StatusDetails.of(
+                            policy, state.getRecommendation(), fleet.snapshot(autoscaler.getTarget())));
             policy.getScalingSchedulesMap().forEach((name, schedule) -> {
                 if (state.containsSchedules(name)) {
                     view.putScalingScheduleStatus(name, Schedules.status(schedule, state.getSchedulesOrThrow(name)));

@@ -34,6 +34,7 @@ public final class Catalogs {
         add(Kinds.HEALTH_CHECK, fleet.healthChecks, new Steward<>() {});
         add(Kinds.RESERVATION, fleet.reservations, new ReservationSteward(fleet));
         add(Kinds.RESOURCE_POLICY, fleet.resourcePolicies, new Steward<>() {});
+        add(Kinds.BACKEND_SERVICE, fleet.backendServices, new Steward<>() {});
         add(Kinds.QUOTA, fleet.quotas, new QuotaSteward(fleet));
         add(Kinds.INSTANCE_CONFIG, fleet.configs, new InstanceConfigSteward(fleet, at.reconciler()));
     }

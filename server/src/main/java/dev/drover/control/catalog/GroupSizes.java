@@ -1,6 +1,7 @@
 package dev.drover.control.catalog;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.drover.control.loop.Reconciler;
 import dev.drover.control.state.Fleet;
 import dev.drover.resources.Refusal;
 import dev.drover.state.GroupState;
@@ -22,7 +23,7 @@ public final class GroupSizes {
     }
 
     /** Sets the size in force. A zonal group's autoscaler may override it at once. */
-    public static void resize(Fleet fleet, InstanceGroupManager group, int size) {
+    public static void resize(Fleet fleet, Reconciler reconciler, InstanceGroupManager group, int size) {
         String path = group.getPath();
         if (group.hasRegion() && fleet.isAutoscaled(path)) {
             throw new Refusal(
@@ -30,7 +31,8 @@ public final class GroupSizes {
                     "Resizing of autoscaled regional managed instance groups is not allowed."
                             + " If you want to manually adjust target size remove the autoscaler or set autoscaling policy mode to OFF.");
         }
-        fleet.groupStates.put(
-                path, changeable(fleet, path).toBuilder().setTargetSize(size).build());
+        GroupState state = changeable(fleet, path);
+        fleet.groupStates.put(path, state.toBuilder().setTargetSize(size).build());
+        reconciler.recordResize(path, state.getTargetSize());
     }
 }

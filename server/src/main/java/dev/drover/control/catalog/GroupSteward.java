@@ -67,7 +67,7 @@ final class GroupSteward implements Steward<InstanceGroupManager> {
                         .setSuspendedSize(group.getTargetSuspendedSize())
                         .build());
         if (stored != null && group.getTargetSize() != stored.getTargetSize()) {
-            GroupSizes.resize(fleet, group, group.getTargetSize());
+            GroupSizes.resize(fleet, reconciler, group, group.getTargetSize());
         }
         return group;
     }

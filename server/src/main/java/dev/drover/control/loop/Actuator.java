@@ -1,6 +1,7 @@
 package dev.drover.control.loop;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.groupingBy;
 
 import dev.drover.control.ports.Driver;
 import dev.drover.control.ports.DriverContext;
@@ -8,7 +9,9 @@ import dev.drover.control.state.Change;
 import dev.drover.control.state.Fleet;
 import dev.drover.engine.group.Instances;
 import dev.drover.engine.group.Observations;
+import dev.drover.resources.MetricRules;
 import dev.drover.state.Instance;
+import dev.drover.state.Series;
 import dev.drover.v1.InstanceProperties;
 import dev.drover.v1.Zone;
 import java.time.Duration;
@@ -53,6 +56,9 @@ public final class Actuator implements DriverContext, AutoCloseable {
         if (before == null || before.getIncarnation() != after.getIncarnation()) {
             return true;
         }
+        if (after.getPhase() == Instance.Phase.DRAINING) {
+            return false;
+        }
         boolean newMetadata = before.getRevision() != after.getRevision()
                 || !before.getPreserved().equals(after.getPreserved());
         return newMetadata
@@ -63,10 +69,9 @@ public final class Actuator implements DriverContext, AutoCloseable {
     private void act(Instance instance) {
         Zone zone = fleet.zone(instance.getZone());
         Driver driver = requireNonNull(drivers.get(zone.getDriver()));
-        Driver.Run run = new Driver.Run(
-                instance.getGroup(), Instances.path(instance), instance.getId(), instance.getIncarnation());
+        Driver.Run run = run(instance);
         switch (instance.getPhase()) {
-            case STARTING, RUNNING -> driver.start(launch(run, zone, instance));
+            case STARTING, RUNNING, DRAINING -> driver.start(launch(run, zone, instance));
             case SUSPENDING, SUSPENDED -> driver.suspend(launch(run, zone, instance));
             case STOPPING ->
                 driver.stop(
@@ -75,6 +80,18 @@ public final class Actuator implements DriverContext, AutoCloseable {
                         instance.getEnding());
             default -> {}
         }
+    }
+
+    private static Driver.Run run(Instance instance) {
+        return new Driver.Run(
+                instance.getGroup(), Instances.path(instance), instance.getId(), instance.getIncarnation());
+    }
+
+    void measure(List<Instance> instances) {
+        instances.stream()
+                .collect(groupingBy(instance -> fleet.zone(instance.getZone()).getDriver()))
+                .forEach((driver, own) -> requireNonNull(drivers.get(driver))
+                        .measure(own.stream().map(Actuator::run).toList()));
     }
 
     private Driver.Launch launch(Driver.Run run, Zone zone, Instance instance) {
@@ -102,7 +119,18 @@ public final class Actuator implements DriverContext, AutoCloseable {
         fleet.editRun(run.path(), run.id(), run.incarnation(), instance -> switch (report) {
             case Driver.Started started ->
                 Observations.started(instance, started.endpoint(), started.probation(), timeline.now());
-            case Driver.Exited exited -> Observations.exited(instance, exited.why());
+            case Driver.Exited exited -> Observations.exited(instance, exited.why(), exited.withSuccess());
+            case Driver.Measured measured -> {
+                fleet.addSample(
+                        Series.newBuilder()
+                                .setGroup(run.group())
+                                .setMetric(MetricRules.CPU)
+                                .setInstance(instance.getName())
+                                .build(),
+                        measured.cores(),
+                        timeline.now());
+                yield instance;
+            }
             case Driver.Stopped stopped -> Observations.stopped(instance, stopped.ending());
             case Driver.Suspended _ -> Observations.suspended(instance);
         });

@@ -48,6 +48,9 @@ public final class ControlLoop {
         }
     }
 
+    /** Since the server started. */
+    public record Counters(long passes, long commits, long commitNanos, long failedCommits) {}
+
     private final Journal journal;
     private final Store store;
     private final Timeline timeline;
@@ -55,6 +58,11 @@ public final class ControlLoop {
     private final BlockingDeque<Task> inbox = new LinkedBlockingDeque<>();
     private final List<Waiter<?>> waiters = new ArrayList<>();
     private final List<Consumer<List<Change<?>>>> commitListeners = new ArrayList<>();
+    private final List<Runnable> clockStepListeners = new ArrayList<>();
+    private long passes;
+    private long commits;
+    private long commitNanos;
+    private long failedCommits;
     private long uncommittedClockStep;
     private boolean storeFailing;
     private volatile boolean ended;
@@ -68,6 +76,15 @@ public final class ControlLoop {
 
     public void afterCommit(Consumer<List<Change<?>>> listener) {
         commitListeners.add(listener);
+    }
+
+    public void afterClockStep(Runnable listener) {
+        clockStepListeners.add(listener);
+    }
+
+    /** Call it from the loop. */
+    public Counters counters() {
+        return new Counters(passes, commits, commitNanos, failedCommits);
     }
 
     /**
@@ -137,6 +154,7 @@ public final class ControlLoop {
         if (uncommittedClockStep != 0) {
             LOG.warn("The clock stepped, or the host slept, by {}", Duration.ofMillis(uncommittedClockStep));
             reconciler.afterClockStep(uncommittedClockStep);
+            clockStepListeners.forEach(Runnable::run);
         }
         if (timeline.isTravelling() && isSettled()) {
             timeline.travelToNextAlarm();
@@ -145,6 +163,7 @@ public final class ControlLoop {
         List<Task> changed = runTasks();
         while (reconciler.hasWork()) {
             reconciler.reconcileNext();
+            passes++;
             if (journal.size() >= CHANGES_PER_TURN) {
                 break;
             }
@@ -182,9 +201,11 @@ public final class ControlLoop {
 
     private void commit(List<Task> tasks) {
         List<Change<?>> changes;
+        long began = System.nanoTime();
         try {
             changes = journal.commit(store);
         } catch (StoreException e) {
+            failedCommits++;
             if (!storeFailing) {
                 LOG.error("The store refuses writes, so nothing changes until it recovers", e);
             }
@@ -200,6 +221,10 @@ public final class ControlLoop {
                 }
             }
             return;
+        }
+        if (!changes.isEmpty()) {
+            commits++;
+            commitNanos += System.nanoTime() - began;
         }
         storeFailing = false;
         uncommittedClockStep = 0;

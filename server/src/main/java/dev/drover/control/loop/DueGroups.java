@@ -29,6 +29,11 @@ final class DueGroups {
         this.fleet = fleet;
         onChange(fleet.groups, group -> due.add(group.getPath()));
         fleet.groupStates.observe((path, _, _) -> due.add(path));
+        fleet.loads.observe((path, _, _) -> due.add(path));
+        onChange(fleet.samples.table, series -> due.add(series.getGroup()));
+        onChange(
+                fleet.backendServices,
+                service -> service.getBackendsList().forEach(backend -> due.add(backend.getGroup())));
         onChange(fleet.configs, config -> due.add(config.getInstanceGroupManager()));
         onChange(fleet.autoscalers, autoscaler -> due.add(autoscaler.getTarget()));
         fleet.autoscalerStates.observe((path, _, _) ->

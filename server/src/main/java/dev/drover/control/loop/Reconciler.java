@@ -6,23 +6,30 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.drover.control.state.Fleet;
 import dev.drover.engine.Wake;
 import dev.drover.engine.group.GroupPass;
-import dev.drover.engine.group.GroupSnapshot;
 import dev.drover.engine.group.InstanceRequests;
 import dev.drover.engine.group.Instances;
 import dev.drover.engine.group.Observations;
 import dev.drover.engine.group.Plan;
+import dev.drover.engine.sizing.GroupLoad;
+import dev.drover.engine.sizing.Samples;
+import dev.drover.engine.sizing.Signals;
+import dev.drover.engine.sizing.SizeChanges;
 import dev.drover.engine.sizing.Sizer;
 import dev.drover.resources.Kinds;
 import dev.drover.resources.Paths;
 import dev.drover.resources.Problems;
 import dev.drover.state.AutoscalerState;
+import dev.drover.state.EmulatedLoad;
 import dev.drover.state.GroupState;
 import dev.drover.state.Instance;
+import dev.drover.state.Series;
 import dev.drover.v1.ActRequest;
 import dev.drover.v1.Autoscaler;
+import dev.drover.v1.AutoscalingPolicy;
 import dev.drover.v1.ErrorDetail;
 import dev.drover.v1.InstanceGroupManager;
 import java.util.List;
+import java.util.Optional;
 import java.util.random.RandomGenerator;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -66,13 +73,23 @@ public final class Reconciler {
     @CanIgnoreReturnValue
     public List<ErrorDetail> act(ActRequest request) {
         InstanceGroupManager group = fleet.groups.get(request.getPath());
-        InstanceRequests requests = new InstanceRequests(
-                snapshot(group, fleet.groupStates.get(group.getPath())), request, new Wake(timeline.now()), random);
+        InstanceRequests requests =
+                new InstanceRequests(fleet.snapshot(group.getPath()), request, new Wake(timeline.now()), random);
+        int size = fleet.groupStates.get(group.getPath()).getTargetSize();
         write(group, requests.plan());
+        recordResize(group.getPath(), size);
         Problems problems = new Problems();
         Kinds.GROUP.validate(fleet.groups.get(group.getPath()), problems);
         problems.throwIfAny();
         return requests.warnings();
+    }
+
+    /** Notes in the group's history that a request has changed its size. */
+    public void recordResize(String group, int sizeBefore) {
+        int size = fleet.groupStates.get(group).getTargetSize();
+        if (size != sizeBefore) {
+            fleet.sizes.append(group, List.of(SizeChanges.byUser(timeline.now(), sizeBefore, size)));
+        }
     }
 
     void reconcileNext() {
@@ -96,29 +113,41 @@ public final class Reconciler {
 
     private void reconcile(InstanceGroupManager group, Wake wake) {
         String path = group.getPath();
-        GroupState state = autoscale(group, fleet.groupStates.get(path), wake);
-        write(group, GroupPass.plan(snapshot(group, state), wake, random));
-        if (state.getDeleting() && fleet.instancesOf(path).isEmpty()) {
+        fleet.samples.removeIf(
+                path, series -> wake.reached(series.getUpdatedAt() + Samples.RETENTION) || isOfAGoneInstance(series));
+        fleet.autoscalerOf(path).ifPresent(autoscaler -> autoscale(group, autoscaler, wake));
+        Plan plan = GroupPass.plan(fleet.snapshot(path), wake, random);
+        write(group, plan);
+        if (plan.state().getDeleting() && fleet.instancesOf(path).isEmpty()) {
             fleet.removeGroup(path);
         }
     }
 
-    private GroupSnapshot snapshot(InstanceGroupManager group, GroupState state) {
-        return new GroupSnapshot(
-                group, state, fleet.instancesOf(group.getPath()), fleet.isAutoscaled(group.getPath()), fleet);
+    private boolean isOfAGoneInstance(Series series) {
+        return !series.getInstance().isEmpty()
+                && !fleet.instancesOf(series.getGroup()).containsKey(series.getInstance());
     }
 
-    private GroupState autoscale(InstanceGroupManager group, GroupState state, Wake wake) {
-        Autoscaler autoscaler = fleet.autoscalerOf(group.getPath()).orElse(null);
-        if (autoscaler == null) {
-            return state;
-        }
+    private void autoscale(InstanceGroupManager group, Autoscaler autoscaler, Wake wake) {
+        String path = group.getPath();
+        GroupState state = fleet.groupStates.get(path);
+        AutoscalingPolicy policy = autoscaler.getAutoscalingPolicy();
+        Optional<EmulatedLoad> emulated = Optional.of(
+                        requireNonNullElse(fleet.loads.find(path), EmulatedLoad.getDefaultInstance()))
+                .filter(_ -> fleet.server().getEmulated());
+        GroupLoad load = new GroupLoad(
+                state, fleet.instancesOf(path).values(), fleet.samples.of(path), fleet.backendsOf(path), emulated);
         AutoscalerState before = requireNonNullElse(
                 fleet.autoscalerStates.find(autoscaler.getPath()), AutoscalerState.getDefaultInstance());
-        Sizer.Result result =
-                new Sizer(autoscaler.getAutoscalingPolicy(), group, state.getTargetSize(), wake).evaluate(before);
+        Sizer.Result result = new Sizer(policy, group, state.getTargetSize(), wake)
+                .evaluate(before, new Signals(policy, load, wake).votes());
+
         fleet.autoscalerStates.put(autoscaler.getPath(), result.state());
-        return state.toBuilder().setTargetSize(result.targetSize()).build();
+        fleet.groupStates.put(
+                path, state.toBuilder().setTargetSize(result.targetSize()).build());
+        if (SizeChanges.isChange(before, state.getTargetSize(), result)) {
+            fleet.sizes.append(path, List.of(SizeChanges.byAutoscaler(wake.now(), state.getTargetSize(), result)));
+        }
     }
 
     private void write(InstanceGroupManager group, Plan plan) {

@@ -7,6 +7,7 @@ import dev.drover.v1.InstanceProperties;
 import dev.drover.v1.Zone;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 
 /**
  * Runs instances. Calls return at once, may be repeated, also by a later server, and take effect in order for each
@@ -27,7 +28,10 @@ public interface Driver extends AutoCloseable {
     record Started(Run run, Endpoint endpoint, Duration probation) implements Report {}
 
     /** It ended or failed to start without being asked to, and nothing of it is left running. */
-    record Exited(Run run, ErrorDetail why) implements Report {}
+    record Exited(Run run, ErrorDetail why, boolean withSuccess) implements Report {}
+
+    /** The cores that it has used on average since it was last measured. */
+    record Measured(Run run, double cores) implements Report {}
 
     record Stopped(Run run, Ending ending) implements Report {}
 
@@ -44,6 +48,9 @@ public interface Driver extends AutoCloseable {
      * for {@code ABANDON}, which only stops watching it.
      */
     void stop(Run run, Duration grace, Ending ending);
+
+    /** Reports the CPU use of those runs that it has measured before, and that it can measure. */
+    void measure(List<Run> runs);
 
     /** Lets go of the instances, which keep running. */
     @Override

@@ -4,24 +4,33 @@ import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import com.google.common.collect.HashMultimap;
 import com.google.common.collect.SetMultimap;
 import com.google.common.collect.TreeMultimap;
 import com.google.protobuf.Message;
 import com.google.protobuf.Parser;
 import dev.drover.control.ports.Store;
 import dev.drover.engine.capacity.Ledger;
+import dev.drover.engine.group.GroupSnapshot;
 import dev.drover.engine.group.Surroundings;
+import dev.drover.engine.sizing.Samples;
 import dev.drover.resources.AutoscalerRules;
 import dev.drover.resources.GroupRules;
+import dev.drover.resources.MetricFilter;
 import dev.drover.resources.Paths;
 import dev.drover.resources.References;
 import dev.drover.state.AutoscalerState;
+import dev.drover.state.EmulatedLoad;
 import dev.drover.state.GroupState;
 import dev.drover.state.Instance;
 import dev.drover.state.Receipt;
 import dev.drover.state.ReservationState;
+import dev.drover.state.Series;
 import dev.drover.state.ServerState;
 import dev.drover.v1.Autoscaler;
+import dev.drover.v1.AutoscalingPolicy;
+import dev.drover.v1.Backend;
+import dev.drover.v1.BackendService;
 import dev.drover.v1.Decision;
 import dev.drover.v1.HealthCheck;
 import dev.drover.v1.InstanceError;
@@ -31,7 +40,9 @@ import dev.drover.v1.PerInstanceConfig;
 import dev.drover.v1.Quota;
 import dev.drover.v1.Reservation;
 import dev.drover.v1.ResourcePolicy;
+import dev.drover.v1.SizeChange;
 import dev.drover.v1.Zone;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -67,6 +78,10 @@ public final class Fleet implements Surroundings {
     public final Table<Quota> quotas = table("quotas", Quota.parser());
     public final Table<PerInstanceConfig> configs = table("instance_configs", PerInstanceConfig.parser());
     public final Table<ReservationState> reservationStates = table("reservation_states", ReservationState.parser());
+    public final Table<BackendService> backendServices = table("backend_services", BackendService.parser());
+    public final Table<EmulatedLoad> loads = table("loads", EmulatedLoad.parser());
+    public final SampleBook samples = new SampleBook(table("series", Series.parser()));
+    public final History<SizeChange> sizes = new History<>(table("sizes", SizeChange.parser()));
     public final Table<Receipt> receipts = table("receipts", Receipt.parser());
     public final Table<GroupState> groupStates = table("group_states", GroupState.parser());
     public final Table<AutoscalerState> autoscalerStates = table("autoscaler_states", AutoscalerState.parser());
@@ -80,6 +95,7 @@ public final class Fleet implements Surroundings {
     private final Map<String, SortedMap<String, Instance>> instancesByGroup = new HashMap<>();
     private final SetMultimap<String, Reservation> reservationsByZone =
             TreeMultimap.create(Comparator.<String>naturalOrder(), comparing(Reservation::getPath));
+    private final SetMultimap<String, String> groupsByName = HashMultimap.create();
     private final SetMultimap<String, String> usersByPath = TreeMultimap.create();
 
     public Fleet() {
@@ -88,6 +104,14 @@ public final class Fleet implements Surroundings {
         indexUses(groups, group -> GroupRules.zones(group).stream().map(Paths::zone));
         indexUses(autoscalers, _ -> Stream.of());
         indexUses(templates, _ -> Stream.of());
+        indexUses(backendServices, _ -> Stream.of());
+        groups.observe((path, _, after) -> {
+            if (after == null) {
+                groupsByName.remove(Paths.name(path), path);
+            } else {
+                groupsByName.put(Paths.name(path), path);
+            }
+        });
         indexUses(reservations, reservation -> Stream.of(Paths.zone(reservation.getZone())));
         reservations.observe((_, before, after) -> indexReservation(before, after));
         reservationStates.observe((path, before, after) -> ledger.takeSlots(
@@ -154,6 +178,54 @@ public final class Fleet implements Surroundings {
                 .findFirst();
     }
 
+    /** Empty if the group has no autoscaler. */
+    public AutoscalingPolicy policyOf(String group) {
+        return autoscalerOf(group).map(Autoscaler::getAutoscalingPolicy).orElse(AutoscalingPolicy.getDefaultInstance());
+    }
+
+    /** The paths of the groups of this name, in every project and location. */
+    public Set<String> groupsNamed(String name) {
+        return Collections.unmodifiableSet(groupsByName.get(name));
+    }
+
+    private Stream<BackendService> servicesOf(String group) {
+        return users(group).stream().map(backendServices::find).filter(Objects::nonNull);
+    }
+
+    public List<Backend> backendsOf(String group) {
+        return servicesOf(group)
+                .flatMap(service -> service.getBackendsList().stream())
+                .filter(backend -> backend.getGroup().equals(group))
+                .toList();
+    }
+
+    @Override
+    public Duration balancerDraining(String group) {
+        return Duration.ofSeconds(servicesOf(group)
+                .mapToInt(service -> service.getConnectionDraining().getDrainingTimeoutSec())
+                .max()
+                .orElse(0));
+    }
+
+    public GroupSnapshot snapshot(String group) {
+        return new GroupSnapshot(
+                groups.get(group), groupStates.get(group), instancesOf(group), isAutoscaled(group), this);
+    }
+
+    public void addSample(Series series, double value, long now) {
+        String group = series.getGroup();
+        AutoscalingPolicy policy = policyOf(group);
+        // Counting the group for each instance's sample would be quadratic, and only a per-group target needs it.
+        boolean counted = series.getInstance().isEmpty()
+                || policy.getCustomMetricUtilizationsList().stream()
+                        .anyMatch(metric -> metric.getMetric().equals(series.getMetric())
+                                && !MetricFilter.of(metric).isPerInstance(metric));
+        samples.add(
+                series,
+                Samples.ofGroup(
+                        value, counted ? instancesOf(group).values() : List.of(), policy.getCoolDownPeriodSec(), now));
+    }
+
     /** Whether an autoscaler sets the group's size. */
     public boolean isAutoscaled(String group) {
         return autoscalerOf(group).filter(AutoscalerRules::acts).isPresent();
@@ -168,12 +240,14 @@ public final class Fleet implements Surroundings {
         return tables.stream().anyMatch(table -> table.has(path));
     }
 
-    /** Edits an instance, unless it has gone or been started again since this run. */
+    /** The instance, unless it has gone or been started again since this run. */
+    public Optional<Instance> run(String path, long id, int incarnation) {
+        return Optional.ofNullable(instances.find(path))
+                .filter(instance -> instance.getId() == id && instance.getIncarnation() == incarnation);
+    }
+
     public void editRun(String path, long id, int incarnation, UnaryOperator<Instance> edit) {
-        Instance instance = instances.find(path);
-        if (instance != null && instance.getId() == id && instance.getIncarnation() == incarnation) {
-            instances.put(path, edit.apply(instance));
-        }
+        run(path, id, incarnation).ifPresent(instance -> instances.put(path, edit.apply(instance)));
     }
 
     /** Removes a group that has no instances left, and all that was kept about it. */
@@ -182,6 +256,9 @@ public final class Fleet implements Surroundings {
         groupStates.remove(path);
         errors.clear(path);
         decisions.clear(path);
+        sizes.clear(path);
+        loads.remove(path);
+        samples.removeIf(path, _ -> true);
     }
 
     public ServerState server() {

@@ -2,6 +2,7 @@ package dev.drover.drivers.process;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Maps;
 import com.google.common.util.concurrent.MoreExecutors;
 import dev.drover.control.ports.Driver;
 import dev.drover.control.ports.DriverContext;
@@ -23,6 +24,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -48,7 +50,10 @@ public final class ProcessDriver implements Driver {
     private final Ports ports;
     private final Spawner spawner;
     private final Logs logs = new Logs();
-    private final Terminator terminator = new Terminator(new ProcessTable.Scanner());
+    private final Function<Run, Map<String, String>> credentials;
+    private final ProcessTable.Scanner scanner = new ProcessTable.Scanner();
+    private final Terminator terminator = new Terminator(scanner);
+    private final CpuMeter meter = new CpuMeter();
     private final Semaphore starts = new Semaphore(STARTS_AT_ONCE);
     private final ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor();
     /** Each instance's steps run in order. */
@@ -59,8 +64,11 @@ public final class ProcessDriver implements Driver {
     /**
      * @param root the folder for instances' files
      * @param secretsRoot holds each zone's default secrets folder
+     * @param credentials the variables with which a run can call the server about itself
      */
-    public ProcessDriver(Path root, Path secretsRoot, DriverContext context) {
+    public ProcessDriver(
+            Path root, Path secretsRoot, Function<Run, Map<String, String>> credentials, DriverContext context) {
+        this.credentials = credentials;
         this.root = root;
         this.context = context;
         try {
@@ -106,7 +114,7 @@ public final class ProcessDriver implements Driver {
                     spawned = spawn(launch, files);
                 } catch (IOException e) {
                     String message = "The instance cannot start: " + e.getMessage() + ".";
-                    context.report(new Exited(launch.run(), Errors.of("START_FAILED", message)));
+                    context.report(new Exited(launch.run(), Errors.of("START_FAILED", message), false));
                     return;
                 }
             }
@@ -155,7 +163,7 @@ public final class ProcessDriver implements Driver {
             if (launch.keepsData() && Files.exists(kept) && !Files.exists(files.data())) {
                 Files.move(kept, files.data());
             }
-            Process process = spawner.spawn(launch, files);
+            Process process = spawner.spawn(launch, files, credentials.apply(launch.run()));
             logs.add(files.log());
             while (process.isAlive() && files.number("started").isEmpty()) {
                 Thread.sleep(1);
@@ -203,7 +211,10 @@ public final class ProcessDriver implements Driver {
     private void ended(Launch launch, RunFiles files, boolean justNow) throws IOException, InterruptedException {
         if (watched.contains(launch.run())) {
             terminator.terminate(files, LEFTOVER_GRACE, justNow);
-            context.report(new Exited(launch.run(), Errors.of("INSTANCE_EXITED", describeExit(launch, files))));
+            context.report(new Exited(
+                    launch.run(),
+                    Errors.of("INSTANCE_EXITED", describeExit(launch, files)),
+                    files.number("exit").orElse(1) == 0));
             watched.remove(launch.run());
         }
     }
@@ -249,6 +260,13 @@ public final class ProcessDriver implements Driver {
             }
             context.report(new Stopped(run, ending));
         });
+    }
+
+    @Override
+    public void measure(List<Run> runs) {
+        threads.execute(() ->
+                persist(() -> meter.measure(Maps.toMap(runs, run -> RunFiles.of(root, run)), scanner.scan())
+                        .forEach((run, cores) -> context.report(new Measured(run, cores)))));
     }
 
     private void discard(RunFiles files) throws IOException {

@@ -1,5 +1,7 @@
 package dev.drover.drivers.process;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.base.Splitter;
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
@@ -21,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The machine's live processes at one moment, from /proc. */
 final class ProcessTable {
-    record Entry(long pid, long parent, long session, long startTicks, String mark) {}
+    record Entry(long pid, long parent, long session, long startTicks, long cpuTicks, String mark) {}
 
     static final String MARK_VARIABLE = "DROVER_RUN";
 
@@ -73,7 +75,11 @@ final class ProcessTable {
                         && !known.mark().isEmpty()
                 ? known.mark()
                 : readMark(pid);
-        Entry entry = new Entry(pid, Long.parseLong(fields.get(1)), Long.parseLong(fields.get(3)), startTicks, mark);
+        // Its own user and system time, and that of the children that it has reaped.
+        long cpuTicks =
+                fields.subList(11, 15).stream().mapToLong(Long::parseLong).sum();
+        Entry entry = new Entry(
+                pid, Long.parseLong(fields.get(1)), Long.parseLong(fields.get(3)), startTicks, cpuTicks, mark);
         byPid.put(pid, entry);
         byParent.put(entry.parent(), entry);
         bySession.put(entry.session(), entry);
@@ -92,6 +98,16 @@ final class ProcessTable {
         } catch (IOException _) {
             return "";
         }
+    }
+
+    long takenAtNanos() {
+        return takenAtNanos;
+    }
+
+    long cpuTicks(Set<Long> pids) {
+        return pids.stream()
+                .mapToLong(pid -> requireNonNull(byPid.get(pid)).cpuTicks())
+                .sum();
     }
 
     static boolean isSupervisor(long pid, RunFiles run) {

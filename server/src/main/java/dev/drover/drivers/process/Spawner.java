@@ -66,7 +66,8 @@ final class Spawner {
                 PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
     }
 
-    Process spawn(Driver.Launch launch, RunFiles run) throws IOException, InterruptedException {
+    Process spawn(Driver.Launch launch, RunFiles run, Map<String, String> credentials)
+            throws IOException, InterruptedException {
         Optional<String> user = otherUser(launch.zone());
         List<String> command = new ArrayList<>(List.of(
                 "setsid", "/bin/sh", "-c", SUPERVISOR, run.mark(), run.run().toString()));
@@ -104,6 +105,7 @@ final class Spawner {
                             .collect(joining(":")));
         }
         environment.put("HOME", run.data().toString());
+        environment.putAll(credentials);
         environment.put("LANG", "C.UTF-8");
         environment.put("DROVER_METADATA", run.metadata().toString());
         environment.put("PORT", Integer.toString(ports.reserve(run)));

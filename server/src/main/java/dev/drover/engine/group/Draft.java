@@ -10,6 +10,7 @@ import dev.drover.resources.Paths;
 import dev.drover.state.GroupState;
 import dev.drover.state.Instance;
 import dev.drover.v1.Decision;
+import dev.drover.v1.Deletion;
 import dev.drover.v1.DistributionPolicy;
 import dev.drover.v1.ErrorDetail;
 import dev.drover.v1.InstanceError;
@@ -105,6 +106,20 @@ final class Draft {
     /** Whether its name and data must survive repair and update. */
     boolean isStateful(Instance instance) {
         return GroupRules.hasStatefulPolicy(spec) || instance.hasPreserved() || configs.containsKey(instance.getName());
+    }
+
+    /** A stateful instance's data outlives it unless it has disks that all say otherwise, even after its config has gone. */
+    boolean dataOutlives(Instance instance) {
+        PerInstanceConfig config = configs.get(instance.getName());
+        if (config == null && !GroupRules.hasStatefulPolicy(spec)) {
+            return instance.getDataOutlivesIt();
+        }
+        List<Deletion.Rule> rules = new ArrayList<>();
+        spec.getStatefulPolicy().getDisksList().forEach(disk -> rules.add(disk.getAutoDelete()));
+        if (config != null) {
+            config.getPreservedState().getDisksList().forEach(disk -> rules.add(disk.getAutoDelete()));
+        }
+        return rules.isEmpty() || rules.contains(Deletion.Rule.NEVER);
     }
 
     /** The shape by which it places and removes: an autoscaled {@code EVEN} group behaves as {@code BALANCED}. */

@@ -27,6 +27,7 @@ public final class GroupPass {
         new Rollout(draft).advance();
         launcher.launchWaiting();
         launcher.takeUpReservations();
+        lifecycle.rememberKeptData();
         return draft.finish();
     }
 }

@@ -11,6 +11,7 @@ import dev.drover.v1.InstanceAction;
 import dev.drover.v1.InstanceGroupManager;
 import dev.drover.v1.InstanceStatus;
 import dev.drover.v1.ManagedInstance;
+import java.time.Instant;
 import java.util.Collection;
 import java.util.EnumMap;
 import java.util.Map;
@@ -30,13 +31,18 @@ public final class GroupViews {
                 .setId(instance.getId())
                 .setInstanceStatus(status(instance))
                 .setCurrentAction(instance.getAction())
-                .setMachineType(
-                        instance.getMachineType().isEmpty()
-                                ? revision.getProperties().getMachineType()
-                                : instance.getMachineType())
+                .setMachineType(Instances.machineType(instance, state))
+                .setBusy(instance.getBusy())
+                .setDraining(Instances.isDraining(instance))
                 .setPool(instance.getClaim().getPool())
                 .setReservation(instance.getClaim().getReservation())
                 .setPlacement(instance.getPlacement());
+        if (Instances.isDraining(instance)) {
+            long drained = Math.max(instance.getBalancedUntil(), instance.getBusy() ? instance.getDrainUntil() : 0);
+            view.setDeadline(Instant.ofEpochMilli(
+                            instance.getPhase() == Instance.Phase.DRAINING ? drained : instance.getKillAt())
+                    .toString());
+        }
         if (!Instances.isLeaving(instance)) {
             view.setVersion(Revisions.version(revision));
         }
@@ -63,7 +69,7 @@ public final class GroupViews {
 
     private static InstanceStatus.Value status(Instance instance) {
         return switch (instance.getPhase()) {
-            case RUNNING -> InstanceStatus.Value.RUNNING;
+            case RUNNING, DRAINING -> InstanceStatus.Value.RUNNING;
             case STARTING -> InstanceStatus.Value.STAGING;
             case STOPPING, ENDED ->
                 instance.getEnding() == Ending.ABANDON ? InstanceStatus.Value.RUNNING : InstanceStatus.Value.STOPPING;
@@ -106,6 +112,8 @@ public final class GroupViews {
         GroupStatus.Builder status = view.getStatusBuilder()
                 .setIsStable(idle && !passDue && !state.getDeleting())
                 .setTargetSize(state.getTargetSize())
+                .setDraining(
+                        (int) instances.stream().filter(Instances::isDraining).count())
                 .setDeleting(state.getDeleting());
         status.getVersionTargetBuilder().setIsReached(state.getVersionsReached() && !passDue);
         status.getAllInstancesConfigBuilder().setEffective(configured);

@@ -16,19 +16,25 @@ import dev.drover.v1.ErrorDetail;
 import dev.drover.v1.InstanceAction;
 import dev.drover.v1.Reason;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.ToIntFunction;
 import java.util.random.RandomGenerator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** What a user asks of particular instances. */
 public final class InstanceRequests {
     private static final int MOST = 1000;
     private static final Pattern REFERENCE =
             Pattern.compile("(?:(?:(?:.*/)?projects/([^/]+)/)?zones/([^/]+)/instances/)?([^/]+)");
+
+    private static final Set<ActRequest.Verb> ABOUT_WORK =
+            EnumSet.of(ActRequest.Verb.BUSY, ActRequest.Verb.IDLE, ActRequest.Verb.RETIRE);
 
     private final Draft draft;
     private final ActRequest request;
@@ -78,7 +84,8 @@ public final class InstanceRequests {
         }
         Optional<Instance> found = draft.find(parts.group(3))
                 .filter(each -> parts.group(2) == null || each.getZone().equals(parts.group(2)));
-        if (found.filter(instance -> !Instances.isLeaving(instance)).isPresent()) {
+        if (found.filter(instance -> !Instances.isLeaving(instance) || ABOUT_WORK.contains(request.getVerb()))
+                .isPresent()) {
             return found;
         }
         String problem = found.isEmpty()
@@ -104,15 +111,44 @@ public final class InstanceRequests {
                     lifecycle.abandon(instance, named);
                 }
             }
-            case RECREATE -> lifecycle.renew(instance, InstanceAction.Value.RECREATING, intended);
+            case RECREATE -> lifecycle.renewAfresh(instance, intended);
             case APPLY_UPDATES -> applyUpdates(instance, intended);
             case STOP -> assign(instance, Role.STOPPED_STANDBY);
             case SUSPEND -> assign(instance, Role.SUSPENDED_STANDBY);
             case START -> assign(instance, Role.SERVING);
+            case BUSY -> takeWork(instance);
+            case IDLE -> draft.put(instance.toBuilder().clearBusy());
+            case RETIRE -> retire(instance, intended);
             default ->
                 throw Refusal.invalid(
                         "verb", null, "Write one of " + Fields.choices(ActRequest.Verb.getDescriptor()) + ".");
         }
+    }
+
+    /** An instance asks before it takes a job, so that no job can begin between its being chosen and its being stopped. */
+    private void takeWork(Instance instance) {
+        if (instance.getRole() != Role.SERVING
+                || (instance.getPhase() != Phase.RUNNING && instance.getPhase() != Phase.STARTING)) {
+            throw new Refusal(
+                    Refusal.Code.CONDITION_NOT_MET,
+                    "The instance " + instance.getName() + " is draining or on standby. Take no new work.");
+        }
+        draft.put(instance.toBuilder().setBusy(true).setHasWorked(true));
+    }
+
+    private void retire(Instance instance, int intended) {
+        if (Instances.isDraining(instance) || Instances.isLeaving(instance)) {
+            return;
+        }
+        if (draft.isStateful(instance)) {
+            lifecycle.renew(instance, InstanceAction.Value.RECREATING, intended);
+            return;
+        }
+        Sizes.change(
+                draft.state,
+                instance.getRole(),
+                draft.snapshot.autoscaled() && Instances.isServingMember(instance) ? -1 : 0);
+        lifecycle.delete(instance, draft.reason(Reason.Cause.RETIREMENT, Reason.Rule.NAMED));
     }
 
     private void applyUpdates(Instance instance, int intended) {
@@ -146,11 +182,17 @@ public final class InstanceRequests {
     }
 
     private void create() {
-        if (draft.snapshot.autoscaled() || GroupRules.rollsOut(draft.spec) || GroupRules.redistributes(draft.spec)) {
+        List<String> remedies = Stream.of(
+                        draft.snapshot.autoscaled() ? "turn autoscaling off" : "",
+                        GroupRules.rollsOut(draft.spec) ? "set its update type to OPPORTUNISTIC" : "",
+                        GroupRules.redistributes(draft.spec) ? "set its instance_redistribution_type to NONE" : "")
+                .filter(remedy -> !remedy.isEmpty())
+                .toList();
+        if (!remedies.isEmpty()) {
             throw new Refusal(
                     Refusal.Code.CONDITION_NOT_MET,
-                    "Named instances need a group that will not replace them by itself. Turn autoscaling"
-                            + " off, set its update type to OPPORTUNISTIC, and set its instance_redistribution_type to NONE.");
+                    "A named instance can be added only to a group that will not replace it by itself: "
+                            + String.join(", and ", remedies) + ".");
         }
         Placer placer = new Placer(draft, Role.SERVING);
         Launcher launcher = new Launcher(draft);

@@ -2,6 +2,7 @@ package dev.drover.engine.group;
 
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
+import dev.drover.resources.MachineTypes;
 import dev.drover.resources.Paths;
 import dev.drover.state.GroupState;
 import dev.drover.state.Instance;
@@ -39,10 +40,32 @@ public final class Instances {
         return instance.getPhase() == Phase.RUNNING;
     }
 
+    /** Running, and taking work. */
+    public static boolean isServing(Instance instance) {
+        return isRunning(instance) && instance.getRole() == Instance.Role.SERVING;
+    }
+
+    /** On its way to a stop, and to take no new work. */
+    public static boolean isDraining(Instance instance) {
+        return instance.getPhase() == Phase.DRAINING || instance.getPhase() == Phase.STOPPING;
+    }
+
+    public static String machineType(Instance instance, dev.drover.state.GroupStateOrBuilder state) {
+        return instance.getMachineType().isEmpty()
+                ? state.getRevisionsOrThrow(instance.getRevision())
+                        .getProperties()
+                        .getMachineType()
+                : instance.getMachineType();
+    }
+
+    public static int cores(Instance instance, GroupState state) {
+        return instance.hasClaim() ? instance.getClaim().getCpus() : MachineTypes.cores(machineType(instance, state));
+    }
+
     /** Whether its driver may have something of it running. */
     static boolean hasRun(Instance instance) {
         return switch (instance.getPhase()) {
-            case STARTING, RUNNING, STOPPING, SUSPENDING, SUSPENDED -> true;
+            case STARTING, RUNNING, DRAINING, STOPPING, SUSPENDING, SUSPENDED -> true;
             default -> false;
         };
     }
@@ -74,7 +97,12 @@ public final class Instances {
                 .clearProbationUntil()
                 .clearKillAt()
                 .clearHealth()
-                .clearHealthySince();
+                .clearHealthySince()
+                .clearBusy()
+                .clearHasWorked()
+                .clearExitedCleanly()
+                .clearDrainUntil()
+                .clearBalancedUntil();
     }
 
     /** What its driver is to run: its revision, with each layer of metadata over the one before. */

@@ -153,7 +153,7 @@ final class Launcher {
                 || instance.getAction() == InstanceAction.Value.STARTING;
         PerInstanceConfig config = draft.configs.get(instance.getName());
         draft.put((config == null ? next.clearPreserved() : next.setPreserved(config.getPreservedState()))
-                .setKeepsData(sameDisk || draft.isStateful(instance))
+                .setKeepsData(sameDisk || draft.isStateful(instance) || instance.getDataOutlivesIt())
                 .setPhase(Phase.STARTING)
                 .setIncarnation(instance.getIncarnation() + 1)
                 .setLaunchedAt(draft.now())

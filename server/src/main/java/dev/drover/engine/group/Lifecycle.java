@@ -7,18 +7,14 @@ import dev.drover.state.Instance;
 import dev.drover.state.Instance.Phase;
 import dev.drover.state.Instance.Role;
 import dev.drover.v1.Decision;
-import dev.drover.v1.Deletion;
 import dev.drover.v1.InstanceAction;
-import dev.drover.v1.PreservedState;
 import dev.drover.v1.Reason;
-import dev.drover.v1.StatefulPolicy;
 import java.time.Duration;
-import java.util.List;
-import java.util.stream.Stream;
 
 /** Moves single instances from one phase to the next. */
 final class Lifecycle {
-    private static final Duration STOP_GRACE = Duration.ofSeconds(10);
+    /** An instance that has failed finishes no work, so it gets no more than this. */
+    private static final int GRACE_AFTER_FAILURE_SEC = 10;
 
     private final Draft draft;
 
@@ -31,6 +27,7 @@ final class Lifecycle {
         for (Instance instance : draft.where(each -> each.getAction() != InstanceAction.Value.NONE)) {
             switch (instance.getPhase()) {
                 case RUNNING -> verify(instance);
+                case DRAINING -> draft.put(stopIfDrained(instance.toBuilder()));
                 case ENDED -> ended(instance);
                 default -> {}
             }
@@ -94,7 +91,7 @@ final class Lifecycle {
         if (revision != instance.getRevision()) {
             boolean sameHardware =
                     draft.revisions.demand(revision).isSameHardware(draft.revisions.demand(instance.getRevision()));
-            next.clearFailures().setNeedsNewClaim(instance.getNeedsNewClaim() || !sameHardware);
+            next.clearFailures().clearProven().setNeedsNewClaim(instance.getNeedsNewClaim() || !sameHardware);
         }
         if (Instances.hasRun(instance)) {
             stopping(next, action, Ending.STOP);
@@ -105,12 +102,23 @@ final class Lifecycle {
         draft.put(next);
     }
 
+    /** Recreates it as a new instance would be made, down to the choice of machine type. */
+    void renewAfresh(Instance instance, int revision) {
+        boolean typeMayChange = !instance.getMachineType().isEmpty() || GroupRules.isFlexible(draft.spec);
+        Instance free = instance.toBuilder()
+                .setNeedsNewClaim(instance.getNeedsNewClaim() || typeMayChange)
+                .clearMachineType()
+                .clearRank()
+                .build();
+        renew(free, InstanceAction.Value.RECREATING, revision);
+    }
+
     void delete(Instance instance, Reason reason) {
         leave(
                 instance,
                 reason,
                 InstanceAction.Value.DELETING,
-                keepsDataForGood(instance) ? Ending.DELETE_BUT_KEEP_DATA : Ending.DELETE);
+                draft.dataOutlives(instance) ? Ending.DELETE_BUT_KEEP_DATA : Ending.DELETE);
     }
 
     void abandon(Instance instance, Reason reason) {
@@ -126,20 +134,46 @@ final class Lifecycle {
         }
     }
 
-    /** A stateful instance's data outlives it, unless it has disks and every one of them says otherwise. */
-    private boolean keepsDataForGood(Instance instance) {
-        List<Deletion.Rule> rules = Stream.concat(
-                        draft.spec.getStatefulPolicy().getDisksList().stream().map(StatefulPolicy.Disk::getAutoDelete),
-                        instance.getPreserved().getDisksList().stream().map(PreservedState.Disk::getAutoDelete))
-                .toList();
-        return draft.isStateful(instance) && (rules.isEmpty() || rules.contains(Deletion.Rule.NEVER));
+    /** Notes whose data must be kept, for the day that the settings which say so are removed. */
+    void rememberKeptData() {
+        draft.where(instance -> draft.dataOutlives(instance) != instance.getDataOutlivesIt())
+                .forEach(instance -> draft.put(instance.toBuilder().setDataOutlivesIt(!instance.getDataOutlivesIt())));
     }
 
     @CanIgnoreReturnValue
     private Instance.Builder stopping(Instance.Builder instance, InstanceAction.Value action, Ending ending) {
-        if (instance.getPhase() != Phase.STOPPING) {
-            instance.setPhase(Phase.STOPPING).setKillAt(draft.now() + STOP_GRACE.toMillis());
+        // One that is still being verified was never published, and has no connections to wait for.
+        boolean published = instance.getAction() == InstanceAction.Value.NONE;
+        instance.setAction(action).setEnding(ending);
+        boolean failed = Instances.isUnhealthy(instance.build()) || !instance.hasClaim();
+        if (instance.getPhase() == Phase.STOPPING) {
+            return instance;
         }
-        return instance.setAction(action).setEnding(ending);
+        if (failed
+                || ending == Ending.ABANDON
+                || (instance.getPhase() != Phase.RUNNING && instance.getPhase() != Phase.DRAINING)) {
+            int grace = draft.spec.getDrainPolicy().getStopGraceSec();
+            return stop(instance, failed ? Math.min(grace, GRACE_AFTER_FAILURE_SEC) : grace);
+        }
+        if (instance.getPhase() == Phase.RUNNING) {
+            Duration balancers =
+                    published ? draft.snapshot.surroundings().balancerDraining(draft.spec.getPath()) : Duration.ZERO;
+            instance.setPhase(Phase.DRAINING)
+                    .setDrainUntil(draft.now() + draft.spec.getDrainPolicy().getTimeoutSec() * 1000L)
+                    .setBalancedUntil(draft.now() + balancers.toMillis());
+        }
+        return stopIfDrained(instance);
+    }
+
+    private Instance.Builder stopIfDrained(Instance.Builder instance) {
+        boolean finished = !instance.getBusy() || draft.wake.reached(instance.getDrainUntil());
+        boolean drained = finished && draft.wake.reached(instance.getBalancedUntil());
+        return drained || draft.room.zone(instance.getZone()).getDown()
+                ? stop(instance, draft.spec.getDrainPolicy().getStopGraceSec())
+                : instance;
+    }
+
+    private Instance.Builder stop(Instance.Builder instance, int graceSec) {
+        return instance.setPhase(Phase.STOPPING).setKillAt(draft.now() + graceSec * 1000L);
     }
 }

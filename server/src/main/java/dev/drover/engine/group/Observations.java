@@ -31,11 +31,21 @@ public final class Observations {
     }
 
     /** It ended, or never began, without being asked to. */
-    public static Instance exited(Instance instance, ErrorDetail why) {
+    public static Instance exited(Instance instance, ErrorDetail why, boolean withSuccess) {
+        if (instance.getPhase() == Phase.DRAINING) {
+            return instance.toBuilder()
+                    .setPhase(Phase.STOPPING)
+                    .setKillAt(instance.getLaunchedAt())
+                    .build();
+        }
         if (!Instances.hasRun(instance) || instance.getPhase() == Phase.STOPPING) {
             return instance;
         }
-        return instance.toBuilder().setPhase(Phase.CRASHED).setLastError(why).build();
+        return instance.toBuilder()
+                .setPhase(Phase.CRASHED)
+                .setLastError(why)
+                .setExitedCleanly(withSuccess)
+                .build();
     }
 
     /** A stop that was asked for before a deletion is not the deletion. */
@@ -74,6 +84,8 @@ public final class Observations {
                 .setHealthySince(shift.applyAsLong(instance.getHealthySince()))
                 .setRetryAt(shift.applyAsLong(instance.getRetryAt()))
                 .setProbationUntil(shift.applyAsLong(instance.getProbationUntil()))
+                .setDrainUntil(shift.applyAsLong(instance.getDrainUntil()))
+                .setBalancedUntil(shift.applyAsLong(instance.getBalancedUntil()))
                 .setKillAt(shift.applyAsLong(instance.getKillAt()))
                 .build();
     }

@@ -84,7 +84,7 @@ final class Placer {
                                                         room.zone(zone).getDown())
                                                 .thenComparing(fewestFirst)),
                                 Rule.NO_ZONE_HAS_ROOM));
-            case ANY_SINGLE_ZONE -> singleZone(missing);
+            case ANY_SINGLE_ZONE -> singleZone(missing + draft.state.getSuspendedSize());
             default -> choice(Collections.min(zones, fewestFirst), Rule.FEWEST_INSTANCES);
         };
     }

@@ -1,5 +1,6 @@
 package dev.drover.engine.group;
 
+import static java.util.Comparator.comparingInt;
 import static java.util.Comparator.comparingLong;
 
 import com.google.common.base.Suppliers;
@@ -16,6 +17,7 @@ import dev.drover.v1.InstanceAction;
 import dev.drover.v1.LifecyclePolicy;
 import java.time.Duration;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.function.ToIntFunction;
 
@@ -58,6 +60,10 @@ final class Repairs {
                         evict(instance, Errors.preempted(instance.getZone()));
                     }
                 });
+        if (GroupRules.repairs(draft.spec)) {
+            draft.where(instance -> instance.getPhase() == Phase.STOPPED && Instances.isServingMember(instance))
+                    .forEach(this::recreate);
+        }
         GroupRules.autohealing(draft.spec).filter(_ -> healsUnhealthy()).ifPresent(this::heal);
     }
 
@@ -67,6 +73,24 @@ final class Repairs {
 
     /** It keeps its room, so that another group cannot take the place that it is about to need. */
     private void retry(Instance crashed) {
+        if (hasFinished(crashed)) {
+            Instance finished = Instances.withoutRun(crashed)
+                    .setPhase(Phase.WAITING)
+                    .clearLastError()
+                    .clearFailures()
+                    .build();
+            if (GroupRules.repairs(draft.spec)) {
+                lifecycle.renew(
+                        finished,
+                        InstanceAction.Value.RECREATING,
+                        draft.isStateful(finished) || finished.getSuperseded()
+                                ? finished.getRevision()
+                                : intended.get().applyAsInt(finished));
+            } else {
+                leaveStopped(finished);
+            }
+            return;
+        }
         draft.recordError(crashed, crashed.getLastError());
         boolean ran = crashed.getRunningSince() != 0;
         boolean steady = ran && draft.now() - crashed.getRunningSince() >= STEADY_RUN.toMillis();
@@ -74,14 +98,25 @@ final class Repairs {
         Instance instance =
                 Instances.withoutRun(crashed).setPhase(Phase.WAITING).build();
         if (ran && !GroupRules.repairs(draft.spec)) {
-            draft.put(instance.toBuilder()
-                    .setPhase(Phase.STOPPED)
-                    .setAction(InstanceAction.Value.NONE)
-                    .clearClaim());
+            leaveStopped(instance);
             return;
         }
         Instance renewed = ran ? recreate(instance) : instance;
         draft.put(renewed.toBuilder().setFailures(failures).setRetryAt(draft.now() + AFTER_CRASH.millis(failures)));
+    }
+
+    /** A command that exits 0 at once, having done no work, would otherwise be started again without pause. */
+    private boolean hasFinished(Instance instance) {
+        return instance.getExitedCleanly()
+                && (instance.getHasWorked()
+                        || (instance.getRunningSince() != 0 && instance.getProbationUntil() <= draft.now()));
+    }
+
+    private void leaveStopped(Instance instance) {
+        draft.put(instance.toBuilder()
+                .setPhase(Phase.STOPPED)
+                .setAction(InstanceAction.Value.NONE)
+                .clearClaim());
     }
 
     private void evict(Instance instance, ErrorDetail why) {
@@ -97,16 +132,8 @@ final class Repairs {
     /** From the instance's own configuration, unless the group updates on repair. */
     @CanIgnoreReturnValue
     private Instance recreate(Instance instance) {
-        if (GroupRules.updatesOnRepair(draft.spec)) {
-            Instance freeToChange = instance.toBuilder()
-                    .setNeedsNewClaim(instance.getNeedsNewClaim()
-                            || !instance.getMachineType().isEmpty())
-                    .clearMachineType()
-                    .build();
-            lifecycle.renew(
-                    freeToChange,
-                    InstanceAction.Value.RECREATING,
-                    intended.get().applyAsInt(instance));
+        if (GroupRules.updatesOnRepair(draft.spec) && !instance.getSuperseded()) {
+            lifecycle.renewAfresh(instance, intended.get().applyAsInt(instance));
         } else {
             lifecycle.renew(instance, InstanceAction.Value.RECREATING, instance.getRevision());
         }
@@ -123,26 +150,30 @@ final class Repairs {
     private void heal(AutoHealingPolicy policy) {
         List<Instance> members = draft.where(Instances::isMember);
         Multiset<String> sizes = Instances.perZone(members);
-        Multiset<String> healing = Instances.perZone(
-                members.stream().filter(instance -> instance.getHeals() > 0).toList());
+        long initialDelay = policy.getInitialDelaySec() * 1000L;
+        // One that has come back unhealthy gives up its turn, or it would keep the others from being healed.
+        Predicate<Instance> failedAgain = instance -> Instances.isRunning(instance)
+                && Instances.isUnhealthy(instance)
+                && draft.wake.reached(instance.getRunningSince() + initialDelay);
+        Multiset<String> healing = Instances.perZone(members.stream()
+                .filter(instance -> instance.getHeals() > 0 && !failedAgain.test(instance))
+                .toList());
+        members.sort(comparingInt(Instance::getHeals));
         for (Instance instance : members) {
             if (!Instances.isRunning(instance) || !Instances.isUnhealthy(instance)) {
                 continue;
             }
             // One that never recovers is left running between tries: the fault may be in the check.
-            long delay = instance.getHealthySince() != 0
-                    ? 0
-                    : policy.getInitialDelaySec() * 1000L + AFTER_HEALING.millis(instance.getHeals());
+            long delay = instance.getHealthySince() != 0 ? 0 : initialDelay + AFTER_HEALING.millis(instance.getHeals());
             String zone = instance.getZone();
-            boolean withinLimit = instance.getHeals() > 0
-                    || healing.count(zone) < Math.ceilDiv(sizes.count(zone) * HEALING_PERCENT, 100);
+            boolean withinLimit = healing.count(zone) < Math.ceilDiv(sizes.count(zone) * HEALING_PERCENT, 100);
             if (withinLimit && draft.wake.reached(instance.getRunningSince() + delay)) {
                 ErrorDetail why = Errors.of(
                         "HEALTH_CHECK_FAILED",
                         "The health check '" + Paths.name(policy.getHealthCheck()) + "' reports " + instance.getHealth()
                                 + ".");
                 draft.recordError(instance, why);
-                healing.add(zone, instance.getHeals() == 0 ? 1 : 0);
+                healing.add(zone);
                 recreate(instance.toBuilder()
                         .setHeals(instance.getHeals() + 1)
                         .setLastError(why)

@@ -6,6 +6,7 @@ import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
 import dev.drover.engine.capacity.Demand;
 import dev.drover.resources.GroupRules;
+import dev.drover.resources.Paths;
 import dev.drover.state.GroupState;
 import dev.drover.state.Instance;
 import dev.drover.state.Revision;
@@ -77,6 +78,10 @@ final class Revisions {
         return main;
     }
 
+    boolean isCanary(Instance instance) {
+        return canary != main && instance.getRevision() == canary;
+    }
+
     boolean isOutdated(Instance instance) {
         return instance.getRevision() != main && instance.getRevision() != canary;
     }
@@ -90,9 +95,10 @@ final class Revisions {
     /** An instance keeps the machine type that a flexibility policy gave it. */
     Demand demand(Instance instance) {
         Demand demand = demand(instance.getRevision());
-        return instance.getMachineType().isEmpty()
-                ? demand
-                : demand.only(new Demand.Choice(instance.getMachineType(), instance.getRank()));
+        if (instance.getMachineType().isEmpty() && !instance.hasClaim()) {
+            return demand;
+        }
+        return demand.only(new Demand.Choice(Paths.name(Instances.machineType(instance, state)), instance.getRank()));
     }
 
     private int canaryCount() {
@@ -117,11 +123,7 @@ final class Revisions {
     }
 
     private List<Instance> canaries(List<Instance> serving) {
-        return canary == main
-                ? List.of()
-                : serving.stream()
-                        .filter(instance -> instance.getRevision() == canary)
-                        .toList();
+        return serving.stream().filter(this::isCanary).toList();
     }
 
     /** The revision that each instance should have. It changes as few as it can, and splits the canaries evenly. */

@@ -51,7 +51,8 @@ final class Rollout {
         if (!GroupRules.rollsOut(draft.spec)) {
             // One that has never worked is still being created, and new instances get the current version.
             behind.stream()
-                    .filter(instance -> !instance.getProven() && instance.getFailures() + instance.getHeals() > 0)
+                    .filter(instance -> instance.getIncarnation() == 0
+                            || (!instance.getProven() && instance.getFailures() + instance.getHeals() > 0))
                     .forEach(instance ->
                             lifecycle.renew(instance, InstanceAction.Value.RECREATING, intended.applyAsInt(instance)));
         }
@@ -69,8 +70,7 @@ final class Rollout {
             substitutions.cancel(instance, standIn.orElseThrow(), removal());
             return;
         }
-        // Taking down what does not serve costs nothing, which lets a good version displace a broken one.
-        if (budget == null || level.compareTo(Level.REFRESH) <= 0 || !Instances.isAvailable(instance)) {
+        if (budget == null || level.compareTo(Level.REFRESH) <= 0 || standIn.isPresent() || isExpendable(instance)) {
             update(instance, revision, level, false);
             return;
         }
@@ -78,10 +78,35 @@ final class Rollout {
         boolean mayReplace = draft.spec.getUpdatePolicy().getMostDisruptiveAllowedAction() == Level.REPLACE;
         Level chosen = budget.onlySurges() && mayReplace ? Level.REPLACE : level;
         boolean substitutes = substitutes(instance, chosen);
-        boolean surge = substitutes && budget.takeSurge();
+        boolean fits = budget.onlySurges()
+                || draft.room
+                        .offer(instance.getZone(), draft.revisions.demand(revision))
+                        .isPresent();
+        boolean surge = substitutes && fits && budget.takeSurge();
         if (surge || (!(substitutes && budget.onlySurges()) && budget.takeUnavailable())) {
             update(instance, revision, chosen, surge);
         }
+    }
+
+    /** Whether taking it down costs nothing, so that a good version can displace a broken one. An ordinary repair is not that. */
+    private boolean isExpendable(Instance instance) {
+        if (instance.getRole() != Instance.Role.SERVING) {
+            return true;
+        }
+        boolean checked = GroupRules.autohealing(draft.spec).isPresent();
+        boolean answers = Instances.isRunning(instance)
+                && !Instances.isUnhealthy(instance)
+                && (!checked || instance.getHealthySince() != 0 || Instances.isAvailable(instance));
+        boolean lacksRoom = instance.getPhase() == Instance.Phase.WAITING
+                && !instance.hasClaim()
+                && !draft.room.zone(instance.getZone()).getDown();
+        return !answers
+                && instance.getPhase() != Instance.Phase.DRAINING
+                && (!instance.getProven()
+                        || instance.getFailures() > 1
+                        || instance.getHeals() > 1
+                        || lacksRoom
+                        || instance.getPhase() == Instance.Phase.STOPPED);
     }
 
     private boolean substitutes(Instance instance, Level level) {

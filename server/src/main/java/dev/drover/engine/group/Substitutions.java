@@ -35,12 +35,12 @@ final class Substitutions {
                 draft.where(instance -> !instance.getReplaces().isEmpty())) {
             if (draft.find(substitute.getReplaces()).isEmpty()) {
                 draft.put(substitute.toBuilder().clearReplaces());
-            } else if (!Instances.isAvailable(substitute)) {
+            } else if (!Instances.isAvailable(substitute) && Instances.isServingMember(substitute)) {
                 awaited.add(substitute.getReplaces());
             }
         }
         for (Instance old : draft.where(instance -> instance.getSuperseded() && !Instances.isLeaving(instance))) {
-            if (!awaited.contains(old.getName()) || !Instances.isRunning(old)) {
+            if (!awaited.contains(old.getName())) {
                 lifecycle.delete(old, old.getRemoval());
             }
         }
@@ -82,6 +82,13 @@ final class Substitutions {
     void evacuate() {
         List<String> zones = draft.zones();
         Reason why = draft.reason(Reason.Cause.ZONE_REMOVED, Reason.Rule.OUTSIDE_ZONES);
+        for (Instance substitute :
+                draft.where(instance -> !instance.getReplaces().isEmpty())) {
+            standIn(draft, substitute)
+                    .filter(old -> old.getRemoval().equals(why) && zones.contains(old.getZone()))
+                    .ifPresent(old ->
+                            cancel(substitute, old, draft.reason(Reason.Cause.ZONE_REMOVED, Reason.Rule.NOT_RUNNING)));
+        }
         List<Instance> outside =
                 draft.where(instance -> Instances.isMember(instance) && !zones.contains(instance.getZone()));
         if (outside.isEmpty()) {

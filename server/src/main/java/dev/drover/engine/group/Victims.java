@@ -47,10 +47,18 @@ final class Victims {
         Criterion oldVersion =
                 new Criterion(Rule.OLD_VERSION, instance -> draft.revisions.isOutdated(instance) ? 1 : 0);
         Criterion worstRank = new Criterion(Rule.WORST_RANK, Instance::getRank);
+        Criterion idle = new Criterion(
+                Rule.IDLE,
+                instance ->
+                        Substitutions.standIn(draft, instance).orElse(instance).getBusy() ? 0 : 1);
+        Criterion stateless =
+                new Criterion(Rule.STATELESS, instance -> draft.configs.containsKey(instance.getName()) ? 0 : 1);
+        Criterion notCanary = new Criterion(Rule.NOT_CANARY, instance -> draft.revisions.isCanary(instance) ? 0 : 1);
         criteria = switch (draft.shape()) {
-            case EVEN -> List.of(outside, fullestZone, notRunning, oldVersion);
-            case BALANCED -> List.of(outside, notRunning, fullestZone, worstRank, oldVersion);
-            default -> List.of(outside, notRunning, oldVersion, worstRank);
+            case EVEN -> List.of(outside, stateless, fullestZone, notRunning, idle, oldVersion, notCanary);
+            case BALANCED ->
+                List.of(outside, stateless, notRunning, fullestZone, idle, worstRank, oldVersion, notCanary);
+            default -> List.of(outside, stateless, notRunning, oldVersion, idle, worstRank);
         };
         order = order(criteria);
         Comparator<Instance> withinZone = order(criteria.stream()
@@ -75,7 +83,7 @@ final class Victims {
 
     private static int distanceFromRunning(Instance instance) {
         return switch (instance.getPhase()) {
-            case RUNNING, SUSPENDED -> 0;
+            case RUNNING, SUSPENDED -> Instances.isUnhealthy(instance) ? 1 : 0;
             case STOPPED -> instance.getRole() == Instance.Role.SERVING ? 2 : 0;
             case STARTING -> 1;
             default -> 2;

@@ -45,7 +45,10 @@ public final class Schedules {
         if (schedule.getDisabled()) {
             return state;
         }
-        Starts starts = Starts.parse(schedule.getSchedule(), schedule.getTimeZone());
+        Starts starts = Starts.parse(
+                schedule.getSchedule(),
+                schedule.getTimeZone(),
+                schedule.getExceptDatesList().toArray(String[]::new));
         long duration = schedule.getDurationSec() * 1000L;
         long oldest = next(starts, now - duration).orElse(Long.MAX_VALUE);
         if (oldest > now) {

@@ -9,6 +9,7 @@ import dev.drover.state.AutoscalerState;
 import dev.drover.state.PeakWindow;
 import dev.drover.state.ScheduleState;
 import dev.drover.v1.AutoscalingPolicy;
+import dev.drover.v1.FixedOrPercent;
 import dev.drover.v1.InstanceGroupManager;
 import dev.drover.v1.Recommendation;
 import dev.drover.v1.Vote;
@@ -16,7 +17,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 
-/** One evaluation of an autoscaler: the largest vote, then stabilization, then the bounds. */
+/** One evaluation of an autoscaler: the largest vote, then stabilization, then scale-in control, then the bounds. */
 public final class Sizer {
     /** The autoscaler's new state, and the size that its mode gives the group. */
     public record Result(AutoscalerState state, int targetSize) {}
@@ -35,19 +36,62 @@ public final class Sizer {
 
     /** The state after the clock stepped: waits keep the time that they had left, and schedules are searched again. */
     public static AutoscalerState afterClockStep(AutoscalerState state, long millis) {
-        AutoscalerState.Builder shifted = state.toBuilder().setDemand(PeakWindows.shift(state.getDemand(), millis));
+        AutoscalerState.Builder shifted = state.toBuilder()
+                .setDemand(PeakWindows.shift(state.getDemand(), millis))
+                .setRecommended(PeakWindows.shift(state.getRecommended(), millis));
         state.getSchedulesMap()
                 .forEach((name, schedule) -> shifted.putSchedules(
                         name, schedule.toBuilder().clearFingerprint().build()));
         return shifted.build();
     }
 
-    public Result evaluate(AutoscalerState before) {
+    /** @param measured the votes of the signals other than schedules */
+    public Result evaluate(AutoscalerState before, List<Vote> measured) {
         AutoscalerState.Builder state = AutoscalerState.newBuilder().setGroupId(group.getId());
+        List<Vote> votes = new ArrayList<>(measured);
+        votes.addAll(scheduleVotes(before, state));
+        votes.sort(comparingInt(Vote::getSize)
+                .reversed()
+                .thenComparing(Vote::getMissingData)
+                .thenComparing(Vote::getName));
+        int wanted = votes.isEmpty() ? 0 : votes.getFirst().getSize();
+
+        // A new autoscaler starts from the group's size, and so waits one period before it shrinks it.
+        boolean isNew = before.getGroupId() != group.getId();
+        PeakWindow seed = PeakWindow.newBuilder().setCurrent(currentSize).build();
+        Duration period = AutoscalerRules.stabilization(policy);
+        int maximum = Math.min(
+                policy.getMaxNumReplicas(),
+                GroupRules.sizeLimit(group) - group.getTargetStoppedSize() - group.getTargetSuspendedSize());
+        PeakWindow demand = isNew ? seed : before.getDemand();
+        demand = PeakWindows.record(demand, Math.min(knownDemand(votes, demand), maximum), period, wake);
+        int stable = Math.max(wanted, PeakWindows.peak(demand));
+
+        Duration window = Duration.ofSeconds(policy.getScaleInControl().getTimeWindowSec());
+        PeakWindow recommended = isNew ? seed : before.getRecommended();
+        recommended = PeakWindows.record(recommended, recommended.getCurrent(), window, wake);
+        int controlled = Math.max(stable, floor(PeakWindows.peak(recommended)));
+        int size = Math.min(Math.max(controlled, policy.getMinNumReplicas()), maximum);
+
+        int targetSize = applyMode(size);
+        if (targetSize > currentSize) {
+            // New instances live for at least one period, even if only the minimum called for them.
+            demand = PeakWindows.touch(demand, targetSize, period, wake);
+        }
+        state.setDemand(demand)
+                .setRecommended(PeakWindows.record(recommended, size, window, wake))
+                .setRecommendation(Recommendation.newBuilder()
+                        .setSize(size)
+                        .addAllVotes(votes)
+                        .setLimit(limit(wanted, stable, controlled, size)));
+        return new Result(state.build(), targetSize);
+    }
+
+    private List<Vote> scheduleVotes(AutoscalerState before, AutoscalerState.Builder state) {
         List<Vote> votes = new ArrayList<>();
         policy.getScalingSchedulesMap().forEach((name, schedule) -> {
-            ScheduleState last = before.getSchedulesOrDefault(name, ScheduleState.getDefaultInstance());
-            ScheduleState next = Schedules.advance(schedule, last, wake);
+            ScheduleState next = Schedules.advance(
+                    schedule, before.getSchedulesOrDefault(name, ScheduleState.getDefaultInstance()), wake);
             state.putSchedules(name, next);
             if (Schedules.isActive(next)) {
                 votes.add(Vote.newBuilder()
@@ -57,47 +101,37 @@ public final class Sizer {
                         .build());
             }
         });
-        if (policy.hasCpuUtilization()) {
-            votes.add(Vote.newBuilder()
-                    .setSignal(Vote.Signal.CPU)
-                    .setSize(Math.max(1, currentSize))
-                    .setMissingData(true)
-                    .build());
-        }
-        votes.sort(comparingInt(Vote::getSize).reversed().thenComparing(Vote::getName));
-        int wanted = votes.isEmpty() ? 0 : votes.getFirst().getSize();
-
-        // A new autoscaler starts from the group's size, and so waits one period before it shrinks it.
-        PeakWindow demand = before.getGroupId() == group.getId()
-                ? before.getDemand()
-                : PeakWindow.newBuilder().setCurrent(currentSize).build();
-        Duration period = AutoscalerRules.stabilization(policy);
-        int maximum = Math.min(policy.getMaxNumReplicas(), GroupRules.sizeLimit(group));
-        demand = PeakWindows.record(demand, Math.min(wanted, maximum), period, wake);
-        int stable = Math.max(wanted, PeakWindows.peak(demand));
-        int size = Math.min(Math.max(stable, policy.getMinNumReplicas()), maximum);
-
-        int targetSize = applyMode(size);
-        if (targetSize > currentSize) {
-            // New instances live for at least one period, even if only the minimum called for them.
-            demand = PeakWindows.touch(demand, targetSize, period, wake);
-        }
-        state.setDemand(demand)
-                .setRecommendation(Recommendation.newBuilder()
-                        .setSize(size)
-                        .addAllVotes(votes)
-                        .setLimit(limit(wanted, stable, size)));
-        return new Result(state.build(), targetSize);
+        return votes;
     }
 
-    private Recommendation.Limit limit(int wanted, int stable, int size) {
+    /** A gap in the data neither ends the last known demand nor counts as a new peak, so it does not restart a wait. */
+    private static int knownDemand(List<Vote> votes, PeakWindow demand) {
+        return votes.stream()
+                .mapToInt(
+                        vote -> vote.getMissingData() ? Math.min(demand.getCurrent(), vote.getSize()) : vote.getSize())
+                .max()
+                .orElse(0);
+    }
+
+    private int floor(int peak) {
+        if (!policy.hasScaleInControl()) {
+            return 0;
+        }
+        FixedOrPercent allowed = policy.getScaleInControl().getMaxScaledInReplicas();
+        return peak - (allowed.getPercent() > 0 ? Math.max(1, peak * allowed.getPercent() / 100) : allowed.getFixed());
+    }
+
+    private static Recommendation.Limit limit(int wanted, int stable, int controlled, int size) {
         if (size == wanted) {
             return Recommendation.Limit.NO_LIMIT;
         }
         if (size < wanted) {
             return Recommendation.Limit.MAXIMUM;
         }
-        return stable > policy.getMinNumReplicas() ? Recommendation.Limit.STABILIZATION : Recommendation.Limit.MINIMUM;
+        if (size > controlled) {
+            return Recommendation.Limit.MINIMUM;
+        }
+        return size > stable ? Recommendation.Limit.SCALE_IN_CONTROL : Recommendation.Limit.STABILIZATION;
     }
 
     private int applyMode(int recommended) {

@@ -1,10 +1,21 @@
 package dev.drover.engine.sizing;
 
+import com.google.common.collect.Multiset;
+import dev.drover.engine.capacity.Demand;
+import dev.drover.engine.capacity.Errors;
+import dev.drover.engine.capacity.Room;
+import dev.drover.engine.group.GroupSnapshot;
+import dev.drover.engine.group.Instances;
+import dev.drover.engine.group.Surroundings;
+import dev.drover.resources.GroupRules;
+import dev.drover.state.Instance;
 import dev.drover.v1.Autoscaler;
 import dev.drover.v1.AutoscalingPolicy;
+import dev.drover.v1.ErrorDetail;
 import dev.drover.v1.Recommendation;
 import dev.drover.v1.ScalingSchedule;
 import dev.drover.v1.StatusDetail;
+import dev.drover.v1.Vote;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
@@ -13,7 +24,15 @@ import java.util.TreeMap;
 
 /** The warnings and errors that an autoscaler reports. */
 public final class StatusDetails {
-    private static final Set<StatusDetail.Type> ERRORS = EnumSet.of(StatusDetail.Type.SCALING_TARGET_DOES_NOT_EXIST);
+    private static final Set<StatusDetail.Type> ERRORS = EnumSet.of(
+            StatusDetail.Type.SCALING_TARGET_DOES_NOT_EXIST,
+            StatusDetail.Type.CUSTOM_METRIC_INVALID,
+            StatusDetail.Type.BACKEND_SERVICE_DOES_NOT_EXIST,
+            StatusDetail.Type.MORE_THAN_ONE_BACKEND_SERVICE,
+            StatusDetail.Type.UNSUPPORTED_MAX_RATE_LOAD_BALANCING_CONFIGURATION,
+            StatusDetail.Type.NOT_ENOUGH_QUOTA_AVAILABLE,
+            StatusDetail.Type.ZONE_RESOURCE_STOCKOUT,
+            StatusDetail.Type.REGION_RESOURCE_STOCKOUT);
 
     private final List<StatusDetail> details = new ArrayList<>();
 
@@ -31,13 +50,64 @@ public final class StatusDetails {
         return found.details;
     }
 
-    public static List<StatusDetail> of(AutoscalingPolicy policy, Recommendation recommendation) {
+    public static List<StatusDetail> of(AutoscalingPolicy policy, Recommendation recommendation, GroupSnapshot group) {
         StatusDetails found = new StatusDetails();
+        recommendation.getVotesList().stream()
+                .filter(Vote::hasProblem)
+                .map(Vote::getProblem)
+                .distinct()
+                .forEach(found.details::add);
+        found.addInstances(group);
         found.addMode(policy.getMode());
         found.addBounds(policy, recommendation);
         new TreeMap<>(policy.getScalingSchedulesMap())
                 .forEach((name, schedule) -> found.addSchedule(policy, name, schedule));
         return found.details;
+    }
+
+    private void addInstances(GroupSnapshot group) {
+        List<Instance> members = group.instances().values().stream()
+                .filter(Instances::isServingMember)
+                .toList();
+        if (!members.isEmpty() && members.stream().noneMatch(Instances::isRunning)) {
+            add(StatusDetail.Type.ALL_INSTANCES_UNHEALTHY, "None of the group's instances is running.");
+        }
+        List<ErrorDetail> shortages = members.stream()
+                .filter(instance -> !instance.hasClaim())
+                .map(Instance::getLastError)
+                .toList();
+        shortages.stream()
+                .filter(error -> error.getCode().equals(Errors.QUOTA_EXCEEDED))
+                .findFirst()
+                .ifPresent(error -> add(StatusDetail.Type.NOT_ENOUGH_QUOTA_AVAILABLE, error.getMessage()));
+
+        // A full zone matters only if the group wanted more there.
+        Multiset<String> placed =
+                Instances.perZone(members.stream().filter(Instance::hasClaim).toList());
+        List<String> zones = GroupRules.zones(group.spec());
+        int fullest = zones.stream().mapToInt(placed::count).max().orElseThrow();
+        boolean waiting = shortages.stream()
+                .anyMatch(error -> error.getCode().equals(Errors.STOCKOUT)
+                        || error.getCode().equals(Errors.ZONE_DOWN));
+        Surroundings outside = group.surroundings();
+        Room room = new Room(outside, outside.ledger());
+        Demand demand = Demand.of(
+                group.spec(),
+                outside.template(group.spec().getVersions(0).getInstanceTemplate())
+                        .getProperties());
+        List<String> full = zones.stream()
+                .filter(zone -> (waiting || placed.count(zone) < fullest - 1)
+                        && demand.canRunIn(room.zone(zone))
+                        && room.offer(zone, demand).isEmpty())
+                .filter(zone -> !room.shortage(zone, demand, "").getCode().equals(Errors.QUOTA_EXCEEDED))
+                .toList();
+        if (group.spec().hasRegion() && full.equals(zones)) {
+            add(StatusDetail.Type.REGION_RESOURCE_STOCKOUT, "No zone of the group has room for more instances.");
+        } else if (!full.isEmpty()) {
+            add(
+                    StatusDetail.Type.ZONE_RESOURCE_STOCKOUT,
+                    "There is no room for more instances in " + String.join(", ", full) + ".");
+        }
     }
 
     private void addMode(AutoscalingPolicy.Mode mode) {

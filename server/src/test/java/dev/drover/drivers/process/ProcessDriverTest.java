@@ -15,6 +15,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -27,7 +28,7 @@ class ProcessDriverTest extends DriverContract {
     @Override
     protected Driver open(DriverContext context) {
         assertThat(folder.toFile().setExecutable(true, false)).isTrue();
-        return new ProcessDriver(folder.resolve("instances"), folder.resolve("secrets"), context);
+        return new ProcessDriver(folder.resolve("instances"), folder.resolve("secrets"), _ -> Map.of(), context);
     }
 
     private static InstanceProperties.Builder shell(String script) {
@@ -180,7 +181,8 @@ class ProcessDriverTest extends DriverContract {
     void aSupervisorThatADeadServerHadJustSpawnedDoesNotDoubleTheRun() throws Exception {
         Driver.Launch launch = launch(1, shell("echo ready; exec sleep 600"));
         start(launch);
-        Process late = new Spawner(new Secrets(folder), new Ports(List.of(files(launch)))).spawn(launch, files(launch));
+        Process late = new Spawner(new Secrets(folder), new Ports(List.of(files(launch))))
+                .spawn(launch, files(launch), Map.of());
         assertThat(late.waitFor(10, TimeUnit.SECONDS)).isTrue();
         assertThat(outputOnceReady(launch)).isEqualTo("ready\n");
     }
@@ -212,6 +214,19 @@ class ProcessDriverTest extends DriverContract {
             next(Driver.Stopped.class);
         }
         assertThat(seen).containsExactly("1", "2", "23", "234");
+    }
+
+    @Test
+    void cpuIsMeasuredOverTheWholeTree() throws Exception {
+        Driver.Launch launch = launch(1, shell("sh -c 'while :; do :; done' & exec sleep 600"));
+        start(launch);
+        List<Double> cores = new ArrayList<>();
+        await().pollInterval(Duration.ofMillis(500)).until(() -> {
+            driver.measure(List.of(launch.run()));
+            measurements().forEach(measured -> cores.add(measured.cores()));
+            return !cores.isEmpty();
+        });
+        assertThat(cores.getFirst()).isBetween(0.05, 1.2);
     }
 
     @Test

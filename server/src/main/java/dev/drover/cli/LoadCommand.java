@@ -1,0 +1,46 @@
+package dev.drover.cli;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.drover.v1.InstanceGroupManager;
+import dev.drover.v1.SetLoadRequest;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "load", description = "An emulator's load.")
+final class LoadCommand {
+    @Command(
+            name = "set",
+            description = "Sets a group's load, which then holds, and returns once the effects are reconciled.")
+    void set(
+            @Parameters(paramLabel = "GROUP") String group,
+            @Option(names = "--cpu", paramLabel = "CORES", description = "Spread over the serving instances.") @Nullable
+                    Double cpu,
+            @Option(
+                            names = "--metric",
+                            paramLabel = "NAME=VALUE",
+                            description = "A per-instance metric's total, or a per-group metric's value.")
+                    @Nullable
+                    Map<String, Double> metrics,
+            @Mixin Remote remote,
+            @Mixin Output output) {
+        if (cpu == null && metrics == null) {
+            throw new CommandFailure("Give --cpu CORES or --metric NAME=VALUE.");
+        }
+        remote.callEmulator(server -> {
+            SetLoadRequest.Builder request = SetLoadRequest.newBuilder()
+                    .setPath(remote.groupPath(server, group))
+                    .putAllMetrics(requireNonNullElse(metrics, Map.of()));
+            Optional.ofNullable(cpu).ifPresent(request::setCpu);
+            var _ = server.emulator().setLoad(request.build());
+            InstanceGroupManager after =
+                    server.resources(InstanceGroupManager.getDefaultInstance()).get(request.getPath());
+            output.result(after, "The target size is " + after.getStatus().getTargetSize() + ".");
+        });
+    }
+}

@@ -1,0 +1,87 @@
+package dev.drover.control;
+
+import dev.drover.control.catalog.Catalog;
+import dev.drover.control.catalog.Workplace;
+import dev.drover.control.loop.ControlLoop;
+import dev.drover.control.state.Fleet;
+import dev.drover.engine.group.Instances;
+import dev.drover.resources.Paths;
+import dev.drover.v1.BackendService;
+import dev.drover.v1.Endpoint;
+import dev.drover.v1.InstanceGroupManager;
+import java.util.List;
+import java.util.OptionalInt;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+
+/** What balancers and scrapers are told. */
+public final class Publications {
+    /** A healthy instance that takes work and has an address. */
+    public record Member(String project, String group, String zone, String name, Endpoint endpoint) {}
+
+    public record Service(BackendService definition, List<Member> members) {}
+
+    /** @param recommendedSize for a group with an autoscaler */
+    public record GroupFigures(InstanceGroupManager group, OptionalInt recommendedSize) {}
+
+    public record Figures(ControlLoop.Counters loop, List<GroupFigures> groups) {}
+
+    private final Workplace at;
+    private final Fleet fleet;
+    private final Catalog<InstanceGroupManager> groups;
+
+    Publications(Workplace at, Catalog<InstanceGroupManager> groups) {
+        this.at = at;
+        this.groups = groups;
+        fleet = at.fleet();
+    }
+
+    public CompletableFuture<List<Member>> members() {
+        return at.loop()
+                .read(() -> fleet.groups.all().stream()
+                        .flatMap(group -> members(group.getPath()))
+                        .toList());
+    }
+
+    public CompletableFuture<List<Service>> services() {
+        return at.loop()
+                .read(() -> fleet.backendServices.all().stream()
+                        .map(service -> new Service(
+                                service,
+                                service.getBackendsList().stream()
+                                        .filter(backend -> backend.getCapacityScaler() > 0)
+                                        .flatMap(backend -> members(backend.getGroup()))
+                                        .toList()))
+                        .toList());
+    }
+
+    private Stream<Member> members(String group) {
+        return fleet.instancesOf(group).values().stream()
+                .filter(instance -> instance.getEndpoint().getPort() != 0
+                        && Instances.isAvailable(instance)
+                        && Instances.isServing(instance))
+                .map(instance -> new Member(
+                        Paths.project(group),
+                        Paths.name(group),
+                        instance.getZone(),
+                        instance.getName(),
+                        instance.getEndpoint()));
+    }
+
+    public CompletableFuture<Figures> figures() {
+        return at.loop()
+                .read(() -> new Figures(
+                        at.loop().counters(),
+                        fleet.groups.all().stream()
+                                .map(group -> new GroupFigures(
+                                        groups.view(group.getPath()),
+                                        fleet
+                                                .autoscalerOf(group.getPath())
+                                                .map(autoscaler -> fleet.autoscalerStates.find(autoscaler.getPath()))
+                                                .stream()
+                                                .mapToInt(state -> state.getRecommendation()
+                                                        .getSize())
+                                                .findFirst()))
+                                .toList()));
+    }
+}

@@ -1,0 +1,75 @@
+package dev.drover.engine.sizing;
+
+import dev.drover.v1.StatusDetail;
+import dev.drover.v1.Vote;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalDouble;
+
+/** The arithmetic of a measured signal's vote. */
+final class Ballots {
+    /**
+     * One running instance's share of a signal.
+     *
+     * @param value empty if it has reported nothing
+     * @param settled the same since its initialization ended; empty until then
+     */
+    record Share(OptionalDouble value, OptionalDouble settled) {}
+
+    /** 3 * 0.8 / 0.6 is a little over 4 in doubles. */
+    private static final double EPSILON = 1e-9;
+
+    private final int currentSize;
+
+    Ballots(int currentSize) {
+        this.currentSize = currentSize;
+    }
+
+    /** Rounding favours capacity. */
+    static int needed(double load, double target) {
+        return (int) Math.ceil(load / target - EPSILON);
+    }
+
+    /** Scale-out counts only initialized instances. Scale-in counts all, and a silent one as fully loaded. */
+    Optional<Vote.Builder> perInstance(List<Share> shares, double target) {
+        OptionalDouble mean =
+                shares.stream().flatMapToDouble(share -> share.value().stream()).average();
+        if (mean.isEmpty()) {
+            return Optional.empty();
+        }
+        double settled =
+                shares.stream().mapToDouble(share -> share.settled().orElse(0)).sum();
+        double all = shares.stream()
+                .mapToDouble(share -> share.value().orElse(target))
+                .sum();
+        Vote.Builder vote = twoSided(settled, all, target).setValue(mean.getAsDouble());
+        return Optional.of(keepingOne(vote));
+    }
+
+    /** @param settled the load on the initialized instances, and {@code all} on every one */
+    Vote.Builder twoSided(double settled, double all, double target) {
+        int out = needed(settled, target);
+        int in = needed(all, target);
+        return Vote.newBuilder()
+                .setSize(out > currentSize ? out : Math.min(currentSize, in))
+                .setHeldByInitialization(out <= currentSize && in > currentSize)
+                .setTarget(target);
+    }
+
+    /** A signal that needs an instance in order to measure anything never takes the last one. */
+    Vote.Builder keepingOne(Vote.Builder vote) {
+        return vote.setSize(Math.max(vote.getSize(), Math.min(1, currentSize)));
+    }
+
+    /** Blocks scale-in, and leaves other signals free to scale out. */
+    Vote.Builder missing() {
+        return Vote.newBuilder().setSize(currentSize).setMissingData(true);
+    }
+
+    Vote.Builder missing(StatusDetail.Type type, String why) {
+        return missing()
+                .setProblem(StatusDetail.newBuilder()
+                        .setType(type)
+                        .setMessage(why + " The group will not shrink meanwhile."));
+    }
+}

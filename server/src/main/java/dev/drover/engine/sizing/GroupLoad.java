@@ -1,0 +1,23 @@
+package dev.drover.engine.sizing;
+
+import dev.drover.state.EmulatedLoad;
+import dev.drover.state.GroupState;
+import dev.drover.state.Instance;
+import dev.drover.state.Series;
+import dev.drover.v1.Backend;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * A group's instances, and all that has been measured about them.
+ *
+ * @param backends the group's entry in each backend service that it is in
+ * @param emulated present in an emulator
+ */
+public record GroupLoad(
+        GroupState state,
+        Collection<Instance> instances,
+        Collection<Series> series,
+        List<Backend> backends,
+        Optional<EmulatedLoad> emulated) {}

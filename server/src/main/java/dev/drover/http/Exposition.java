@@ -1,0 +1,75 @@
+package dev.drover.http;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.drover.control.Publications;
+import dev.drover.control.loop.ControlLoop;
+import dev.drover.v1.GroupStatus;
+import dev.drover.v1.InstanceGroupManager;
+import java.util.List;
+import java.util.function.ToIntFunction;
+
+/** The server's own metrics, in Prometheus's text format. Label values are resource names, which need no escaping. */
+final class Exposition {
+    private final StringBuilder text = new StringBuilder();
+    private String metric = "";
+
+    private Exposition() {}
+
+    static Reply of(Publications.Figures figures) {
+        Exposition out = new Exposition();
+        ControlLoop.Counters loop = figures.loop();
+        out.begin("drover_group_passes_total", "Passes of the engine over a group.")
+                .add("", loop.passes());
+        out.begin("drover_commits_total", "Commits to the store.").add("", loop.commits());
+        out.begin("drover_commit_seconds_total", "Time spent in commits.").add("", loop.commitNanos() / 1e9);
+        out.begin("drover_commit_failures_total", "Commits that the store refused.")
+                .add("", loop.failedCommits());
+        out.begin("drover_heap_used_bytes", "Java heap in use.")
+                .add(
+                        "",
+                        Runtime.getRuntime().totalMemory()
+                                - Runtime.getRuntime().freeMemory());
+
+        List<Publications.GroupFigures> groups = figures.groups();
+        out.begin("drover_group_target_size", "The size that a group is working toward.");
+        groups.forEach(each -> out.add(labels(each), each.group().getStatus().getTargetSize()));
+        out.begin("drover_group_recommended_size", "Its autoscaler's recommendation.");
+        groups.forEach(each -> each.recommendedSize().ifPresent(size -> out.add(labels(each), size)));
+        out.begin("drover_group_draining_instances", "Instances that are finishing their work.");
+        groups.forEach(each -> out.add(labels(each), each.group().getStatus().getDraining()));
+        out.begin("drover_group_instances", "Instances that count toward the size, by zone.")
+                .addZones(groups, GroupStatus.ZoneCount::getInstances);
+        out.begin("drover_group_running_instances", "Those of them that run.")
+                .addZones(groups, GroupStatus.ZoneCount::getRunning);
+        return new Reply(200, "text/plain; version=0.0.4; charset=utf-8", out.text.toString());
+    }
+
+    private static String labels(Publications.GroupFigures figures) {
+        InstanceGroupManager group = figures.group();
+        return "project=\"" + group.getProject() + "\",location=\"" + group.getZone() + group.getRegion()
+                + "\",group=\"" + group.getName() + "\"";
+    }
+
+    @CanIgnoreReturnValue
+    private Exposition begin(String name, String help) {
+        metric = name;
+        text.append("# HELP %s %s\n# TYPE %s %s\n"
+                .formatted(name, help, name, name.endsWith("_total") ? "counter" : "gauge"));
+        return this;
+    }
+
+    private void addZones(List<Publications.GroupFigures> groups, ToIntFunction<GroupStatus.ZoneCount> count) {
+        groups.forEach(each -> each.group()
+                .getStatus()
+                .getZonesMap()
+                .forEach((zone, counts) -> add(labels(each) + ",zone=\"" + zone + "\"", count.applyAsInt(counts))));
+    }
+
+    private void add(String labels, Number value) {
+        text.append(metric)
+                .append(labels.isEmpty() ? "" : "{" + labels + "}")
+                .append(' ')
+                .append(value)
+                .append('\n');
+    }
+}

@@ -1,0 +1,25 @@
+package dev.drover.http;
+
+import com.google.gson.Gson;
+import dev.drover.resources.Refusal;
+
+record Reply(int status, String contentType, String body) {
+    static Reply text(int status, String text) {
+        return new Reply(status, "text/plain; charset=utf-8", text.isEmpty() ? "" : text + "\n");
+    }
+
+    static Reply json(Object value) {
+        return new Reply(200, "application/json", new Gson().toJson(value) + "\n");
+    }
+
+    static Reply of(Refusal refusal) {
+        return text(
+                switch (refusal.code()) {
+                    case INVALID -> 400;
+                    case NOT_FOUND -> 404;
+                    case ALREADY_EXISTS, IN_USE, CONDITION_NOT_MET, STALE -> 409;
+                    case UNAVAILABLE -> 503;
+                },
+                refusal.getMessage());
+    }
+}

@@ -1,0 +1,35 @@
+package dev.drover.resources;
+
+import dev.drover.v1.Backend;
+import dev.drover.v1.BackendService;
+import java.util.HashSet;
+import java.util.Set;
+
+final class BackendServiceRules implements Kind.Rules<BackendService> {
+    @Override
+    public void check(BackendService service, Problems problems) {
+        FieldPath list = FieldPath.of("backends");
+        if (!problems.known(list)) {
+            return;
+        }
+        Set<String> groups = new HashSet<>();
+        for (int i = 0; i < service.getBackendsCount(); i++) {
+            Backend backend = service.getBackends(i);
+            FieldPath path = list.index(i);
+            if (!groups.add(backend.getGroup())) {
+                problems.add(
+                        path.field("group"),
+                        backend.getGroup(),
+                        "This group is already a backend. Remove one of the two.");
+            }
+            if (backend.getBalancingMode() == Backend.Mode.RATE
+                    && backend.hasMaxRatePerInstance() == backend.hasMaxRate()) {
+                problems.add(
+                        path.field("max_rate_per_instance"),
+                        backend.hasMaxRate() ? backend.getMaxRatePerInstance() : null,
+                        "The mode RATE needs exactly one of this and max_rate.");
+            }
+            MetricRules.checkSource(backend.getPrometheus(), path.field("prometheus"), problems);
+        }
+    }
+}
