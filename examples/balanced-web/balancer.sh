@@ -25,13 +25,13 @@ scrape_configs:
   - job_name: traefik
     static_configs: [{ targets: ["127.0.0.1:$METRICS_PORT"] }]
   - job_name: drover
-    authorization: { credentials: $DROVER_READ_TOKEN }
+    authorization: { type: Bearer, credentials: $DROVER_READ_TOKEN }
     static_configs: [{ targets: ["${DROVER_URL#http://}"] }]
   - job_name: instances
     http_sd_configs:
       - url: $DROVER_URL/v1/discovery/prometheus
         refresh_interval: 1s
-        authorization: { credentials: $DROVER_READ_TOKEN }
+        authorization: { type: Bearer, credentials: $DROVER_READ_TOKEN }
 YAML
 
 traefik --configFile="$work/traefik.yml" &

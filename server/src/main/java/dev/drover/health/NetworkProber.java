@@ -3,8 +3,10 @@ package dev.drover.health;
 import dev.drover.client.Target;
 import dev.drover.control.ports.Prober;
 import dev.drover.v1.Health;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
@@ -14,9 +16,19 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Probes each instance on a thread of its own. A simulated instance has no address: it is healthy, and never dialled. */
 public final class NetworkProber implements Prober {
+    private static final Logger LOG = LoggerFactory.getLogger(NetworkProber.class);
+
+    static {
+        // For the check's own Host header, and for a new connection each time: an old one may outlive a hung listener.
+        // The JDK reads this once, so it is set at start-up, before anything else uses an HTTP client.
+        System.setProperty("jdk.httpclient.allowRestrictedHeaders", "host,connection");
+    }
+
     private final ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor();
     private final Lag lag = new Lag(System::nanoTime);
     private @Nullable Probes probes;
@@ -55,21 +67,31 @@ public final class NetworkProber implements Prober {
         while (true) {
             long began = System.nanoTime();
             Duration lagBefore = lag.total();
-            Health.State result = probe(probes, target);
-            tally.count(result, lag.total().minus(lagBefore)).ifPresent(onChange);
+            probe(probes, target)
+                    .flatMap(result -> tally.count(result, lag.total().minus(lagBefore)))
+                    .ifPresent(onChange);
             Thread.sleep(
                     Duration.ofSeconds(target.check().getCheckIntervalSec()).minusNanos(System.nanoTime() - began));
         }
     }
 
-    private Health.State probe(Probes probes, Target target) throws InterruptedException {
+    /** Empty if the fault is the server's own, which must never get an instance repaired. */
+    private Optional<Health.State> probe(Probes probes, Target target) throws InterruptedException {
         try {
             Callable<Boolean> probe = () -> probes.passes(target);
-            return threads.invokeAny(List.of(probe), target.check().getTimeoutSec(), TimeUnit.SECONDS)
-                    ? Health.State.HEALTHY
-                    : Health.State.UNHEALTHY;
-        } catch (ExecutionException | TimeoutException _) {
-            return Health.State.TIMEOUT;
+            boolean passed = threads.invokeAny(List.of(probe), target.check().getTimeoutSec(), TimeUnit.SECONDS);
+            return Optional.of(passed ? Health.State.HEALTHY : Health.State.UNHEALTHY);
+        } catch (TimeoutException _) {
+            return Optional.of(Health.State.TIMEOUT);
+        } catch (ExecutionException e) {
+            if (e.getCause() instanceof IOException) {
+                return Optional.of(Health.State.TIMEOUT);
+            }
+            LOG.error(
+                    "The health check {} could not be carried out",
+                    target.check().getPath(),
+                    e);
+            return Optional.empty();
         }
     }
 

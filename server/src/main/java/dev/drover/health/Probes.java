@@ -34,11 +34,6 @@ import javax.net.ssl.SSLSocket;
 final class Probes implements AutoCloseable {
     private static final int BODY_BYTES = 1024;
 
-    static {
-        // For the check's own Host header, and for a new connection each time: an old one may outlive a hung listener.
-        System.setProperty("jdk.httpclient.allowRestrictedHeaders", "host,connection");
-    }
-
     private final SSLContext tls;
     private final HttpClient http;
 
