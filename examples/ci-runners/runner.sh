@@ -15,7 +15,7 @@ until [ "$stopping" ]; do
       mine=$QUEUE/running/${job##*/}
       # Only one runner's move succeeds.
       mv "$job" "$mine" 2>/dev/null && sh "$mine" && mv "$mine" "$QUEUE/done/"
-      report idle
+      until report idle || [ "$stopping" ]; do sleep 1; done
     fi
   done
   sleep 0.2

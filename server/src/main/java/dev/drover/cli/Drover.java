@@ -38,6 +38,13 @@ import picocli.CommandLine.Command;
         })
 public final class Drover implements CommandLine.IVersionProvider {
     public static void main(String[] args) {
+        int status = execute(args);
+        System.out.flush();
+        // Halting skips the wait for Netty's native threads. A command's own clean-up has run by now.
+        Runtime.getRuntime().halt(status);
+    }
+
+    static int execute(String... args) {
         CommandLine command = new CommandLine(new Drover());
         InstanceCommands.addTo(requireNonNull(command.getSubcommands().get("groups")));
         command.setCaseInsensitiveEnumValuesAllowed(true)
@@ -50,10 +57,7 @@ public final class Drover implements CommandLine.IVersionProvider {
                                         new CommandLine.TypeConversionException("'" + text + "'. " + Spans.REMEDY)))
                 .setParameterExceptionHandler(Drover::badUsage)
                 .setExecutionExceptionHandler(Drover::failed);
-        // Halting skips the wait for Netty's native threads. A command's own clean-up has run by now.
-        int status = command.execute(args);
-        System.out.flush();
-        Runtime.getRuntime().halt(status);
+        return command.execute(args);
     }
 
     static String version() {

@@ -49,7 +49,8 @@ final class ProviderMirror {
             exec "$java" "$@" -Xint -XX:AOTCache="$build/shim.aot" -Ddrover.parent=$PPID \\
               -cp "$build/shim.jar" %s "${build##*/}" \\
               "$java" "$@" -Xms64m --enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow \\
-              -cp "$build/drover.jar" %s
+              -Dio.grpc.netty.shaded.io.netty.transport.noNative=true \\
+              -XX:AOTCache="$build/drover.aot" -cp "$build/drover.jar" %s
             """;
 
     private final Path provider;
@@ -75,7 +76,11 @@ final class ProviderMirror {
         Path build = runtime.resolve(id);
         if (!Files.isDirectory(build)) {
             Path draft = PrivateFiles.folder(Files.createTempDirectory(runtime, ".draft"), "rwxr-xr-x");
-            Files.copy(jar, draft.resolve("drover.jar"));
+            // The cache is valid only for a jar with the same modification time.
+            Files.copy(jar, draft.resolve("drover.jar"), StandardCopyOption.COPY_ATTRIBUTES);
+            if (Files.exists(jar.resolveSibling("drover.aot"))) {
+                Files.copy(jar.resolveSibling("drover.aot"), draft.resolve("drover.aot"));
+            }
             writeShim(draft.resolve("shim.jar"));
             Files.move(draft, build, StandardCopyOption.ATOMIC_MOVE);
             cacheShimClasses(java, build);
@@ -105,6 +110,8 @@ final class ProviderMirror {
         List<String> command =
                 new ArrayList<>(List.of(java.toString(), "-XX:AOTCacheOutput=" + build.resolve("shim.aot")));
         command.addAll(Splitter.on(' ').splitToList(JVM_OPTIONS));
+        // The mirror may be shared with a machine whose CPU lacks instructions that this one has.
+        command.addAll(List.of("-XX:+UnlockDiagnosticVMOptions", "-XX:-AOTAdapterCaching"));
         command.addAll(List.of("-cp", build.resolve("shim.jar").toString(), SHIM_CLASS, "training", "true"));
         ProcessBuilder training =
                 new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(ProcessBuilder.Redirect.DISCARD);

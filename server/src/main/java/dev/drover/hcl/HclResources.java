@@ -21,19 +21,19 @@ public final class HclResources {
             TIMEOUTS,
             Member.local("wait_for_instances", Mode.OPTIONAL, Primitive.BOOL),
             HclResource.pathAs("instance_group", Kinds.GROUP));
-    private static final List<Member> TEMPLATE =
+    private static final List<Member> PREFIXED =
             List.of(TIMEOUTS, Member.local("name_prefix", Mode.OPTIONAL, Primitive.STRING));
 
     public static final List<HclResource<?>> ALL = List.of(
             new HclResource<>("drover_zone", Kinds.ZONE, Scope.ANY_SCOPE, PLAIN),
-            new HclResource<>("drover_compute_instance_template", Kinds.TEMPLATE, Scope.ANY_SCOPE, TEMPLATE),
+            new HclResource<>("drover_compute_instance_template", Kinds.TEMPLATE, Scope.ANY_SCOPE, PREFIXED),
             new HclResource<>("drover_compute_instance_group_manager", Kinds.GROUP, Scope.ZONAL, GROUP),
             new HclResource<>("drover_compute_region_instance_group_manager", Kinds.GROUP, Scope.REGIONAL, GROUP),
             new HclResource<>("drover_compute_autoscaler", Kinds.AUTOSCALER, Scope.ZONAL, PLAIN),
             new HclResource<>("drover_compute_region_autoscaler", Kinds.AUTOSCALER, Scope.REGIONAL, PLAIN),
             new HclResource<>("drover_compute_health_check", Kinds.HEALTH_CHECK, Scope.ANY_SCOPE, PLAIN),
-            new HclResource<>("drover_compute_reservation", Kinds.RESERVATION, Scope.ZONAL, TEMPLATE),
-            new HclResource<>("drover_compute_resource_policy", Kinds.RESOURCE_POLICY, Scope.REGIONAL, TEMPLATE),
+            new HclResource<>("drover_compute_reservation", Kinds.RESERVATION, Scope.ZONAL, PREFIXED),
+            new HclResource<>("drover_compute_resource_policy", Kinds.RESOURCE_POLICY, Scope.REGIONAL, PREFIXED),
             new HclResource<>("drover_compute_per_instance_config", Kinds.INSTANCE_CONFIG, Scope.ZONAL, PLAIN),
             new HclResource<>(
                     "drover_compute_region_per_instance_config", Kinds.INSTANCE_CONFIG, Scope.REGIONAL, PLAIN),

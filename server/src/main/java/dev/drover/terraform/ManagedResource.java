@@ -2,17 +2,13 @@ package dev.drover.terraform;
 
 import com.google.protobuf.ByteString;
 import com.google.protobuf.Message;
-import com.google.rpc.BadRequest;
 import dev.drover.client.ClientException;
-import dev.drover.client.Connection;
 import dev.drover.client.Resources;
 import dev.drover.hcl.Block;
 import dev.drover.hcl.HclResource;
 import dev.drover.hcl.Missing;
-import dev.drover.hcl.Spelling;
 import dev.drover.hcl.Value;
 import dev.drover.resources.FieldPath;
-import dev.drover.resources.Kinds;
 import dev.drover.resources.Problems;
 import dev.drover.resources.Spans;
 import dev.drover.terraform.protocol.Plugin;
@@ -20,10 +16,8 @@ import dev.drover.terraform.protocol.Plugin.Complaint;
 import dev.drover.terraform.protocol.Plugin.Outcome;
 import dev.drover.v1.GetRequest;
 import dev.drover.v1.InstanceGroupManager;
-import dev.drover.v1.ManagedInstance;
 import io.grpc.StatusRuntimeException;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
@@ -33,7 +27,7 @@ import java.util.function.Supplier;
 final class ManagedResource<T extends Message> implements Plugin.ResourceType {
     private static final Duration DEFAULT_TIMEOUT = Duration.ofMinutes(15);
     private static final int PREFIXED_NAME_DIGITS = 9;
-    private static final Duration READ_TIMEOUT = Duration.ofMinutes(1);
+    static final Duration READ_TIMEOUT = Duration.ofMinutes(1);
 
     private final HclResource<T> type;
     private final Session session;
@@ -151,84 +145,16 @@ final class ManagedResource<T extends Message> implements Plugin.ResourceType {
             complaints = List.of(
                     new Complaint("Cannot use the Drover server", String.valueOf(e.getMessage()), FieldPath.ROOT));
         } catch (StatusRuntimeException e) {
-            complaints = explain(e, soFar.state(), config);
+            complaints = new Failures(type, session).explain(e, soFar.state(), config);
         }
         return new Outcome(soFar.state(), soFar.privateState(), complaints);
-    }
-
-    private List<Complaint> explain(StatusRuntimeException failure, Value state, Value config) {
-        List<Complaint> complaints = new ArrayList<>();
-        for (BadRequest.FieldViolation violation : Connection.violations(failure)) {
-            Spelling spelling = type.spell(FieldPath.of(violation.getField()), config);
-            complaints.add(Planner.complaint(
-                    spelling,
-                    violation.getDescription().replace("'" + violation.getField() + "'", "'" + spelling.name() + "'")));
-        }
-        if (!complaints.isEmpty()) {
-            return complaints;
-        }
-        return List.of(
-                switch (failure.getStatus().getCode()) {
-                    case DEADLINE_EXCEEDED ->
-                        new Complaint(
-                                "Timed out",
-                                "The server has not finished, and goes on working. Raise the limit in a timeouts block if it needs longer."
-                                        + lastError(state),
-                                FieldPath.ROOT);
-                    case CANCELLED ->
-                        new Complaint(
-                                "Interrupted",
-                                "The server goes on with any change that it had accepted.",
-                                FieldPath.ROOT);
-                    case ALREADY_EXISTS ->
-                        new Complaint(
-                                "Already exists",
-                                session.connection().explain(failure)
-                                        + ". Give it another name, or adopt it with `terraform import ADDRESS PATH`."
-                                        + templateAdvice(),
-                                FieldPath.ROOT);
-                    case FAILED_PRECONDITION ->
-                        new Complaint(
-                                "The Drover server refused",
-                                session.connection().explain(failure) + templateAdvice(),
-                                FieldPath.ROOT);
-                    default ->
-                        new Complaint(
-                                "The call to the Drover server failed",
-                                session.connection().explain(failure),
-                                FieldPath.ROOT);
-                });
-    }
-
-    private String templateAdvice() {
-        return type.schema().members().stream().anyMatch(member -> member.name().equals("name_prefix"))
-                ? "\n\nTo replace one that is in use, give it name_prefix in place of name, and lifecycle { create_before_destroy = true }."
-                : "";
-    }
-
-    private String lastError(Value state) {
-        if (!type.kind().equals(Kinds.GROUP) || state.isNull()) {
-            return "";
-        }
-        try {
-            return session.within(
-                    READ_TIMEOUT,
-                    () -> session.connection().instancesOf(path(state)).stream()
-                            .filter(ManagedInstance::hasLastAttempt)
-                            .map(instance -> "\n\nThe last error of " + instance.getName() + ": "
-                                    + instance.getLastAttempt().getErrors(0).getMessage())
-                            .findFirst()
-                            .orElse(""));
-        } catch (StatusRuntimeException e) {
-            return "\n\n" + session.connection().explain(e);
-        }
     }
 
     private Resources<T> api() {
         return session.connection().resources(type.kind().prototype());
     }
 
-    private static String path(Value state) {
+    static String path(Value state) {
         return state.get("id").textOrEmpty();
     }
 

@@ -136,7 +136,11 @@ public final class Reconciler {
                         requireNonNullElse(fleet.loads.find(path), EmulatedLoad.getDefaultInstance()))
                 .filter(_ -> fleet.server().getEmulated());
         GroupLoad load = new GroupLoad(
-                state, fleet.instancesOf(path).values(), fleet.samples.of(path), fleet.backendsOf(path), emulated);
+                state.getTargetSize(),
+                fleet.instancesOf(path).values(),
+                fleet.samples.of(path),
+                fleet.backendsOf(path),
+                emulated);
         AutoscalerState before = requireNonNullElse(
                 fleet.autoscalerStates.find(autoscaler.getPath()), AutoscalerState.getDefaultInstance());
         Sizer.Result result = new Sizer(policy, group, state.getTargetSize(), wake)

@@ -55,7 +55,7 @@ record RunFiles(Path run) {
             return List.of();
         }
         return MoreFiles.listFiles(instance).stream()
-                .filter(file -> file.getFileName().toString().startsWith(RUN_PREFIX))
+                .filter(file -> file.getFileName().toString().matches(RUN_PREFIX + "\\d+"))
                 .map(RunFiles::new)
                 .toList();
     }

@@ -190,10 +190,6 @@ final class Draft {
                 .build());
     }
 
-    Reason reason(Reason.Cause cause, Reason.Rule rule) {
-        return Reason.newBuilder().setCause(cause).setRule(rule).build();
-    }
-
     void waitForRoom() {
         waitsForRoom = true;
     }

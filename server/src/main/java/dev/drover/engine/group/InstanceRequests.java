@@ -100,7 +100,7 @@ public final class InstanceRequests {
     }
 
     private void act(Instance instance, int intended) {
-        Reason named = draft.reason(Reason.Cause.REQUEST, Reason.Rule.NAMED);
+        Reason named = Reasons.of(Reason.Cause.REQUEST, Reason.Rule.NAMED);
         switch (request.getVerb()) {
             case DELETE, ABANDON -> {
                 // A superseded instance has already given its place to another.
@@ -148,7 +148,7 @@ public final class InstanceRequests {
                 draft.state,
                 instance.getRole(),
                 draft.snapshot.autoscaled() && Instances.isServingMember(instance) ? -1 : 0);
-        lifecycle.delete(instance, draft.reason(Reason.Cause.RETIREMENT, Reason.Rule.NAMED));
+        lifecycle.delete(instance, Reasons.of(Reason.Cause.RETIREMENT, Reason.Rule.NAMED));
     }
 
     private void applyUpdates(Instance instance, int intended) {

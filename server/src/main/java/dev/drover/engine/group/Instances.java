@@ -2,7 +2,6 @@ package dev.drover.engine.group;
 
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
-import dev.drover.resources.MachineTypes;
 import dev.drover.resources.Paths;
 import dev.drover.state.GroupState;
 import dev.drover.state.Instance;
@@ -56,10 +55,6 @@ public final class Instances {
                         .getProperties()
                         .getMachineType()
                 : instance.getMachineType();
-    }
-
-    public static int cores(Instance instance, GroupState state) {
-        return instance.hasClaim() ? instance.getClaim().getCpus() : MachineTypes.cores(machineType(instance, state));
     }
 
     /** Whether its driver may have something of it running. */

@@ -149,13 +149,14 @@ final class Lifecycle {
         if (instance.getPhase() == Phase.STOPPING) {
             return instance;
         }
-        if (failed
-                || ending == Ending.ABANDON
-                || (instance.getPhase() != Phase.RUNNING && instance.getPhase() != Phase.DRAINING)) {
+        // It may have taken a job before its driver reported the start.
+        boolean atWork =
+                instance.getPhase() == Phase.RUNNING || (instance.getPhase() == Phase.STARTING && instance.getBusy());
+        if (failed || ending == Ending.ABANDON || (!atWork && instance.getPhase() != Phase.DRAINING)) {
             int grace = draft.spec.getDrainPolicy().getStopGraceSec();
             return stop(instance, failed ? Math.min(grace, GRACE_AFTER_FAILURE_SEC) : grace);
         }
-        if (instance.getPhase() == Phase.RUNNING) {
+        if (atWork) {
             Duration balancers =
                     published ? draft.snapshot.surroundings().balancerDraining(draft.spec.getPath()) : Duration.ZERO;
             instance.setPhase(Phase.DRAINING)

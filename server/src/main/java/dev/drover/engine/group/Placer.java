@@ -24,11 +24,7 @@ import java.util.stream.Stream;
 final class Placer {
     record Choice(String zone, Rule rule, int zoneSize) {
         Reason reason(Reason.Cause cause) {
-            return Reason.newBuilder()
-                    .setCause(cause)
-                    .setRule(rule)
-                    .setZoneSize(zoneSize)
-                    .build();
+            return Reasons.of(cause, rule, zoneSize);
         }
     }
 

@@ -49,7 +49,13 @@ final class Repairs {
     }
 
     void repair() {
-        draft.where(instance -> instance.getPhase() == Phase.CRASHED).forEach(this::retry);
+        for (Instance exited : draft.where(instance -> instance.getPhase() == Phase.CRASHED)) {
+            if (hasFinished(exited)) {
+                startAnew(exited);
+            } else {
+                retry(exited);
+            }
+        }
         draft.where(instance -> holdsRoom(instance)
                         && draft.room.zone(instance.getZone()).getDown())
                 .forEach(instance -> evict(instance, Errors.zoneDown(instance.getZone())));
@@ -73,24 +79,7 @@ final class Repairs {
 
     /** It keeps its room, so that another group cannot take the place that it is about to need. */
     private void retry(Instance crashed) {
-        if (hasFinished(crashed)) {
-            Instance finished = Instances.withoutRun(crashed)
-                    .setPhase(Phase.WAITING)
-                    .clearLastError()
-                    .clearFailures()
-                    .build();
-            if (GroupRules.repairs(draft.spec)) {
-                lifecycle.renew(
-                        finished,
-                        InstanceAction.Value.RECREATING,
-                        draft.isStateful(finished) || finished.getSuperseded()
-                                ? finished.getRevision()
-                                : intended.get().applyAsInt(finished));
-            } else {
-                leaveStopped(finished);
-            }
-            return;
-        }
+
         draft.recordError(crashed, crashed.getLastError());
         boolean ran = crashed.getRunningSince() != 0;
         boolean steady = ran && draft.now() - crashed.getRunningSince() >= STEADY_RUN.toMillis();
@@ -110,6 +99,23 @@ final class Repairs {
         return instance.getExitedCleanly()
                 && (instance.getHasWorked()
                         || (instance.getRunningSince() != 0 && instance.getProbationUntil() <= draft.now()));
+    }
+
+    private void startAnew(Instance exited) {
+        Instance finished = Instances.withoutRun(exited)
+                .setPhase(Phase.WAITING)
+                .clearLastError()
+                .clearFailures()
+                .build();
+        if (GroupRules.repairs(draft.spec)) {
+            boolean keepsVersion = draft.isStateful(finished) || finished.getSuperseded();
+            lifecycle.renew(
+                    finished,
+                    InstanceAction.Value.RECREATING,
+                    keepsVersion ? finished.getRevision() : intended.get().applyAsInt(finished));
+        } else {
+            leaveStopped(finished);
+        }
     }
 
     private void leaveStopped(Instance instance) {

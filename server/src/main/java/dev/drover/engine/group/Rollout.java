@@ -1,5 +1,6 @@
 package dev.drover.engine.group;
 
+import static java.util.Comparator.comparing;
 import static java.util.stream.Collectors.groupingBy;
 
 import com.google.common.collect.Comparators;
@@ -34,21 +35,9 @@ final class Rollout {
         ToIntFunction<Instance> intended = draft.revisions.intended(draft.serving());
         List<Instance> behind = draft.where(
                 instance -> Instances.isMember(instance) && instance.getRevision() != intended.applyAsInt(instance));
-        if (!behind.isEmpty() && GroupRules.rollsOut(draft.spec)) {
-            UpdatePolicy policy = draft.spec.getUpdatePolicy();
-            Map<String, List<Instance>> serving = draft.serving().stream().collect(groupingBy(Instance::getZone));
-            Map<String, Budget> budgets = new HashMap<>();
-            serving.forEach((zone, members) -> budgets.put(zone, new Budget(draft, zone, members)));
-            for (Instance instance : behind) {
-                int revision = intended.applyAsInt(instance);
-                Level level = Comparators.max(
-                        draft.revisions.disruption(instance.getRevision(), revision), policy.getMinimalAction());
-                if (level.compareTo(policy.getMostDisruptiveAllowedAction()) <= 0) {
-                    updateWithin(budgets.get(instance.getZone()), instance, revision, level);
-                }
-            }
-        }
-        if (!GroupRules.rollsOut(draft.spec)) {
+        if (GroupRules.rollsOut(draft.spec)) {
+            rollOut(behind, intended);
+        } else {
             // One that has never worked is still being created, and new instances get the current version.
             behind.stream()
                     .filter(instance -> instance.getIncarnation() == 0
@@ -61,6 +50,27 @@ final class Rollout {
                         ? instance.getRevision() != stillIntended.applyAsInt(instance)
                         : instance.getRemoval().getCause() == Reason.Cause.UPDATE)
                 .isEmpty());
+    }
+
+    /** Idle instances first, so that the budgets are not spent on waiting for jobs to end. */
+    private void rollOut(List<Instance> behind, ToIntFunction<Instance> intended) {
+        if (behind.isEmpty()) {
+            return;
+        }
+        UpdatePolicy policy = draft.spec.getUpdatePolicy();
+        Map<String, Budget> budgets = new HashMap<>();
+        draft.serving().stream()
+                .collect(groupingBy(Instance::getZone))
+                .forEach((zone, members) -> budgets.put(zone, new Budget(draft, zone, members)));
+        for (Instance instance :
+                behind.stream().sorted(comparing(Instance::getBusy)).toList()) {
+            int revision = intended.applyAsInt(instance);
+            Level level = Comparators.max(
+                    draft.revisions.disruption(instance.getRevision(), revision), policy.getMinimalAction());
+            if (level.compareTo(policy.getMostDisruptiveAllowedAction()) <= 0) {
+                updateWithin(budgets.get(instance.getZone()), instance, revision, level);
+            }
+        }
     }
 
     private void updateWithin(@Nullable Budget budget, Instance instance, int revision, Level level) {
@@ -88,7 +98,7 @@ final class Rollout {
         }
     }
 
-    /** Whether taking it down costs nothing, so that a good version can displace a broken one. An ordinary repair is not that. */
+    /** Whether taking it down costs nothing, so that a good version can displace a broken one. */
     private boolean isExpendable(Instance instance) {
         if (instance.getRole() != Instance.Role.SERVING) {
             return true;
@@ -119,7 +129,7 @@ final class Rollout {
     /** Updates one instance now, whatever the budgets. */
     void update(Instance instance, int revision, Level level, boolean surge) {
         if (substitutes(instance, level)) {
-            Reason placement = draft.reason(Reason.Cause.UPDATE, Reason.Rule.SAME_ZONE);
+            Reason placement = Reasons.of(Reason.Cause.UPDATE, Reason.Rule.SAME_ZONE);
             substitutions.replace(
                     instance, new Launcher(draft).fresh(instance.getZone(), revision, placement), removal(), surge);
         } else if (level.compareTo(Level.REFRESH) <= 0) {
@@ -133,7 +143,7 @@ final class Rollout {
     }
 
     private Reason removal() {
-        return draft.reason(Reason.Cause.UPDATE, Reason.Rule.OLD_VERSION);
+        return Reasons.of(Reason.Cause.UPDATE, Reason.Rule.OLD_VERSION);
     }
 
     /** An instance with no run gets its config when it starts. */

@@ -81,13 +81,13 @@ final class Substitutions {
     /** Instances outside the group's zones are replaced before they go. */
     void evacuate() {
         List<String> zones = draft.zones();
-        Reason why = draft.reason(Reason.Cause.ZONE_REMOVED, Reason.Rule.OUTSIDE_ZONES);
+        Reason why = Reasons.of(Reason.Cause.ZONE_REMOVED, Reason.Rule.OUTSIDE_ZONES);
         for (Instance substitute :
                 draft.where(instance -> !instance.getReplaces().isEmpty())) {
             standIn(draft, substitute)
                     .filter(old -> old.getRemoval().equals(why) && zones.contains(old.getZone()))
                     .ifPresent(old ->
-                            cancel(substitute, old, draft.reason(Reason.Cause.ZONE_REMOVED, Reason.Rule.NOT_RUNNING)));
+                            cancel(substitute, old, Reasons.of(Reason.Cause.ZONE_REMOVED, Reason.Rule.NOT_RUNNING)));
         }
         List<Instance> outside =
                 draft.where(instance -> Instances.isMember(instance) && !zones.contains(instance.getZone()));

@@ -21,11 +21,7 @@ import java.util.function.ToIntFunction;
 final class Victims {
     record Choice(Instance instance, Rule rule, int zoneSize) {
         Reason reason(Reason.Cause cause) {
-            return Reason.newBuilder()
-                    .setCause(cause)
-                    .setRule(rule)
-                    .setZoneSize(zoneSize)
-                    .build();
+            return Reasons.of(cause, rule, zoneSize);
         }
     }
 

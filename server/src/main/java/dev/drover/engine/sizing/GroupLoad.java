@@ -1,7 +1,6 @@
 package dev.drover.engine.sizing;
 
 import dev.drover.state.EmulatedLoad;
-import dev.drover.state.GroupState;
 import dev.drover.state.Instance;
 import dev.drover.state.Series;
 import dev.drover.v1.Backend;
@@ -16,7 +15,7 @@ import java.util.Optional;
  * @param emulated present in an emulator
  */
 public record GroupLoad(
-        GroupState state,
+        int targetSize,
         Collection<Instance> instances,
         Collection<Series> series,
         List<Backend> backends,

@@ -34,7 +34,7 @@ public final class Signals {
         this.policy = policy;
         this.load = load;
         this.wake = wake;
-        ballots = new Ballots(load.state().getTargetSize());
+        ballots = new Ballots(load.targetSize());
         serving = load.instances().stream().filter(Instances::isServing).toList();
     }
 
@@ -57,7 +57,8 @@ public final class Signals {
     }
 
     private Vote.Builder cpu(double target) {
-        ToDoubleFunction<Instance> perCore = instance -> 1.0 / Instances.cores(instance, load.state());
+        ToDoubleFunction<Instance> perCore =
+                instance -> 1.0 / instance.getClaim().getCpus();
         List<Ballots.Share> shares = load.emulated()
                 .map(emulated -> spread(emulated.getCpu(), perCore))
                 .orElseGet(() -> measured(series(MetricRules.CPU), CustomMetric.Type.GAUGE, perCore));
@@ -169,9 +170,7 @@ public final class Signals {
                             total.apply(Sample::getRunning).orElseThrow(),
                             metric.getUtilizationTarget());
                     // Samples from before the instances ran say nothing about how many are too many.
-                    int least = value >= metric.getUtilizationTarget()
-                            ? load.state().getTargetSize()
-                            : 0;
+                    int least = value >= metric.getUtilizationTarget() ? load.targetSize() : 0;
                     return vote.setSize(Math.max(vote.getSize(), Math.max(least, value > 0 ? 1 : 0)))
                             .setValue(value);
                 })
