@@ -54,7 +54,9 @@ final class ExplainCommand implements Runnable {
         List<String> parts = new ArrayList<>();
         parts.add("%s at %s: target size %d, %d running."
                 .formatted(explanation.getGroup().getName(), explanation.getNow(), status.getTargetSize(), running));
-        if (explanation.hasAutoscaler()) {
+        if (status.getDeleting()) {
+            parts.add("It is being deleted, and goes when its instances have.");
+        } else if (explanation.hasAutoscaler()) {
             describe(explanation, parts);
         } else {
             parts.add("It has no autoscaler, so its size changes only when it is told to.");
@@ -165,10 +167,12 @@ final class ExplainCommand implements Runnable {
     }
 
     private static String number(double value) {
-        return BigDecimal.valueOf(value)
-                .setScale(3, java.math.RoundingMode.HALF_UP)
-                .stripTrailingZeros()
-                .toPlainString();
+        return value < 1e15
+                ? BigDecimal.valueOf(value)
+                        .setScale(3, java.math.RoundingMode.HALF_UP)
+                        .stripTrailingZeros()
+                        .toPlainString()
+                : Double.toString(value);
     }
 
     private static <T> List<T> first(List<T> items) {

@@ -2,7 +2,9 @@ package dev.drover.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.drover.v1.InstanceGroupManager;
+import dev.drover.resources.AutoscalerRules;
+import dev.drover.v1.Explanation;
+import dev.drover.v1.GetRequest;
 import dev.drover.v1.SetLoadRequest;
 import java.util.Map;
 import java.util.Optional;
@@ -38,9 +40,15 @@ final class LoadCommand {
                     .putAllMetrics(requireNonNullElse(metrics, Map.of()));
             Optional.ofNullable(cpu).ifPresent(request::setCpu);
             var _ = server.emulator().setLoad(request.build());
-            InstanceGroupManager after =
-                    server.resources(InstanceGroupManager.getDefaultInstance()).get(request.getPath());
-            output.result(after, "The target size is " + after.getStatus().getTargetSize() + ".");
+            Explanation after = server.scaling()
+                    .explain(GetRequest.newBuilder().setPath(request.getPath()).build());
+            output.result(
+                    after.getGroup(),
+                    "The target size is " + after.getGroup().getStatus().getTargetSize() + ".");
+            request.getMetricsMap().keySet().stream()
+                    .filter(metric ->
+                            !AutoscalerRules.reads(after.getAutoscaler().getAutoscalingPolicy(), metric))
+                    .forEach(metric -> output.remark("No signal of this group reads the metric " + metric + "."));
         });
     }
 }

@@ -74,14 +74,7 @@ public final class Publications {
                         at.loop().counters(),
                         fleet.groups.all().stream()
                                 .map(group -> new GroupFigures(
-                                        groups.view(group.getPath()),
-                                        fleet
-                                                .autoscalerOf(group.getPath())
-                                                .map(autoscaler -> fleet.autoscalerStates.find(autoscaler.getPath()))
-                                                .stream()
-                                                .mapToInt(state -> state.getRecommendation()
-                                                        .getSize())
-                                                .findFirst()))
+                                        groups.view(group.getPath()), fleet.recommendedSize(group.getPath())))
                                 .toList()));
     }
 }

@@ -6,6 +6,7 @@ import dev.drover.control.state.Fleet;
 import dev.drover.engine.group.GroupViews;
 import dev.drover.engine.group.Instances;
 import dev.drover.engine.sizing.SizeChanges;
+import dev.drover.resources.AutoscalerRules;
 import dev.drover.resources.MetricFilter;
 import dev.drover.resources.MetricRules;
 import dev.drover.resources.Paths;
@@ -14,7 +15,6 @@ import dev.drover.state.GroupState;
 import dev.drover.state.Instance;
 import dev.drover.state.Series;
 import dev.drover.v1.AutoscalingPolicy;
-import dev.drover.v1.CustomMetric;
 import dev.drover.v1.Explanation;
 import dev.drover.v1.InstanceGroupManager;
 import dev.drover.v1.WriteMetricRequest;
@@ -79,7 +79,9 @@ public final class ScalingOperations {
                                         sample.getInstance(),
                                         "The group has no such instance. Give one's name, or none for a per-group metric.");
                             }
-                            if (!isRead(path, sample)) {
+                            AutoscalingPolicy policy = fleet.policyOf(path);
+                            refuseWithoutInstance(policy, sample);
+                            if (!AutoscalerRules.reads(policy, sample.getMetric())) {
                                 response.setWarning(
                                         "No signal of this group reads the metric " + sample.getMetric() + ".");
                             }
@@ -88,6 +90,7 @@ public final class ScalingOperations {
                                     .setMetric(sample.getMetric())
                                     .setInstance(sample.getInstance())
                                     .putAllLabels(sample.getLabelsMap())
+                                    .setPushed(true)
                                     .build();
                             fleet.addSample(
                                     series, sample.getValue(), at.timeline().now());
@@ -102,22 +105,17 @@ public final class ScalingOperations {
                         response::build);
     }
 
-    private boolean isRead(String group, WriteMetricRequest sample) {
-        AutoscalingPolicy policy = fleet.policyOf(group);
-        for (CustomMetric metric : policy.getCustomMetricUtilizationsList()) {
-            if (metric.getMetric().equals(sample.getMetric())) {
-                if (MetricFilter.of(metric).isPerInstance(metric)
-                        && sample.getInstance().isEmpty()) {
-                    throw Refusal.invalid(
-                            "instance",
-                            null,
-                            "The autoscaler reads this metric per instance. Name the instance, or make the"
-                                    + " metric per-group with single_instance_assignment or the filter resource.type = \"global\".");
-                }
-                return true;
-            }
+    private static void refuseWithoutInstance(AutoscalingPolicy policy, WriteMetricRequest sample) {
+        boolean perInstance = policy.getCustomMetricUtilizationsList().stream()
+                .anyMatch(metric -> metric.getMetric().equals(sample.getMetric())
+                        && MetricFilter.of(metric).isPerInstance(metric));
+        if (perInstance && sample.getInstance().isEmpty()) {
+            throw Refusal.invalid(
+                    "instance",
+                    null,
+                    "The autoscaler reads this metric per instance. Name the instance, or make the"
+                            + " metric per-group with single_instance_assignment or the filter resource.type = \"global\".");
         }
-        return policy.hasLoadBalancingUtilization() && sample.getMetric().equals(MetricRules.REQUEST_RATE);
     }
 
     public CompletableFuture<Explanation> explain(String path) {

@@ -123,7 +123,10 @@ final class Routes {
         String text = new String(body, UTF_8).strip();
         Double value = body.length > LARGEST_BODY ? null : Numbers.parse(text).orElse(null);
         if (value == null) {
-            throw Refusal.invalid("value", text, "Send one number as the body, as in `curl -d 12.5`.");
+            throw Refusal.invalid(
+                    "value",
+                    text,
+                    "Send a finite number of 0 or more as the body, as in `curl -d 12.5`. If the value is not known, send nothing.");
         }
         return WriteMetricRequest.newBuilder().setMetric(metric).setValue(value).putAllLabels(labels);
     }

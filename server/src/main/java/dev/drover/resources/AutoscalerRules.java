@@ -26,6 +26,13 @@ public final class AutoscalerRules implements Kind.Rules<Autoscaler> {
                 || policy.getScalingSchedulesCount() > 0;
     }
 
+    /** Whether a signal reads a metric. */
+    public static boolean reads(AutoscalingPolicy policy, String metric) {
+        return (policy.hasLoadBalancingUtilization() && metric.equals(MetricRules.REQUEST_RATE))
+                || policy.getCustomMetricUtilizationsList().stream()
+                        .anyMatch(each -> each.getMetric().equals(metric));
+    }
+
     public static Duration stabilization(AutoscalingPolicy policy) {
         return Duration.ofSeconds(
                 policy.hasStabilizationPeriodSec()

@@ -96,11 +96,10 @@ public final class Reconciler {
         String path = due.first();
         Wake wake = new Wake(timeline.now());
         int mark = fleet.journal.size();
+        boolean again = false;
         try {
             InstanceGroupManager group = fleet.groups.find(path);
-            if (group != null) {
-                reconcile(group, wake);
-            }
+            again = group != null && reconcile(group, wake);
         } catch (RuntimeException e) {
             // One group's fault must not stop the others.
             LOG.error("The pass over {} failed and will be tried again", path, e);
@@ -108,19 +107,25 @@ public final class Reconciler {
             wake.reached(wake.now() + RETRY_AFTER_BUG_MILLIS);
         }
         due.remove(path);
+        if (again) {
+            due.add(path);
+        }
         wake.next().ifPresentOrElse(time -> timeline.at(path, time, () -> due.add(path)), () -> timeline.cancel(path));
     }
 
-    private void reconcile(InstanceGroupManager group, Wake wake) {
+    /** Returns whether it took an instance out of service, which the autoscaler has yet to see. */
+    private boolean reconcile(InstanceGroupManager group, Wake wake) {
         String path = group.getPath();
         fleet.samples.removeIf(
-                path, series -> wake.reached(series.getUpdatedAt() + Samples.RETENTION) || isOfAGoneInstance(series));
+                path, series -> Samples.canForget(series, fleet.policyOf(path), wake) || isOfAGoneInstance(series));
         fleet.autoscalerOf(path).ifPresent(autoscaler -> autoscale(group, autoscaler, wake));
         Plan plan = GroupPass.plan(fleet.snapshot(path), wake, random);
         write(group, plan);
         if (plan.state().getDeleting() && fleet.instancesOf(path).isEmpty()) {
             fleet.removeGroup(path);
         }
+        return plan.steps().stream().anyMatch(Plan.Step::endsService)
+                && fleet.autoscalerOf(path).isPresent();
     }
 
     private boolean isOfAGoneInstance(Series series) {
@@ -135,14 +140,15 @@ public final class Reconciler {
         Optional<EmulatedLoad> emulated = Optional.of(
                         requireNonNullElse(fleet.loads.find(path), EmulatedLoad.getDefaultInstance()))
                 .filter(_ -> fleet.server().getEmulated());
+        AutoscalerState before = requireNonNullElse(
+                fleet.autoscalerStates.find(autoscaler.getPath()), AutoscalerState.getDefaultInstance());
         GroupLoad load = new GroupLoad(
                 state.getTargetSize(),
+                before.getShrunkAt(),
                 fleet.instancesOf(path).values(),
                 fleet.samples.of(path),
                 fleet.backendsOf(path),
                 emulated);
-        AutoscalerState before = requireNonNullElse(
-                fleet.autoscalerStates.find(autoscaler.getPath()), AutoscalerState.getDefaultInstance());
         Sizer.Result result = new Sizer(policy, group, state.getTargetSize(), wake)
                 .evaluate(before, new Signals(policy, load, wake).votes());
 

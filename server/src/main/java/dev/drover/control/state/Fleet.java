@@ -52,6 +52,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -207,9 +208,21 @@ public final class Fleet implements Surroundings {
                 .orElse(0));
     }
 
+    public OptionalInt recommendedSize(String group) {
+        return autoscalerOf(group).map(autoscaler -> autoscalerStates.find(autoscaler.getPath())).stream()
+                .mapToInt(state -> state.getRecommendation().getSize())
+                .findFirst();
+    }
+
     public GroupSnapshot snapshot(String group) {
         return new GroupSnapshot(
-                groups.get(group), groupStates.get(group), instancesOf(group), isAutoscaled(group), this);
+                groups.get(group),
+                groupStates.get(group),
+                instancesOf(group),
+                isAutoscaled(group)
+                        ? OptionalInt.of(recommendedSize(group).orElse(Integer.MAX_VALUE))
+                        : OptionalInt.empty(),
+                this);
     }
 
     public void addSample(Series series, double value, long now) {

@@ -58,7 +58,7 @@ public final class SampleBook {
             throw new Refusal(
                     Refusal.Code.CONDITION_NOT_MET,
                     "The group already has " + MOST_SERIES
-                            + " series. Use fewer labels; a series is forgotten after 10 minutes of silence.");
+                            + " series. Use fewer labels; a series is forgotten 10 minutes after it last said 0.");
         }
         table.put(key, Samples.append(series == null || series.hasFault() ? identity : series, sample));
     }

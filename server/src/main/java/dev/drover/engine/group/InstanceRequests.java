@@ -144,10 +144,10 @@ public final class InstanceRequests {
             lifecycle.renew(instance, InstanceAction.Value.RECREATING, intended);
             return;
         }
-        Sizes.change(
-                draft.state,
-                instance.getRole(),
-                draft.snapshot.autoscaled() && Instances.isServingMember(instance) ? -1 : 0);
+        boolean spare = Instances.isServingMember(instance)
+                && draft.state.getTargetSize()
+                        > draft.snapshot.recommendedSize().orElse(Integer.MAX_VALUE);
+        Sizes.change(draft.state, instance.getRole(), spare ? -1 : 0);
         lifecycle.delete(instance, Reasons.of(Reason.Cause.RETIREMENT, Reason.Rule.NAMED));
     }
 
@@ -175,6 +175,12 @@ public final class InstanceRequests {
                     instance.getName(),
                     "This needs an instance that is " + (role == Role.SERVING ? "stopped or suspended" : "running")
                             + ". Leave it out, or wait for its current action.");
+        }
+        if (role == Role.SUSPENDED_STANDBY && instance.getBusy()) {
+            throw Refusal.invalid(
+                    "instances",
+                    instance.getName(),
+                    "It is busy, and suspending it would freeze its job. Wait until it is idle, or stop it.");
         }
         Sizes.change(draft.state, instance.getRole(), -1);
         Sizes.change(draft.state, role, 1);

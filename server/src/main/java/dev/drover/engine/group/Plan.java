@@ -21,7 +21,11 @@ public record Plan(
         List<Release> releases,
         boolean waitsForRoom) {
     /** An instance before and after the pass; null is no instance. */
-    public record Step(@Nullable Instance before, @Nullable Instance after) {}
+    public record Step(@Nullable Instance before, @Nullable Instance after) {
+        public boolean endsService() {
+            return before != null && Instances.isServing(before) && (after == null || !Instances.isServing(after));
+        }
+    }
 
     public record Release(String reservation, long freeAt) {}
 }

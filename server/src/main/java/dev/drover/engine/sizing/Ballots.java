@@ -12,9 +12,10 @@ final class Ballots {
      * One running instance's share of a signal.
      *
      * @param value empty if it has reported nothing
+     * @param sinceShrink the same since the last scale-in, whose instances' load it has had to take on
      * @param settled the same since its initialization ended; empty until then
      */
-    record Share(OptionalDouble value, OptionalDouble settled) {}
+    record Share(OptionalDouble value, OptionalDouble sinceShrink, OptionalDouble settled) {}
 
     /** 3 * 0.8 / 0.6 is a little over 4 in doubles. */
     private static final double EPSILON = 1e-9;
@@ -40,10 +41,10 @@ final class Ballots {
         double settled =
                 shares.stream().mapToDouble(share -> share.settled().orElse(0)).sum();
         double all = shares.stream()
-                .mapToDouble(share -> share.value().orElse(target))
+                .mapToDouble(share -> share.sinceShrink().orElse(target))
                 .sum();
         Vote.Builder vote = twoSided(settled, all, target).setValue(mean.getAsDouble());
-        return Optional.of(keepingOne(vote));
+        return Optional.of(keepingOne(holdingIfLoaded(vote)));
     }
 
     /** @param settled the load on the initialized instances, and {@code all} on every one */
@@ -54,6 +55,18 @@ final class Ballots {
                 .setSize(out > currentSize ? out : Math.min(currentSize, in))
                 .setHeldByInitialization(out <= currentSize && in > currentSize)
                 .setTarget(target);
+    }
+
+    /** While the instances that run are at their target, those that do not run yet are not spare. */
+    Vote.Builder holdingIfLoaded(Vote.Builder vote) {
+        return vote.getValue() >= vote.getTarget() ? vote.setSize(Math.max(vote.getSize(), currentSize)) : vote;
+    }
+
+    /** Part of a sum is a lower bound: enough to grow on, but not to shrink on. */
+    Vote.Builder atLeast(Optional<Vote.Builder> partial, Vote.Builder missing) {
+        return partial.filter(vote -> vote.getSize() > currentSize)
+                .map(vote -> vote.setProblem(missing.getProblem()))
+                .orElse(missing);
     }
 
     /** A signal that needs an instance in order to measure anything never takes the last one. */

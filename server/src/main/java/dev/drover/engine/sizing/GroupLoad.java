@@ -11,11 +11,13 @@ import java.util.Optional;
 /**
  * A group's instances, and all that has been measured about them.
  *
+ * @param shrunkAt when the autoscaler last lowered the size
  * @param backends the group's entry in each backend service that it is in
  * @param emulated present in an emulator
  */
 public record GroupLoad(
         int targetSize,
+        long shrunkAt,
         Collection<Instance> instances,
         Collection<Series> series,
         List<Backend> backends,

@@ -36,6 +36,13 @@ final class PeakWindows {
         return record(record(window, size, period, wake), window.getCurrent(), period, wake);
     }
 
+    /** So that raising the maximum again does not bring back a size that nothing asks for. */
+    static PeakWindow capped(PeakWindow window, int maximum) {
+        PeakWindow.Builder capped = window.toBuilder().setCurrent(Math.min(window.getCurrent(), maximum));
+        capped.getPeaksBuilderList().forEach(peak -> peak.setSize(Math.min(peak.getSize(), maximum)));
+        return capped.build();
+    }
+
     static int peak(PeakWindow window) {
         return window.getPeaksCount() == 0
                 ? window.getCurrent()

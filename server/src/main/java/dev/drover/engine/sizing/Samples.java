@@ -3,9 +3,11 @@ package dev.drover.engine.sizing;
 import com.google.common.collect.Iterables;
 import dev.drover.engine.Wake;
 import dev.drover.engine.group.Instances;
+import dev.drover.resources.AutoscalerRules;
 import dev.drover.state.Instance;
 import dev.drover.state.Sample;
 import dev.drover.state.Series;
+import dev.drover.v1.AutoscalingPolicy;
 import dev.drover.v1.CustomMetric;
 import java.time.Duration;
 import java.util.Collection;
@@ -17,8 +19,8 @@ import java.util.function.ToDoubleFunction;
 public final class Samples {
     /** A sample counts for this long. */
     static final long WINDOW = Duration.ofMinutes(2).toMillis();
-    /** A series that has had no sample for this long is forgotten. */
-    public static final long RETENTION = Duration.ofMinutes(10).toMillis();
+    /** A series that has had no sample for this long is silent. */
+    private static final long RETENTION = Duration.ofMinutes(10).toMillis();
 
     private Samples() {}
 
@@ -52,12 +54,26 @@ public final class Samples {
                 .build();
     }
 
-    /** The latest value, while it is fresh. */
-    static OptionalDouble latest(Series series, Wake wake) {
-        List<Sample> samples = series.getSamplesList();
-        return !samples.isEmpty() && isFresh(samples.getLast(), wake)
-                ? OptionalDouble.of(samples.getLast().getValue())
-                : OptionalDouble.empty();
+    static boolean isSilent(Series series, Wake wake) {
+        return wake.reached(series.getUpdatedAt() + RETENTION);
+    }
+
+    /** Not while it is a part of a signal's sum that was last above 0: the rest of the sum would pass for a fall in load. */
+    public static boolean canForget(Series series, AutoscalingPolicy policy, Wake wake) {
+        return isSilent(series, wake)
+                && !(series.getPushed()
+                        && series.getInstance().isEmpty()
+                        && series.getSamplesList().getLast().getValue() > 0
+                        && AutoscalerRules.reads(policy, series.getMetric()));
+    }
+
+    /** The same as {@link #read} gives, from the newest sample or step alone. */
+    static OptionalDouble readNewest(Series series, CustomMetric.Type type, Wake wake) {
+        int needed = type == CustomMetric.Type.DELTA_PER_SECOND || type == CustomMetric.Type.DELTA_PER_MINUTE ? 2 : 1;
+        int count = series.getSamplesCount();
+        return count < needed
+                ? OptionalDouble.empty()
+                : read(series, type, series.getSamples(count - needed).getTime(), _ -> 1, wake);
     }
 
     /**

@@ -1,6 +1,6 @@
 package dev.drover.engine.sizing;
 
-import static java.util.stream.Collectors.groupingBy;
+import static java.util.Objects.requireNonNull;
 
 import dev.drover.engine.Wake;
 import dev.drover.engine.group.Instances;
@@ -19,8 +19,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
+import java.util.TreeMap;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
+import java.util.stream.Collectors;
 
 /** The votes of a policy's measured signals: CPU, load balancing and custom metrics. */
 public final class Signals {
@@ -28,14 +31,14 @@ public final class Signals {
     private final GroupLoad load;
     private final Wake wake;
     private final Ballots ballots;
-    private final List<Instance> serving;
+    private final Shares shares;
 
     public Signals(AutoscalingPolicy policy, GroupLoad load, Wake wake) {
         this.policy = policy;
         this.load = load;
         this.wake = wake;
         ballots = new Ballots(load.targetSize());
-        serving = load.instances().stream().filter(Instances::isServing).toList();
+        shares = new Shares(load, policy.getCoolDownPeriodSec(), wake);
     }
 
     public List<Vote> votes() {
@@ -59,11 +62,11 @@ public final class Signals {
     private Vote.Builder cpu(double target) {
         ToDoubleFunction<Instance> perCore =
                 instance -> 1.0 / instance.getClaim().getCpus();
-        List<Ballots.Share> shares = load.emulated()
-                .map(emulated -> spread(emulated.getCpu(), perCore))
-                .orElseGet(() -> measured(series(MetricRules.CPU), CustomMetric.Type.GAUGE, perCore));
-        return ballots.perInstance(shares, target)
-                .orElseGet(() -> serving.isEmpty()
+        List<Ballots.Share> used = load.emulated()
+                .map(emulated -> shares.spread(emulated.getCpu(), perCore))
+                .orElseGet(() -> shares.measured(series(MetricRules.CPU), CustomMetric.Type.GAUGE, perCore));
+        return ballots.perInstance(used, target)
+                .orElseGet(() -> used.isEmpty()
                         ? ballots.missing()
                         : ballots.missing(
                                 StatusDetail.Type.MISSING_CPU_DATA_POINTS,
@@ -95,110 +98,146 @@ public final class Signals {
                     StatusDetail.Type.UNSUPPORTED_MAX_RATE_LOAD_BALANCING_CONFIGURATION,
                     "A whole group's max_rate cannot drive autoscaling. Use max_rate_per_instance.");
         }
-        List<Series> series = series(MetricRules.REQUEST_RATE);
-        OptionalDouble rate = held(MetricRules.REQUEST_RATE)
-                .map(sample -> OptionalDouble.of(sample.getValue()))
-                .orElseGet(() -> series.isEmpty() && load.emulated().isPresent()
-                        ? OptionalDouble.of(0)
-                        : sum(series, each -> Samples.latest(each, wake)));
-        if (rate.isEmpty()) {
-            return ballots.missing(
-                    noData,
-                    fault(series)
-                            .map(StatusDetail::getMessage)
-                            .orElse("The metric " + MetricRules.REQUEST_RATE
-                                    + " has had no sample in the last 2 minutes."));
-        }
         double target = backend.getMaxRatePerInstance() * share;
-        Vote.Builder vote = Vote.newBuilder()
-                .setSize(Ballots.needed(rate.getAsDouble(), target))
-                .setValue(rate.getAsDouble() / Math.max(1, serving.size()))
-                .setTarget(target);
-        if (rate.getAsDouble() == 0) {
-            vote.getProblemBuilder().setType(noData).setMessage("The load balancer reports no traffic.");
+        List<Series> series = series(MetricRules.REQUEST_RATE);
+        Optional<Sample> held = held(MetricRules.REQUEST_RATE)
+                .or(() -> load.emulated().filter(_ -> series.isEmpty()).map(_ -> Sample.getDefaultInstance()));
+        Vote.Builder vote = ofSum(
+                MetricRules.REQUEST_RATE,
+                series,
+                series,
+                held,
+                (each, _) -> Samples.readNewest(each, CustomMetric.Type.GAUGE, wake),
+                total -> {
+                    double rate = total.applyAsDouble(_ -> 1);
+                    return ballots.keepingOne(Vote.newBuilder()
+                            .setSize(Ballots.needed(rate, target))
+                            .setValue(rate / Math.max(1, shares.servingCount()))
+                            .setTarget(target));
+                });
+        if (vote.hasProblem() || vote.getValue() == 0) {
+            vote.setProblem(StatusDetail.newBuilder()
+                    .setType(noData)
+                    .setMessage(
+                            vote.hasProblem()
+                                    ? vote.getProblem().getMessage()
+                                    : "The load balancer reports no traffic."));
         }
-        return ballots.keepingOne(vote);
+        return vote;
     }
 
     private Vote.Builder custom(CustomMetric metric) {
         MetricFilter filter = MetricFilter.of(metric);
         boolean perInstance = filter.isPerInstance(metric);
-        List<Series> all = series(metric.getMetric());
+        String name = metric.getMetric();
+        CustomMetric.Type type = metric.getUtilizationTargetType();
+        List<Series> all = series(name);
         List<Series> matching = all.stream()
                 .filter(each -> filter.matches(each.getLabelsMap())
                         && !(perInstance && each.getInstance().isEmpty()))
                 .toList();
-        Optional<Sample> held = held(metric.getMetric());
-        Optional<Vote.Builder> vote;
         if (perInstance) {
-            List<Ballots.Share> shares = held.map(sample -> spread(sample.getValue(), _ -> 1))
-                    .orElseGet(() -> measured(matching, metric.getUtilizationTargetType(), _ -> 1));
-            vote = ballots.perInstance(shares, metric.getUtilizationTarget());
-        } else {
-            vote = metric.hasSingleInstanceAssignment()
-                    ? assigned(metric, matching, held)
-                    : perGroup(metric, matching, held);
+            List<Ballots.Share> reported = held(name)
+                    .map(sample -> shares.spread(sample.getValue(), _ -> 1))
+                    .orElseGet(() -> shares.measured(matching, type, _ -> 1));
+            return ballots.perInstance(reported, metric.getUtilizationTarget())
+                    .orElseGet(() -> reported.isEmpty() ? ballots.missing() : whyMissing(name, all, matching));
         }
-        return vote.orElseGet(() ->
-                perInstance && serving.isEmpty() ? ballots.missing() : whyMissing(metric.getMetric(), all, matching));
+        if (metric.hasSingleInstanceAssignment()) {
+            // By the newest value, since work that is waiting should not wait for an average.
+            return ofSum(
+                    name,
+                    all,
+                    matching,
+                    held(name),
+                    (each, _) -> Samples.readNewest(each, type, wake),
+                    total -> assigned(total.applyAsDouble(_ -> 1), metric.getSingleInstanceAssignment()));
+        }
+        return ofSum(
+                name,
+                all,
+                matching,
+                held(name),
+                (each, weight) -> Samples.read(each, type, 0, weight, wake),
+                total -> perGroup(total, metric.getUtilizationTarget()));
     }
 
-    /** By the latest value, since work that is waiting should not wait for an average. */
-    private Optional<Vote.Builder> assigned(CustomMetric metric, List<Series> series, Optional<Sample> held) {
-        double each = metric.getSingleInstanceAssignment();
-        return held
-                .map(sample -> OptionalDouble.of(sample.getValue()))
-                .orElseGet(() -> sum(series, one -> Samples.latest(one, wake)))
-                .stream()
-                .mapToObj(value -> Vote.newBuilder()
-                        .setSize(Ballots.needed(value, each))
-                        .setValue(value)
-                        .setTarget(each))
-                .findFirst();
+    /** A per-group metric's value, with each sample multiplied by a weight. */
+    private interface Total extends ToDoubleFunction<ToDoubleFunction<Sample>> {}
+
+    private Vote.Builder ofSum(
+            String metric,
+            List<Series> all,
+            List<Series> matching,
+            Optional<Sample> held,
+            BiFunction<Series, ToDoubleFunction<Sample>, OptionalDouble> read,
+            Function<Total, Vote.Builder> vote) {
+        if (held.isPresent()) {
+            return vote.apply(weight -> held.get().getValue() * weight.applyAsDouble(held.get()));
+        }
+        Map<Boolean, List<Series>> byFreshness = matching.stream()
+                .collect(Collectors.partitioningBy(
+                        each -> read.apply(each, _ -> 1).isPresent()));
+        List<Series> fresh = requireNonNull(byFreshness.get(true));
+        List<Series> stale = requireNonNull(byFreshness.get(false));
+        Optional<Vote.Builder> partial = Optional.of(fresh)
+                .filter(_ -> !fresh.isEmpty())
+                .map(_ -> vote.apply(weight -> fresh.stream()
+                        .mapToDouble(each -> read.apply(each, weight).orElseThrow())
+                        .sum()));
+        return partial.filter(_ -> stale.isEmpty())
+                .orElseGet(() -> ballots.atLeast(partial, whyMissing(metric, all, stale)));
     }
 
-    /** Each sample is weighed by the instances that ran when it was taken, or the same samples would grow the group again and again. */
-    private Optional<Vote.Builder> perGroup(CustomMetric metric, List<Series> series, Optional<Sample> held) {
-        Function<ToDoubleFunction<Sample>, OptionalDouble> total = weight -> held.map(
-                        sample -> OptionalDouble.of(sample.getValue() * weight.applyAsDouble(sample)))
-                .orElseGet(() ->
-                        sum(series, each -> Samples.read(each, metric.getUtilizationTargetType(), 0, weight, wake)));
-        return total.apply(_ -> 1).stream()
-                .mapToObj(value -> {
-                    Vote.Builder vote = ballots.twoSided(
-                            total.apply(Sample::getInitialized).orElseThrow(),
-                            total.apply(Sample::getRunning).orElseThrow(),
-                            metric.getUtilizationTarget());
-                    // Samples from before the instances ran say nothing about how many are too many.
-                    int least = value >= metric.getUtilizationTarget() ? load.targetSize() : 0;
-                    return vote.setSize(Math.max(vote.getSize(), Math.max(least, value > 0 ? 1 : 0)))
-                            .setValue(value);
-                })
-                .findFirst();
+    /** An instance that is draining before a restart has a place in the size, but takes no work. */
+    private Vote.Builder assigned(double value, double each) {
+        long restarting = value == 0
+                ? 0
+                : load.instances().stream()
+                        .filter(instance -> Instances.isServingMember(instance) && Instances.isDraining(instance))
+                        .count();
+        return Vote.newBuilder()
+                .setSize(com.google.common.primitives.Ints.saturatedCast(Ballots.needed(value, each) + restarting))
+                .setValue(value)
+                .setTarget(each);
     }
 
-    private Vote.Builder whyMissing(String metric, List<Series> all, List<Series> matching) {
-        Optional<StatusDetail> fault = fault(all);
+    /** Each sample is weighed by the instances that ran when it was taken, or the same samples would resize the group again and again. */
+    private Vote.Builder perGroup(Total total, double target) {
+        double value = total.applyAsDouble(_ -> 1);
+        Vote.Builder vote = ballots.twoSided(
+                        total.applyAsDouble(Sample::getInitialized), total.applyAsDouble(Sample::getRunning), target)
+                .setValue(value);
+        return ballots.holdingIfLoaded(vote.setSize(Math.max(vote.getSize(), value > 0 ? 1 : 0)));
+    }
+
+    /** @param stale the series that the signal reads and that have no value */
+    private Vote.Builder whyMissing(String metric, List<Series> all, List<Series> stale) {
+        Optional<StatusDetail> fault =
+                all.stream().filter(Series::hasFault).map(Series::getFault).findFirst();
         if (fault.isPresent()) {
             return ballots.missing(fault.get().getType(), fault.get().getMessage());
         }
-        if (all.isEmpty()) {
+        if (stale.isEmpty() && !all.isEmpty()) {
+            return ballots.missing(
+                    StatusDetail.Type.CUSTOM_METRIC_INVALID,
+                    "No series of " + metric
+                            + " has the labels that the filter asks for, and an instance if the metric is per-instance.");
+        }
+        Optional<Series> silent =
+                stale.stream().filter(series -> Samples.isSilent(series, wake)).findFirst();
+        if (all.isEmpty() || silent.isPresent()) {
+            String part = silent.filter(series -> series.getLabelsCount() > 0)
+                    .map(series -> " with the labels " + new TreeMap<>(series.getLabelsMap())
+                            + ". If that series has ended, push 0 for it")
+                    .orElse("");
             return ballots.missing(
                     StatusDetail.Type.MISSING_CUSTOM_METRIC_DATA_POINTS,
-                    "The metric " + metric + " has had no sample in the last 10 minutes.");
+                    "The metric " + metric + " has had no sample in the last 10 minutes" + part + ".");
         }
-        return matching.isEmpty()
-                ? ballots.missing(
-                        StatusDetail.Type.CUSTOM_METRIC_INVALID,
-                        "No series of " + metric
-                                + " has the labels that the filter asks for, and an instance if the metric is per-instance.")
-                : ballots.missing(
-                        StatusDetail.Type.CUSTOM_METRIC_DATA_POINTS_TOO_SPARSE,
-                        "The metric " + metric + " has too few recent samples. Send one at least every 60 s.");
-    }
-
-    private static Optional<StatusDetail> fault(List<Series> series) {
-        return series.stream().filter(Series::hasFault).map(Series::getFault).findFirst();
+        return ballots.missing(
+                StatusDetail.Type.CUSTOM_METRIC_DATA_POINTS_TOO_SPARSE,
+                "The metric " + metric + " has too few recent samples. Send one at least every 60 s.");
     }
 
     private List<Series> series(String metric) {
@@ -209,43 +248,5 @@ public final class Signals {
 
     private Optional<Sample> held(String metric) {
         return load.emulated().map(emulated -> emulated.getMetricsMap().get(metric));
-    }
-
-    /** Empty unless every series has a value: part of a sum would pass for a fall in load. */
-    private static OptionalDouble sum(List<Series> series, Function<Series, OptionalDouble> read) {
-        List<OptionalDouble> values = series.stream().map(read).toList();
-        return values.isEmpty() || values.stream().anyMatch(OptionalDouble::isEmpty)
-                ? OptionalDouble.empty()
-                : OptionalDouble.of(
-                        values.stream().mapToDouble(OptionalDouble::getAsDouble).sum());
-    }
-
-    private long initializedAt(Instance instance) {
-        return instance.getRunningSince() + policy.getCoolDownPeriodSec() * 1000L;
-    }
-
-    private List<Ballots.Share> spread(double total, ToDoubleFunction<Instance> scale) {
-        return serving.stream()
-                .map(instance -> {
-                    OptionalDouble value = OptionalDouble.of(total / serving.size() * scale.applyAsDouble(instance));
-                    return new Ballots.Share(
-                            value, wake.reached(initializedAt(instance)) ? value : OptionalDouble.empty());
-                })
-                .toList();
-    }
-
-    /** Samples from an instance's initialization never count toward scale-out, not even after it. */
-    private List<Ballots.Share> measured(
-            List<Series> series, CustomMetric.Type type, ToDoubleFunction<Instance> scale) {
-        Map<String, List<Series>> byInstance = series.stream().collect(groupingBy(Series::getInstance));
-        return serving.stream()
-                .map(instance -> {
-                    List<Series> own = byInstance.getOrDefault(instance.getName(), List.of());
-                    double weight = scale.applyAsDouble(instance);
-                    return new Ballots.Share(
-                            sum(own, each -> Samples.read(each, type, instance.getLaunchedAt(), _ -> weight, wake)),
-                            sum(own, each -> Samples.read(each, type, initializedAt(instance), _ -> weight, wake)));
-                })
-                .toList();
     }
 }

@@ -63,22 +63,23 @@ public final class Sizer {
         int maximum = Math.min(
                 policy.getMaxNumReplicas(),
                 GroupRules.sizeLimit(group) - group.getTargetStoppedSize() - group.getTargetSuspendedSize());
-        PeakWindow demand = isNew ? seed : before.getDemand();
+        PeakWindow demand = PeakWindows.capped(isNew ? seed : before.getDemand(), maximum);
         demand = PeakWindows.record(demand, Math.min(knownDemand(votes, demand), maximum), period, wake);
         int stable = Math.max(wanted, PeakWindows.peak(demand));
 
         Duration window = Duration.ofSeconds(policy.getScaleInControl().getTimeWindowSec());
-        PeakWindow recommended = isNew ? seed : before.getRecommended();
+        PeakWindow recommended = PeakWindows.capped(isNew ? seed : before.getRecommended(), maximum);
         recommended = PeakWindows.record(recommended, recommended.getCurrent(), window, wake);
         int controlled = Math.max(stable, floor(PeakWindows.peak(recommended)));
         int size = Math.min(Math.max(controlled, policy.getMinNumReplicas()), maximum);
 
         int targetSize = applyMode(size);
-        if (targetSize > currentSize) {
+        if (targetSize > Math.max(currentSize, PeakWindows.peak(demand))) {
             // New instances live for at least one period, even if only the minimum called for them.
             demand = PeakWindows.touch(demand, targetSize, period, wake);
         }
-        state.setDemand(demand)
+        state.setShrunkAt(targetSize < currentSize ? wake.now() : Math.min(before.getShrunkAt(), wake.now()))
+                .setDemand(demand)
                 .setRecommended(PeakWindows.record(recommended, size, window, wake))
                 .setRecommendation(Recommendation.newBuilder()
                         .setSize(size)
