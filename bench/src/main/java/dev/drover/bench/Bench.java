@@ -12,8 +12,15 @@ public final class Bench {
         void run(Workbench bench) throws Exception;
     }
 
-    private static final Map<String, Benchmark> ALL =
-            ImmutableMap.of("plan", PlanBench::run, "placement", PlacementBench::run, "reaction", ReactionBench::run);
+    private static final Map<String, Benchmark> ALL = ImmutableMap.of(
+            "plan",
+            PlanBench::run,
+            "placement",
+            PlacementBench::run,
+            "processes",
+            ProcessBench::run,
+            "reaction",
+            ReactionBench::run);
 
     private Bench() {}
 

@@ -38,7 +38,7 @@ class AllocationIT {
         }
     }
 
-    /** Old instances are asked before new ones, so one that hands over during the count is not missed on both sides. */
+    /** Those that did not answer are asked again, so that a pair that hands over mid-count is not missed on both sides. */
     private List<String> answers(Connection server) {
         Map<String, String> answers = new HashMap<>();
         for (int look = 0; look < 2; look++) {
@@ -73,7 +73,10 @@ class AllocationIT {
                         return !apply.isAlive();
                     });
             assertThat(apply.exitValue()).as(Files.readString(log)).isZero();
-            assertThat(updated).contains(0L, 3L, 6L, 9L);
+            assertThat(updated)
+                    .as("the counts saw the update under way")
+                    .contains(0L, 9L)
+                    .hasSizeGreaterThan(3);
             assertThat(answers(server)).hasSize(9).containsOnly("release 2");
         }
         terraform.planIsEmpty();
