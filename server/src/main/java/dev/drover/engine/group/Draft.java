@@ -1,5 +1,7 @@
 package dev.drover.engine.group;
 
+import static java.util.Comparator.comparingInt;
+
 import com.google.common.base.Suppliers;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Multiset;
