@@ -38,7 +38,9 @@ class AllocationIT {
         }
     }
 
-    /** Those that did not answer are asked again, so that a pair that hands over mid-count is not missed on both sides. */
+    /**
+     * Those that did not answer are asked again, so that a pair that hands over mid-count is not missed on both sides.
+     */
     private List<String> answers(Connection server) {
         Map<String, String> answers = new HashMap<>();
         for (int look = 0; look < 2; look++) {

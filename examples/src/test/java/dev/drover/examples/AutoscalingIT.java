@@ -103,7 +103,8 @@ class AutoscalingIT {
                         prometheus,
                         "/api/v1/query?query="
                                 + URLEncoder.encode(
-                                        "count(count by (drover_instance) (shop_up)) == 4 and sum(drover_group_running_instances) == 4",
+                                        "count(count by (drover_instance) (shop_up)) == 4 and"
+                                                + " sum(drover_group_running_instances) == 4",
                                         UTF_8))
                 .body()
                 .contains("\"4\"");
@@ -133,11 +134,10 @@ class AutoscalingIT {
 
         ProcessHandle.of(frozen).orElseThrow().destroyForcibly();
         await().atMost(PATIENCE)
-                .until(
-                        () -> sandbox.drover("explain", "shop")
-                                .ok()
-                                .contains(
-                                        "MISSING_LOAD_BALANCING_DATA_POINTS: The metric requests_per_second has no data: Prometheus at"));
+                .until(() -> sandbox.drover("explain", "shop")
+                        .ok()
+                        .contains("MISSING_LOAD_BALANCING_DATA_POINTS: The metric requests_per_second"
+                                + " has no data: Prometheus at"));
         terraform.destroy();
     }
 

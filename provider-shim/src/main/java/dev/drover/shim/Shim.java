@@ -25,7 +25,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Hands a launch to the resident plugin host, prints the handshake that comes back, and waits until the host closes
- * the socket. Terraform starts it several times a command, so it loads as few classes as it can: no lambdas, no streams.
+ * the socket. Terraform starts it several times a command, so it loads as few classes as it can: no lambdas, no
+ * streams.
  *
  * <p>Its arguments are the build's id, and then the command that starts a host.
  */

@@ -33,8 +33,8 @@ final class ProviderCommand {
             @Option(
                             names = "--dir",
                             paramLabel = "MIRROR",
-                            description =
-                                    "By default ~/.terraform.d/plugins, where Terraform and OpenTofu look on their own.")
+                            description = "By default ~/.terraform.d/plugins, where Terraform and OpenTofu look on"
+                                    + " their own.")
                     @Nullable
                     Path dir,
             @Mixin Output output)

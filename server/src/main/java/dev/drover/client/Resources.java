@@ -76,11 +76,10 @@ public final class Resources<T extends Message> {
                 prototype);
     }
 
-    /** Replaces the named fields, or with none the whole resource. */
+    /** Replaces the whole resource. */
     @CanIgnoreReturnValue
-    public T update(T resource, String... fields) {
-        FieldMask mask = FieldMask.newBuilder().addAllPaths(List.of(fields)).build();
-        return call("Update", request("Update", resource, "update_mask", mask), prototype);
+    public T update(T resource) {
+        return call("Update", request("Update", resource, "update_mask", FieldMask.getDefaultInstance()), prototype);
     }
 
     /** Succeeds if it is already gone. */

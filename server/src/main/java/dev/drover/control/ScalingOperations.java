@@ -77,7 +77,8 @@ public final class ScalingOperations {
                                 throw Refusal.invalid(
                                         "instance",
                                         sample.getInstance(),
-                                        "The group has no such instance. Give one's name, or none for a per-group metric.");
+                                        "The group has no such instance. Give one's name, or none for a"
+                                                + " per-group metric.");
                             }
                             AutoscalingPolicy policy = fleet.policyOf(path);
                             refuseWithoutInstance(policy, sample);

@@ -69,7 +69,9 @@ public record Member(String name, Mode mode, ValueType type, List<FieldDescripto
         return rules().getFallback().isEmpty() ? Missing.NULL : Encoder.scalar(Fallbacks.of(field()));
     }
 
-    /** Its path in the message, given its block's. A map entry's key counts as {@code name}, and its value as the entry. */
+    /**
+     * Its path in the message, given its block's. A map entry's key counts as {@code name}, and its value as the entry.
+     */
     FieldPath pathFrom(FieldPath block) {
         FieldPath path = block;
         for (FieldDescriptor step : route) {

@@ -19,7 +19,9 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Probes each instance on a thread of its own. A simulated instance has no address: it is healthy, and never dialled. */
+/**
+ * Probes each instance on a thread of its own. A simulated instance has no address: it is healthy, and never dialled.
+ */
 public final class NetworkProber implements Prober {
     private static final Logger LOG = LoggerFactory.getLogger(NetworkProber.class);
 

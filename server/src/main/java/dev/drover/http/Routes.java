@@ -108,7 +108,8 @@ final class Routes {
             default ->
                 Reply.text(
                         403,
-                        "An instance's token allows only GET /v1/self, and POST /v1/self/busy, idle, retire and metrics/NAME.");
+                        "An instance's token allows only GET /v1/self, and POST /v1/self/busy, idle, retire"
+                                + " and metrics/NAME.");
         };
     }
 
@@ -126,7 +127,8 @@ final class Routes {
             throw Refusal.invalid(
                     "value",
                     text,
-                    "Send a finite number of 0 or more as the body, as in `curl -d 12.5`. If the value is not known, send nothing.");
+                    "Send a finite number of 0 or more as the body, as in `curl -d 12.5`. If the value is"
+                            + " not known, send nothing.");
         }
         return WriteMetricRequest.newBuilder().setMetric(metric).setValue(value).putAllLabels(labels);
     }

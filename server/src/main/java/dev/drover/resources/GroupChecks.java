@@ -51,7 +51,8 @@ final class GroupChecks implements Kind.Rules<InstanceGroupManager> {
                 problems.add(
                         path,
                         base,
-                        "Only a group in one zone can number its instances. Remove the # signs, or use ANY_SINGLE_ZONE.");
+                        "Only a group in one zone can number its instances. Remove the # signs, or use"
+                                + " ANY_SINGLE_ZONE.");
             }
         } else if (!base.equals(group.getName())
                 && !FieldChecks.NAME.matcher(base + "-0000").matches()) {
@@ -143,7 +144,8 @@ final class GroupChecks implements Kind.Rules<InstanceGroupManager> {
             problems.add(
                     FieldPath.of("instance_flexibility_policy"),
                     "set",
-                    "Instance flexibility allows no stopped or suspended instances. Remove it, or set their sizes to 0.");
+                    "Instance flexibility allows no stopped or suspended instances. Remove it, or set their"
+                            + " sizes to 0.");
         }
     }
 }

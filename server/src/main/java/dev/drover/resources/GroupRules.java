@@ -127,13 +127,15 @@ public final class GroupRules {
             problems.add(
                     policy.field("instance_redistribution_type"),
                     "PROACTIVE",
-                    "Redistribution would delete stateful or named instances. Set the group's instance_redistribution_type to NONE.");
+                    "Redistribution would delete stateful or named instances. Set the group's"
+                            + " instance_redistribution_type to NONE.");
         }
         if (rollsOut(group) && !recreates(group)) {
             problems.add(
                     policy.field("replacement_method"),
                     "SUBSTITUTE",
-                    "A substitute would not keep a stateful instance's name. Set the group's replacement_method to RECREATE.");
+                    "A substitute would not keep a stateful instance's name. Set the group's"
+                            + " replacement_method to RECREATE.");
         }
         if (changesZoneOnRepair(group)) {
             problems.add(

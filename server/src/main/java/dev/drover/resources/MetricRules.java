@@ -42,7 +42,8 @@ public final class MetricRules {
                 problems.add(
                         FieldPath.of("labels"),
                         name,
-                        "A label's name has up to 100 letters, digits and underscores, and its value up to 1,024 characters.");
+                        "A label's name has up to 100 letters, digits and underscores, and its value up to"
+                                + " 1,024 characters.");
             }
         });
         problems.throwIfAny();

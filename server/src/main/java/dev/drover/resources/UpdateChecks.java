@@ -28,7 +28,8 @@ final class UpdateChecks {
             problems.add(
                     part(SURGE, surge),
                     Math.max(surge.getFixed(), surge.getPercent()),
-                    "maxSurge must be equal to 0 when replacement method is set to RECREATE. Write 0, or use SUBSTITUTE.");
+                    "maxSurge must be equal to 0 when replacement method is set to RECREATE. Write 0, or use"
+                            + " SUBSTITUTE.");
         }
         if (GroupRules.isZero(policy.getMaxUnavailable())
                 && (recreates || GroupRules.isZero(surge))

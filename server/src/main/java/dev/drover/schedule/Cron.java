@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * UTC, because its own handling of Sundays, years and clock changes differs from Compute Engine's.
  */
 public final class Cron {
-    public static final int MAX_LENGTH = 1024;
+    private static final int MAX_LENGTH = 1024;
 
     private static final CronParser PARSER = new CronParser(CronDefinitionBuilder.instanceDefinitionFor(CronType.UNIX));
     private static final Map<String, String> NICKNAMES = Map.of(
@@ -47,8 +47,6 @@ public final class Cron {
     /** Null for every year. */
     private final @Nullable BitSet years;
 
-    private final boolean restrictsBothDayFields;
-
     private Cron(List<String> fields) {
         BitSet minutes = CronField.MINUTE.expand(fields.get(0));
         BitSet hours = CronField.HOUR.expand(fields.get(1));
@@ -59,7 +57,7 @@ public final class Cron {
 
         boolean anyDay = fields.get(2).equals("*");
         boolean anyWeekday = fields.get(4).equals("*");
-        restrictsBothDayFields = !anyDay && !anyWeekday;
+
         boolean daysExist = months.stream()
                 .anyMatch(month -> days.nextSetBit(1) <= Month.of(month).maxLength());
         String plain = String.join(
@@ -89,24 +87,20 @@ public final class Cron {
                     .formatted(NICKNAMES.getOrDefault(fields.getFirst().toLowerCase(Locale.ROOT), "0 0 * * *")));
         }
         if (fields.size() < 5 || fields.size() > 6) {
-            throw new ScheduleException(
-                    "Write five or six fields, not " + fields.size()
-                            + ": minute, hour, day of month, month, day of week and an optional year, as in '30 8 * * Mon-Fri'.");
+            throw new ScheduleException("Write five or six fields, not " + fields.size()
+                    + ": minute, hour, day of month, month, day of week and an optional year, as in"
+                    + " '30 8 * * Mon-Fri'.");
         }
         if (fields.size() == 6 && (fields.get(3).equals("?") || fields.get(5).equals("?"))) {
             throw new ScheduleException(
-                    "This looks like Quartz cron text, which starts with seconds. Leave the seconds out, and write * instead of ?.");
+                    "This looks like Quartz cron text, which starts with seconds. Leave the seconds out, and"
+                            + " write * instead of ?.");
         }
         return fields;
     }
 
     private static String list(BitSet values) {
         return values.stream().mapToObj(Integer::toString).collect(joining(","));
-    }
-
-    /** Whether a day matches if either day field does, which people often take for "both". */
-    public boolean restrictsBothDayFields() {
-        return restrictsBothDayFields;
     }
 
     /** The first match strictly after a wall-clock time. */

@@ -68,11 +68,11 @@ final class Planner {
         Value prefix = config.get("name_prefix");
         if (prefix instanceof Value.Text(String text)
                 && (!NAME_PREFIX.matcher(text).matches() || !config.get("name").isNull())) {
-            complaints.add(
-                    local(
-                            "name_prefix",
-                            text,
-                            "Write up to 54 lower-case letters, digits and hyphens, starting with a letter, and leave out name."));
+            complaints.add(local(
+                    "name_prefix",
+                    text,
+                    "Write up to 54 lower-case letters, digits and hyphens, starting with a letter,"
+                            + " and leave out name."));
         }
         for (Problem problem :
                 type.validate(prefix.isNull() ? config : ((Value.Obj) config).with("name", Missing.UNKNOWN))) {

@@ -64,7 +64,8 @@ final class Session implements AutoCloseable {
         if (connection == null) {
             if (setting("endpoint").isUnknown() || setting("token").isUnknown()) {
                 throw new ClientException(
-                        "The provider's endpoint or token is not known yet. Apply what it depends on first, with -target.");
+                        "The provider's endpoint or token is not known yet. Apply what it depends on first,"
+                                + " with -target.");
             }
             connection = new Connection(Target.find(
                     setting("endpoint").textOrEmpty(), setting("token").textOrEmpty(), DataDir.standard(environment)));
@@ -75,7 +76,8 @@ final class Session implements AutoCloseable {
     /**
      * The id of the server's store, as Terraform's private state.
      *
-     * @param stored the private state so far, which must name the same store: in any other, the resource would look deleted
+     * @param stored the private state so far, which must name the same store: in any other, the resource would look
+     * deleted
      */
     ByteString storeMark(ByteString stored) {
         String id = connection().info().getStoreId();

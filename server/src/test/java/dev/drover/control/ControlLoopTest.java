@@ -84,7 +84,8 @@ class ControlLoopTest {
                 script.instances("g").stream().map(ManagedInstance::getId).collect(toSet());
         script.run(
                 "resize g 5",
-                "autoscaler g max_num_replicas: 20 cool_down_period_sec: 180 cpu_utilization { utilization_target: 0.5 }");
+                "autoscaler g max_num_replicas: 20 cool_down_period_sec: 180 cpu_utilization {"
+                        + " utilization_target: 0.5 }");
         for (int second = 5; second <= 400; second += 5) {
             script.run("advance 5s");
             for (ManagedInstance instance : script.instances("g")) {
@@ -104,7 +105,8 @@ class ControlLoopTest {
         script.run(
                 "group g",
                 "autoscaler g min_num_replicas: 0 max_num_replicas: 20 stabilization_period_sec: 0 custom_metric_utilizations {"
-                        + " metric: 'jobs' single_instance_assignment: 1 prometheus { url: 'http://prometheus.test' query: 'q' } }");
+                        + " metric: 'jobs' single_instance_assignment: 1 prometheus { url:"
+                        + " 'http://prometheus.test' query: 'q' } }");
         rig.queries
                 .get("q")
                 .accept(new MetricSource.Values(Map.of(Map.of("queue", "a"), 4.0, Map.of("queue", "b"), 5.0)));

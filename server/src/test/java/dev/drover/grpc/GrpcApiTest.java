@@ -164,7 +164,8 @@ class GrpcApiTest {
     void u2_aPatchThatRemovesTheLastSignalIsRefused() {
         UpdateAutoscalerRequest request = Rig.parse(
                         UpdateAutoscalerRequest.newBuilder(),
-                        "resource { name: 'g' region: 'r' autoscaling_policy {} } update_mask { paths: 'autoscaling_policy.cpu_utilization' }")
+                        "resource { name: 'g' region: 'r' autoscaling_policy {} } update_mask { paths:"
+                                + " 'autoscaling_policy.cpu_utilization' }")
                 .build();
         assertThatThrownBy(() -> AutoscalersGrpc.newBlockingStub(channel).update(request))
                 .hasMessageContaining("at least one signal");

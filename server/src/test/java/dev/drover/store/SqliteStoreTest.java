@@ -63,7 +63,8 @@ class SqliteStoreTest {
                 var statement = connection.createStatement()) {
             statement.execute(
                     "INSERT INTO flyway_schema_history (installed_rank, version, description, type, script, installed_by,"
-                            + " execution_time, success) VALUES (99, '99', 'later', 'SQL', 'V99__later.sql', '', 0, 1)");
+                            + " execution_time, success) VALUES (99, '99', 'later', 'SQL', 'V99__later.sql',"
+                            + " '', 0, 1)");
         }
         assertThatThrownBy(() -> new SqliteStore(folder.resolve("db")))
                 .isInstanceOf(StoreException.class)

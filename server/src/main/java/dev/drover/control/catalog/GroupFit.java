@@ -221,7 +221,8 @@ final class GroupFit {
                     FieldPath.of("update_policy.instance_redistribution_type"),
                     "PROACTIVE",
                     "The zones hold from " + range.getMin() + " to " + range.getMax()
-                            + " instances, so this would delete some at once. Write NONE, and even the group out by resizing it or deleting instances first.");
+                            + " instances, so this would delete some at once. Write NONE, and even the group"
+                            + " out by resizing it or deleting instances first.");
         }
     }
 

@@ -29,7 +29,8 @@ public final class GroupSizes {
             throw new Refusal(
                     Refusal.Code.CONDITION_NOT_MET,
                     "Resizing of autoscaled regional managed instance groups is not allowed."
-                            + " If you want to manually adjust target size remove the autoscaler or set autoscaling policy mode to OFF.");
+                            + " If you want to manually adjust target size remove the autoscaler or set"
+                            + " autoscaling policy mode to OFF.");
         }
         GroupState state = changeable(fleet, path);
         fleet.groupStates.put(path, state.toBuilder().setTargetSize(size).build());

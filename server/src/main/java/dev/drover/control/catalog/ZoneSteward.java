@@ -30,14 +30,16 @@ final class ZoneSteward implements Steward<Zone> {
                 throw Refusal.invalid(
                         "pools",
                         pool.getName(),
-                        "Instances or reservations are in this pool, so it cannot be removed. Set its size to 0, and delete them first.");
+                        "Instances or reservations are in this pool, so it cannot be removed. Set its size"
+                                + " to 0, and delete them first.");
             }
         }
         if (!kept.isEmpty() && fleet.ledger().used(zone.getName(), "") > 0) {
             throw Refusal.invalid(
                     "pools",
                     zone.getPools(0).getName(),
-                    "The zone's instances and reservations are in no pool, and would not count against one. Move or delete them first.");
+                    "The zone's instances and reservations are in no pool, and would not count against one."
+                            + " Move or delete them first.");
         }
         return zone.toBuilder().setDown(stored.getDown()).build();
     }

@@ -88,7 +88,8 @@ public final class ControlLoop {
     }
 
     /**
-     * Makes a change, all or nothing, and replies once it is durable and {@code answer} has a value. Cancel the reply to
+     * Makes a change, all or nothing, and replies once it is durable and {@code answer} has a value. Cancel the reply
+     * to
      * stop waiting.
      */
     public <T> CompletableFuture<T> changeAndWait(Runnable change, Supplier<Optional<T>> answer) {

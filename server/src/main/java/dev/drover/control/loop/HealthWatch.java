@@ -1,6 +1,5 @@
 package dev.drover.control.loop;
 
-import dev.drover.client.Target;
 import dev.drover.control.ports.Prober;
 import dev.drover.control.state.Change;
 import dev.drover.control.state.Fleet;

@@ -284,7 +284,10 @@ public final class ProcessDriver implements Driver {
                 .execute(() -> persist(step));
     }
 
-    /** Repeats a step until it works: after an I/O error the outcome is unknown, so the only safe course is to look again. */
+    /**
+     * Repeats a step until it works: after an I/O error the outcome is unknown, so the only safe course is to look
+     * again.
+     */
     private static void persist(Step step) {
         try {
             while (true) {

@@ -111,7 +111,9 @@ record RunFiles(Path run) {
         Files.writeString(run.resolve(name), number + "\n");
     }
 
-    /** The supervisor's pid, or 0 if the run has none and never will: one that is still on its way finds the run taken. */
+    /**
+     * The supervisor's pid, or 0 if the run has none and never will: one that is still on its way finds the run taken.
+     */
     long settleSupervisor() throws IOException, InterruptedException {
         try {
             Files.writeString(run.resolve("supervisor"), "0\n", StandardOpenOption.CREATE_NEW);

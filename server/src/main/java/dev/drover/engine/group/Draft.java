@@ -1,7 +1,5 @@
 package dev.drover.engine.group;
 
-import static java.util.Comparator.comparingInt;
-
 import com.google.common.base.Suppliers;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Multiset;
@@ -110,7 +108,10 @@ final class Draft {
         return GroupRules.hasStatefulPolicy(spec) || instance.hasPreserved() || configs.containsKey(instance.getName());
     }
 
-    /** A stateful instance's data outlives it unless it has disks that all say otherwise, even after its config has gone. */
+    /**
+     * A stateful instance's data outlives it unless it has disks that all say otherwise, even after its config has
+     * gone.
+     */
     boolean dataOutlives(Instance instance) {
         PerInstanceConfig config = configs.get(instance.getName());
         if (config == null && !GroupRules.hasStatefulPolicy(spec)) {

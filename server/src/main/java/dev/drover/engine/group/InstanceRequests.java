@@ -125,7 +125,9 @@ public final class InstanceRequests {
         }
     }
 
-    /** An instance asks before it takes a job, so that no job can begin between its being chosen and its being stopped. */
+    /**
+     * An instance asks before it takes a job, so that no job can begin between its being chosen and its being stopped.
+     */
     private void takeWork(Instance instance) {
         if (instance.getRole() != Role.SERVING
                 || (instance.getPhase() != Phase.RUNNING && instance.getPhase() != Phase.STARTING)) {

@@ -10,7 +10,9 @@ import dev.drover.v1.InstanceAction;
 import java.time.Duration;
 import java.util.function.LongUnaryOperator;
 
-/** What a report from outside, or a step of the clock, changes in an instance. One that comes too late changes nothing. */
+/**
+ * What a report from outside, or a step of the clock, changes in an instance. One that comes too late changes nothing.
+ */
 public final class Observations {
     private Observations() {}
 

@@ -1,7 +1,5 @@
 package dev.drover.engine.group;
 
-import static java.util.Comparator.comparingInt;
-
 import com.google.common.collect.Multiset;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.drover.resources.GroupRules;
@@ -89,7 +87,9 @@ final class Resizer {
         return choice.zone();
     }
 
-    /** Suspended instances first, since they come back sooner. An {@code EVEN} group wakes only those that keep it even. */
+    /**
+     * Suspended instances first, since they come back sooner. An {@code EVEN} group wakes only those that keep it even.
+     */
     private void wakeStandby() {
         List<Instance> asleep = draft.where(instance -> instance.getRole() != Role.SERVING
                 && (instance.getPhase() == Phase.SUSPENDED || instance.getPhase() == Phase.STOPPED));

@@ -58,7 +58,10 @@ public final class Samples {
         return wake.reached(series.getUpdatedAt() + RETENTION);
     }
 
-    /** Not while it is a part of a signal's sum that was last above 0: the rest of the sum would pass for a fall in load. */
+    /**
+     * Not while it is a part of a signal's sum that was last above 0: the rest of the sum would pass for a fall in
+     * load.
+     */
     public static boolean canForget(Series series, AutoscalingPolicy policy, Wake wake) {
         return isSilent(series, wake)
                 && !(series.getPushed()

@@ -202,7 +202,10 @@ public final class Signals {
                 .setTarget(each);
     }
 
-    /** Each sample is weighed by the instances that ran when it was taken, or the same samples would resize the group again and again. */
+    /**
+     * Each sample is weighed by the instances that ran when it was taken, or the same samples would resize the group
+     * again and again.
+     */
     private Vote.Builder perGroup(Total total, double target) {
         double value = total.applyAsDouble(_ -> 1);
         Vote.Builder vote = ballots.twoSided(
@@ -222,7 +225,8 @@ public final class Signals {
             return ballots.missing(
                     StatusDetail.Type.CUSTOM_METRIC_INVALID,
                     "No series of " + metric
-                            + " has the labels that the filter asks for, and an instance if the metric is per-instance.");
+                            + " has the labels that the filter asks for, and an instance if the metric is"
+                            + " per-instance.");
         }
         Optional<Series> silent =
                 stale.stream().filter(series -> Samples.isSilent(series, wake)).findFirst();

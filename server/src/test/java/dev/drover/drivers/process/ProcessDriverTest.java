@@ -125,8 +125,8 @@ class ProcessDriverTest extends DriverContract {
     void stubbornAndDetachedDescendantsAreKilledAfterTheGrace() throws Exception {
         Driver.Launch launch = launch(
                 1,
-                shell(
-                        "trap '' TERM; (setsid sleep 600 & echo $!); (env -i sleep 600 & echo $!); echo $$; echo ready; sleep 600"));
+                shell("trap '' TERM; (setsid sleep 600 & echo $!); (env -i sleep 600 & echo $!); echo $$;"
+                        + " echo ready; sleep 600"));
         start(launch);
         List<Long> pids =
                 outputOnceReady(launch).lines().limit(3).map(Long::valueOf).toList();
