@@ -232,9 +232,8 @@ final class GroupFit {
             GroupRules.checkKeepsState(group, problems);
         }
         List<Instance> stateful = members.stream()
-                .filter(instance -> GroupRules.hasStatefulPolicy(group)
-                        || instance.hasPreserved()
-                        || fleet.configs.has(Paths.instanceConfig(group.getPath(), instance.getName())))
+                .filter(instance -> Instances.isStateful(
+                        instance, group, fleet.configs.has(Paths.instanceConfig(group.getPath(), instance.getName()))))
                 .toList();
         stateful.stream()
                 .filter(instance -> !zones.contains(instance.getZone()))

@@ -116,16 +116,16 @@ public final class Reconciler {
     /** Returns whether it took an instance out of service, which the autoscaler has yet to see. */
     private boolean reconcile(InstanceGroupManager group, Wake wake) {
         String path = group.getPath();
-        fleet.samples.removeIf(
-                path, series -> Samples.canForget(series, fleet.policyOf(path), wake) || isOfAGoneInstance(series));
-        fleet.autoscalerOf(path).ifPresent(autoscaler -> autoscale(group, autoscaler, wake));
+        Optional<Autoscaler> autoscaler = fleet.autoscalerOf(path);
+        AutoscalingPolicy policy = fleet.policyOf(path);
+        fleet.samples.removeIf(path, series -> Samples.canForget(series, policy, wake) || isOfAGoneInstance(series));
+        autoscaler.ifPresent(present -> autoscale(group, present, wake));
         Plan plan = GroupPass.plan(fleet.snapshot(path), wake, random);
         write(group, plan);
         if (plan.state().getDeleting() && fleet.instancesOf(path).isEmpty()) {
             fleet.removeGroup(path);
         }
-        return plan.steps().stream().anyMatch(Plan.Step::endsService)
-                && fleet.autoscalerOf(path).isPresent();
+        return plan.steps().stream().anyMatch(Plan.Step::endsService) && autoscaler.isPresent();
     }
 
     private boolean isOfAGoneInstance(Series series) {

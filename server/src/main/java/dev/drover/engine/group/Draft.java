@@ -103,9 +103,8 @@ final class Draft {
         return snapshot.surroundings().instanceExists(Paths.instance(spec.getProject(), zone, name));
     }
 
-    /** Whether its name and data must survive repair and update. */
     boolean isStateful(Instance instance) {
-        return GroupRules.hasStatefulPolicy(spec) || instance.hasPreserved() || configs.containsKey(instance.getName());
+        return Instances.isStateful(instance, spec, configs.containsKey(instance.getName()));
     }
 
     /**

@@ -2,6 +2,7 @@ package dev.drover.engine.group;
 
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
+import dev.drover.resources.GroupRules;
 import dev.drover.resources.Paths;
 import dev.drover.state.GroupState;
 import dev.drover.state.Instance;
@@ -9,6 +10,7 @@ import dev.drover.state.Instance.Phase;
 import dev.drover.state.Revision;
 import dev.drover.v1.Health;
 import dev.drover.v1.InstanceAction;
+import dev.drover.v1.InstanceGroupManager;
 import dev.drover.v1.InstanceProperties;
 import dev.drover.v1.PerInstanceConfig;
 import java.util.Collection;
@@ -72,6 +74,11 @@ public final class Instances {
     /** Running, verified, and not known to be unhealthy. */
     public static boolean isAvailable(Instance instance) {
         return isRunning(instance) && instance.getAction() == InstanceAction.Value.NONE && !isUnhealthy(instance);
+    }
+
+    /** Whether its name and data must survive repair and update. */
+    public static boolean isStateful(Instance instance, InstanceGroupManager group, boolean hasConfig) {
+        return GroupRules.hasStatefulPolicy(group) || instance.hasPreserved() || hasConfig;
     }
 
     public static boolean hasConfig(Instance instance, PerInstanceConfig config) {

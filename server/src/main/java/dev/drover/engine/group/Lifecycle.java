@@ -58,13 +58,17 @@ final class Lifecycle {
         if (Instances.isLeaving(instance)) {
             draft.remove(instance);
         } else if (instance.getAction() == InstanceAction.Value.STOPPING) {
-            draft.put(Instances.withoutRun(instance)
-                    .setPhase(Phase.STOPPED)
-                    .setAction(InstanceAction.Value.NONE)
-                    .clearClaim());
+            leaveStopped(instance);
         } else {
             draft.put(Instances.withoutRun(instance).setPhase(Phase.WAITING));
         }
+    }
+
+    void leaveStopped(Instance instance) {
+        draft.put(Instances.withoutRun(instance)
+                .setPhase(Phase.STOPPED)
+                .setAction(InstanceAction.Value.NONE)
+                .clearClaim());
     }
 
     /** Gives an instance that has no action a role, and sets it on its way to the phase that goes with the role. */

@@ -87,7 +87,7 @@ final class Repairs {
         Instance instance =
                 Instances.withoutRun(crashed).setPhase(Phase.WAITING).build();
         if (ran && !GroupRules.repairs(draft.spec)) {
-            leaveStopped(instance);
+            lifecycle.leaveStopped(instance);
             return;
         }
         Instance renewed = ran ? recreate(instance) : instance;
@@ -114,15 +114,8 @@ final class Repairs {
                     InstanceAction.Value.RECREATING,
                     keepsVersion ? finished.getRevision() : intended.get().applyAsInt(finished));
         } else {
-            leaveStopped(finished);
+            lifecycle.leaveStopped(finished);
         }
-    }
-
-    private void leaveStopped(Instance instance) {
-        draft.put(instance.toBuilder()
-                .setPhase(Phase.STOPPED)
-                .setAction(InstanceAction.Value.NONE)
-                .clearClaim());
     }
 
     private void evict(Instance instance, ErrorDetail why) {
