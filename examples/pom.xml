@@ -32,6 +32,12 @@
       <artifactId>awaitility</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>com.google.cloud</groupId>
+      <artifactId>google-cloud-compute</artifactId>
+      <version>1.98.0</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

@@ -39,7 +39,9 @@ class ArchitectureTest {
             Map.entry("hcl", List.of("resources")),
             Map.entry("grpc", List.of("control")),
             Map.entry("http", List.of("control")),
+            Map.entry("compute", List.of("http")),
             Map.entry("client", List.of()),
+            Map.entry("rehearse", List.of("resources")),
             Map.entry("terraform", List.of("client", "hcl")));
 
     private static Stream<String> reachable(String from) {

@@ -6,6 +6,7 @@ import com.google.common.base.Splitter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Assumptions;
 
 /** Outside programs. A test whose program is missing is skipped and says so, or fails if {@code CI=true}. */
@@ -14,12 +15,22 @@ final class Programs {
 
     private Programs() {}
 
+    /** The filesystem mirror that holds the official Google provider, beside the Terraform that came with it. */
+    static Path googleMirror() {
+        return require("terraform-provider-google", CHECKOUT.resolve(".tools/test/plugins"));
+    }
+
     static Path require(String name) {
-        Optional<Path> found = Splitter.on(':')
-                .splitToStream(CHECKOUT.resolve(".tools/test/bin") + ":" + System.getenv("PATH"))
-                .map(folder -> Path.of(folder, name))
-                .filter(Files::isExecutable)
-                .findFirst();
+        return require(
+                name,
+                Splitter.on(':')
+                        .splitToStream(CHECKOUT.resolve(".tools/test/bin") + ":" + System.getenv("PATH"))
+                        .map(folder -> Path.of(folder, name))
+                        .toArray(Path[]::new));
+    }
+
+    private static Path require(String name, Path... candidates) {
+        Optional<Path> found = Stream.of(candidates).filter(Files::isExecutable).findFirst();
         if (found.isEmpty()) {
             String test = StackWalker.getInstance()
                     .walk(frames -> frames.filter(frame -> frame.getClassName().endsWith("IT"))

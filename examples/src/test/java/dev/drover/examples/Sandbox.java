@@ -3,6 +3,7 @@ package dev.drover.examples;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import com.google.common.base.Splitter;
 import com.google.common.io.MoreFiles;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import com.google.gson.JsonParser;
@@ -113,7 +114,7 @@ final class Sandbox implements BeforeEachCallback, AfterEachCallback {
     Result run(List<String> command) throws IOException, InterruptedException {
         Path output = Files.createTempFile(home, "output", "");
         Process process = start(output, command);
-        assertThat(process.waitFor(5, TimeUnit.MINUTES)).as("%s ends", command).isTrue();
+        assertThat(process.waitFor(2, TimeUnit.MINUTES)).as("%s ends", command).isTrue();
         return new Result(process.exitValue(), Files.readString(output));
     }
 
@@ -131,6 +132,19 @@ final class Sandbox implements BeforeEachCallback, AfterEachCallback {
                                         .toString()),
                         Stream.of(arguments))
                 .toList();
+    }
+
+    Result gcloud(String line, String... more) throws IOException, InterruptedException {
+        Path gcloud = Programs.require("gcloud");
+        if (Files.isExecutable(gcloud.resolveSibling("python3"))) {
+            environment.put("CLOUDSDK_PYTHON", gcloud.resolveSibling("python3").toString());
+        }
+        return run(Stream.of(
+                        List.of(gcloud.toString(), "--quiet", "compute"),
+                        Splitter.on(' ').splitToList(line),
+                        List.of(more))
+                .flatMap(List::stream)
+                .toList());
     }
 
     Result drover(String... arguments) throws IOException, InterruptedException {

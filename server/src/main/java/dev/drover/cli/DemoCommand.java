@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 
-import com.google.common.base.Splitter;
 import com.sun.security.auth.module.UnixSystem;
 import dev.drover.client.Connection;
 import dev.drover.drivers.process.Access;
@@ -15,7 +14,6 @@ import io.grpc.StatusRuntimeException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -23,7 +21,6 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 
 @Command(name = "demo", description = "Runs a group of web servers with Terraform, kills one, and cleans up.")
@@ -33,7 +30,9 @@ final class DemoCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        Path terraform = findTerraform();
+        Path terraform = Programs.terraform()
+                .orElseThrow(() ->
+                        new CommandFailure("The demo needs Terraform or OpenTofu. Put `terraform` or `tofu` on PATH."));
         try (DemoScratch scratch = new DemoScratch(terraform)) {
             Runtime.getRuntime().addShutdownHook(new Thread(scratch::close));
             step("Starting a server in " + scratch.root());
@@ -47,18 +46,6 @@ final class DemoCommand implements Callable<Integer> {
         }
         step("Done: no process or file is left. The configuration is examples/web/main.tf.");
         return 0;
-    }
-
-    private static Path findTerraform() {
-        List<String> folders =
-                Splitter.on(':').omitEmptyStrings().splitToList(System.getenv().getOrDefault("PATH", ""));
-        return Stream.of("terraform", "tofu")
-                .flatMap(name ->
-                        folders.stream().map(folder -> Path.of(folder, name).toAbsolutePath()))
-                .filter(Files::isExecutable)
-                .findFirst()
-                .orElseThrow(() ->
-                        new CommandFailure("The demo needs Terraform or OpenTofu. Put `terraform` or `tofu` on PATH."));
     }
 
     private static void show(DemoScratch scratch, Connection server, String terraform)

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import com.google.common.base.Throwables;
 import dev.drover.client.ClientException;
 import dev.drover.control.ports.StoreException;
+import dev.drover.rehearse.RehearsalException;
 import dev.drover.resources.Spans;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -34,7 +35,8 @@ import picocli.CommandLine.Command;
             MetricsCommand.class,
             ExplainCommand.class,
             LoadCommand.class,
-            ClockCommand.class
+            ClockCommand.class,
+            RehearseCommand.class
         })
 public final class Drover implements CommandLine.IVersionProvider {
     public static void main(String[] args) {
@@ -97,7 +99,7 @@ public final class Drover implements CommandLine.IVersionProvider {
 
     private static int failed(Exception failure, CommandLine command, CommandLine.ParseResult parsed) throws Exception {
         switch (failure) {
-            case ClientException _, StoreException _, CommandFailure _ ->
+            case ClientException _, StoreException _, RehearsalException _, CommandFailure _ ->
                 report(command, String.valueOf(failure.getMessage()));
             case IOException _, UncheckedIOException _ ->
                 report(command, Throwables.getRootCause(failure).toString());

@@ -5,12 +5,28 @@ import static java.util.stream.Collectors.joining;
 import com.google.common.collect.ImmutableMap;
 import dev.drover.client.DataDir;
 import dev.drover.control.Token;
+import dev.drover.rehearse.GoogleSettings;
+import dev.drover.resources.Paths;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 
 @Command(name = "env", description = "Prints a local server's settings, for: eval \"$(drover env)\"")
-final class EnvCommand implements Runnable {
+final class EnvCommand implements Callable<Integer> {
+    private static final String WARNING =
+            "\n# For a configuration that has real state use `drover rehearse`: a plain apply would rewrite that state.";
+
+    @Option(
+            names = "--project",
+            paramLabel = "PROJECT",
+            description = "For gcloud and the Google provider: by default DROVER_PROJECT, or `default`.")
+    private String project = System.getenv().getOrDefault("DROVER_PROJECT", Paths.DEFAULT_PROJECT);
+
     @Mixin
     private final LocalServer local = new LocalServer();
 
@@ -18,12 +34,12 @@ final class EnvCommand implements Runnable {
     private final Output output = new Output();
 
     @Override
-    public void run() {
+    public Integer call() throws IOException {
         DataDir dir = local.find();
         DataDir.Notice server = dir.runningServer()
                 .orElseThrow(() -> new CommandFailure("No server is running in " + dir.root()
                         + ". Start one with `drover server`, or give its --data-dir."));
-        Map<String, String> settings = ImmutableMap.of(
+        Map<String, String> settings = new LinkedHashMap<>(ImmutableMap.of(
                 "DROVER_ENDPOINT",
                 server.endpoint(),
                 "DROVER_URL",
@@ -31,11 +47,19 @@ final class EnvCommand implements Runnable {
                 "DROVER_TOKEN",
                 dir.token(),
                 "DROVER_READ_TOKEN",
-                new Token(dir.token()).forReading());
+                new Token(dir.token()).forReading()));
+        if (!project.equals(Paths.DEFAULT_PROJECT)) {
+            settings.put("DROVER_PROJECT", project);
+        }
+        if (server.emulated()) {
+            Path gcloud = PrivateFiles.folder(dir.root().resolve("gcloud"), "rwx------");
+            settings.putAll(new GoogleSettings(server.url(), dir.token(), gcloud).forShell(project));
+        }
         output.result(
                 settings,
                 settings.entrySet().stream()
                         .map(setting -> "export " + setting.getKey() + "=" + Shell.quote(setting.getValue()))
-                        .collect(joining("\n")));
+                        .collect(joining("\n", "", server.emulated() ? WARNING : "")));
+        return 0;
     }
 }

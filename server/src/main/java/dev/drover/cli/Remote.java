@@ -1,5 +1,6 @@
 package dev.drover.cli;
 
+import com.google.protobuf.Empty;
 import dev.drover.client.Connection;
 import dev.drover.client.DataDir;
 import dev.drover.client.Target;
@@ -8,6 +9,7 @@ import dev.drover.v1.InstanceGroupManager;
 import io.grpc.StatusRuntimeException;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import picocli.CommandLine.Option;
 
 /** The options of a command that calls a server. */
@@ -24,21 +26,32 @@ final class Remote extends LocalServer {
     }
 
     void call(Consumer<Connection> work) {
-        call(candidates(), work);
+        var _ = ask(candidates(), answeringNothing(work));
+    }
+
+    void callEmulator(Consumer<Connection> work) {
+        var _ = askEmulator(answeringNothing(work));
     }
 
     /** With no settings, a control is meant for the emulator, even while a real server runs too. */
-    void callEmulator(Consumer<Connection> work) {
-        call(candidates().reversed(), work);
+    <T> T askEmulator(Function<Connection, T> work) {
+        return ask(candidates().reversed(), work);
     }
 
-    private void call(List<DataDir> local, Consumer<Connection> work) {
+    private static Function<Connection, Empty> answeringNothing(Consumer<Connection> work) {
+        return server -> {
+            work.accept(server);
+            return Empty.getDefaultInstance();
+        };
+    }
+
+    private <T> T ask(List<DataDir> local, Function<Connection, T> work) {
         Target target = isChosen()
                 ? Target.find("", "", local)
                 : Target.find(setting("DROVER_ENDPOINT"), setting("DROVER_TOKEN"), local);
         try (Connection server = new Connection(target)) {
             try {
-                work.accept(server);
+                return work.apply(server);
             } catch (StatusRuntimeException e) {
                 throw new CommandFailure(server.explain(e));
             }

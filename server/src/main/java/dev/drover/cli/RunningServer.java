@@ -4,6 +4,7 @@ import com.google.common.base.Throwables;
 import com.google.common.io.MoreFiles;
 import com.google.common.net.InetAddresses;
 import dev.drover.client.DataDir;
+import dev.drover.compute.ComputeApi;
 import dev.drover.control.ControlPlane;
 import dev.drover.control.Token;
 import dev.drover.control.loop.ControlLoop;
@@ -16,7 +17,9 @@ import dev.drover.drivers.SimDriver;
 import dev.drover.drivers.process.ProcessDriver;
 import dev.drover.grpc.GrpcApi;
 import dev.drover.health.NetworkProber;
+import dev.drover.http.Handler;
 import dev.drover.http.HttpApi;
+import dev.drover.http.Routes;
 import dev.drover.signals.PrometheusSource;
 import dev.drover.store.SqliteStore;
 import dev.drover.v1.Zone;
@@ -116,11 +119,13 @@ final class RunningServer implements AutoCloseable {
         Server grpc = listen(
                 "--grpc-port",
                 options.grpcPort(),
-                address -> GrpcApi.build(NettyServerBuilder.forAddress(address), plane, token)
+                address -> GrpcApi.build(NettyServerBuilder.forAddress(address), plane, token, http.url())
                         .start());
         parts.push(grpc::shutdownNow);
-        http.serve(plane, token);
-        PrivateFiles.write(dir.noticeFile(), DataDir.notice("127.0.0.1:" + grpc.getPort(), http.url()));
+        Handler compute = new ComputeApi(plane, token);
+        http.serve(Map.of("/", new Routes(plane, token), "/compute/", compute, "/batch", compute));
+        PrivateFiles.write(
+                dir.noticeFile(), DataDir.notice("127.0.0.1:" + grpc.getPort(), http.url(), options.emulated()));
     }
 
     private static Token token(DataDir dir) throws IOException {

@@ -12,7 +12,7 @@ import java.util.Optional;
 /** Where a local server keeps its files, and how its clients find it there. */
 public record DataDir(Path root) {
     /** What a running server tells local clients. */
-    public record Notice(long pid, String endpoint, String url) {}
+    public record Notice(long pid, String endpoint, String url, boolean emulated) {}
 
     public DataDir {
         root = root.toAbsolutePath().normalize();
@@ -56,9 +56,10 @@ public record DataDir(Path root) {
     }
 
     /** The notice file's text for this process. */
-    public static String notice(String endpoint, String url) throws IOException {
+    public static String notice(String endpoint, String url, boolean emulated) throws IOException {
         long pid = ProcessHandle.current().pid();
-        return String.join("\n", Long.toString(pid), identity(pid), endpoint, url) + "\n";
+        return String.join("\n", Long.toString(pid), identity(pid), endpoint, url, emulated ? "emulator" : "server")
+                + "\n";
     }
 
     /** Empty unless the server that left the notice still lives: by now its port may be someone else's. */
@@ -67,7 +68,7 @@ public record DataDir(Path root) {
             List<String> lines = Files.readAllLines(noticeFile());
             long pid = Long.parseLong(lines.getFirst());
             return lines.get(1).equals(identity(pid))
-                    ? Optional.of(new Notice(pid, lines.get(2), lines.get(3)))
+                    ? Optional.of(new Notice(pid, lines.get(2), lines.get(3), lines.contains("emulator")))
                     : Optional.empty();
         } catch (IOException _) {
             return Optional.empty();

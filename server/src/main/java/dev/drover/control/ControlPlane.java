@@ -52,6 +52,8 @@ public final class ControlPlane implements AutoCloseable {
     public final ScalingOperations scaling;
     public final SelfService self;
     public final Publications publications;
+    public final OperationLog operations;
+    public final InstanceDirectory instances;
 
     private final Actuator actuator;
     private final ServerInfo info;
@@ -71,6 +73,8 @@ public final class ControlPlane implements AutoCloseable {
         self = new SelfService(at, scaling);
         publications = new Publications(at, catalogs.groups);
 
+        operations = new OperationLog(at);
+        instances = new InstanceDirectory(at);
         fleet.load(store);
         prepare(at, setting);
         fleet.journal.commit(store);

@@ -1,5 +1,6 @@
 package dev.drover.control;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.drover.control.catalog.Catalog;
 import dev.drover.control.catalog.GroupSizes;
 import dev.drover.control.catalog.Page;
@@ -7,12 +8,15 @@ import dev.drover.control.catalog.Workplace;
 import dev.drover.control.state.Fleet;
 import dev.drover.control.state.History;
 import dev.drover.engine.group.GroupViews;
+import dev.drover.engine.group.Instances;
 import dev.drover.resources.GroupRules;
 import dev.drover.resources.Refusal;
 import dev.drover.state.GroupState;
+import dev.drover.state.Instance;
 import dev.drover.v1.ActRequest;
 import dev.drover.v1.ActResponse;
 import dev.drover.v1.Decision;
+import dev.drover.v1.ErrorDetail;
 import dev.drover.v1.GroupPageRequest;
 import dev.drover.v1.InstanceError;
 import dev.drover.v1.InstanceGroupManager;
@@ -20,6 +24,7 @@ import dev.drover.v1.ManagedInstance;
 import dev.drover.v1.ResizeRequest;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
@@ -78,13 +83,22 @@ public final class GroupOperations {
 
     public CompletableFuture<ActResponse> act(ActRequest request) {
         ActResponse.Builder response = ActResponse.newBuilder();
-        return at.loop()
-                .change(
-                        () -> {
-                            GroupSizes.changeable(fleet, request.getPath());
-                            response.addAllWarnings(at.reconciler().act(request));
-                        },
-                        response::build);
+        return at.loop().change(() -> response.addAllWarnings(actNow(request)), response::build);
+    }
+
+    /** Returns the warnings. Call it from the loop. */
+    @CanIgnoreReturnValue
+    public List<ErrorDetail> actNow(ActRequest request) {
+        GroupSizes.changeable(fleet, request.getPath());
+        return at.reconciler().act(request);
+    }
+
+    /** The names of the instances that are not leaving. Call it from the loop. */
+    public List<String> members(String group) {
+        return fleet.instancesOf(group).values().stream()
+                .filter(instance -> !Instances.isLeaving(instance))
+                .map(Instance::getName)
+                .toList();
     }
 
     private static int pageSize(GroupPageRequest request) {
@@ -92,21 +106,18 @@ public final class GroupOperations {
     }
 
     public CompletableFuture<InstanceGroupManager> resize(ResizeRequest request) {
+        if (!request.hasSize()) {
+            throw Refusal.invalid("size", null, "Set it.");
+        }
         return at.loop()
-                .change(
-                        () -> {
-                            InstanceGroupManager group = fleet.groups.get(request.getPath());
-                            if (!request.hasSize()) {
-                                throw Refusal.invalid("size", null, "Set it.");
-                            }
-                            groups.replace(
-                                    group,
-                                    group.toBuilder()
-                                            .setTargetSize(request.getSize())
-                                            .build());
-                            GroupSizes.resize(fleet, at.reconciler(), group, request.getSize());
-                        },
-                        () -> groups.view(request.getPath()));
+                .change(() -> resizeNow(request.getPath(), request.getSize()), () -> groups.view(request.getPath()));
+    }
+
+    /** Call it from the loop. */
+    public void resizeNow(String path, int size) {
+        InstanceGroupManager group = fleet.groups.get(path);
+        groups.replace(group, group.toBuilder().setTargetSize(size).build());
+        GroupSizes.resize(fleet, at.reconciler(), group, size);
     }
 
     public CompletableFuture<InstanceGroupManager> waitUntilStable(String path) {

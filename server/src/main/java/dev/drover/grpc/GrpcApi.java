@@ -48,7 +48,8 @@ public final class GrpcApi {
 
     private GrpcApi() {}
 
-    public static Server build(ServerBuilder<?> server, ControlPlane plane, Token token) {
+    /** @param url where the server's HTTP port is */
+    public static Server build(ServerBuilder<?> server, ControlPlane plane, Token token, String url) {
         for (Catalog<?> catalog : plane.catalogs.all()) {
             ServiceDescriptor service = CATALOG_SERVICES.stream()
                     .filter(each -> each.getName()
@@ -64,7 +65,10 @@ public final class GrpcApi {
                 .addService(new ServersGrpc.ServersImplBase() {
                     @Override
                     public void describe(Empty request, StreamObserver<ServerInfo> reply) {
-                        Replies.send(reply, () -> CompletableFuture.completedFuture(plane.info()));
+                        Replies.send(
+                                reply,
+                                () -> CompletableFuture.completedFuture(
+                                        plane.info().toBuilder().setUrl(url).build()));
                     }
                 })
                 .addService(new HealthStatusManager().getHealthService())

@@ -67,7 +67,7 @@ final class Replies {
             case INVALID -> Status.Code.INVALID_ARGUMENT;
             case NOT_FOUND -> Status.Code.NOT_FOUND;
             case ALREADY_EXISTS -> Status.Code.ALREADY_EXISTS;
-            case IN_USE, CONDITION_NOT_MET -> Status.Code.FAILED_PRECONDITION;
+            case IN_USE, NOT_READY, CONDITION_NOT_MET -> Status.Code.FAILED_PRECONDITION;
             case STALE -> Status.Code.ABORTED;
             case UNAVAILABLE -> Status.Code.UNAVAILABLE;
         };

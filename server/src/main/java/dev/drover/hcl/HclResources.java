@@ -26,18 +26,20 @@ public final class HclResources {
 
     public static final List<HclResource<?>> ALL = List.of(
             new HclResource<>("drover_zone", Kinds.ZONE, Scope.ANY_SCOPE, PLAIN),
-            new HclResource<>("drover_compute_instance_template", Kinds.TEMPLATE, Scope.ANY_SCOPE, PREFIXED),
+            new HclResource<>("drover_compute_instance_template", Kinds.TEMPLATE, Scope.GLOBAL, PREFIXED),
+            new HclResource<>("drover_compute_region_instance_template", Kinds.TEMPLATE, Scope.REGIONAL, PREFIXED),
             new HclResource<>("drover_compute_instance_group_manager", Kinds.GROUP, Scope.ZONAL, GROUP),
             new HclResource<>("drover_compute_region_instance_group_manager", Kinds.GROUP, Scope.REGIONAL, GROUP),
             new HclResource<>("drover_compute_autoscaler", Kinds.AUTOSCALER, Scope.ZONAL, PLAIN),
             new HclResource<>("drover_compute_region_autoscaler", Kinds.AUTOSCALER, Scope.REGIONAL, PLAIN),
-            new HclResource<>("drover_compute_health_check", Kinds.HEALTH_CHECK, Scope.ANY_SCOPE, PLAIN),
+            new HclResource<>("drover_compute_health_check", Kinds.HEALTH_CHECK, Scope.GLOBAL, PLAIN),
+            new HclResource<>("drover_compute_region_health_check", Kinds.HEALTH_CHECK, Scope.REGIONAL, PLAIN),
             new HclResource<>("drover_compute_reservation", Kinds.RESERVATION, Scope.ZONAL, PREFIXED),
             new HclResource<>("drover_compute_resource_policy", Kinds.RESOURCE_POLICY, Scope.REGIONAL, PREFIXED),
             new HclResource<>("drover_compute_per_instance_config", Kinds.INSTANCE_CONFIG, Scope.ZONAL, PLAIN),
             new HclResource<>(
                     "drover_compute_region_per_instance_config", Kinds.INSTANCE_CONFIG, Scope.REGIONAL, PLAIN),
-            new HclResource<>("drover_compute_backend_service", Kinds.BACKEND_SERVICE, Scope.ANY_SCOPE, PLAIN),
+            new HclResource<>("drover_compute_backend_service", Kinds.BACKEND_SERVICE, Scope.GLOBAL, PLAIN),
             new HclResource<>("drover_quota", Kinds.QUOTA, Scope.ANY_SCOPE, PLAIN));
 
     private HclResources() {}

@@ -1,16 +1,26 @@
 package dev.drover.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Comparator.comparingInt;
+import static java.util.Objects.requireNonNull;
 
-import com.sun.net.httpserver.HttpExchange;
-import com.sun.net.httpserver.HttpServer;
-import dev.drover.control.ControlPlane;
-import dev.drover.control.Token;
 import dev.drover.resources.Refusal;
 import java.io.IOException;
+import java.io.InputStream;
 import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.Map;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executors;
+import org.eclipse.jetty.http.UriCompliance;
+import org.eclipse.jetty.io.Content;
+import org.eclipse.jetty.server.HttpConfiguration;
+import org.eclipse.jetty.server.HttpConnectionFactory;
+import org.eclipse.jetty.server.Response;
+import org.eclipse.jetty.server.Server;
+import org.eclipse.jetty.server.ServerConnector;
+import org.eclipse.jetty.util.Callback;
+import org.eclipse.jetty.util.thread.QueuedThreadPool;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -18,51 +28,98 @@ import org.slf4j.LoggerFactory;
 public final class HttpApi implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(HttpApi.class);
 
-    static {
-        // Headers and body are written apart, which would otherwise cost a kept-alive client 40 ms a request.
-        System.setProperty("sun.net.httpserver.nodelay", "true");
-    }
+    /** Longer than any request waits for its answer. */
+    private static final Duration IDLE = Duration.ofMinutes(3);
 
-    private final HttpServer server;
+    /** A client that is still sending would see a reset, not the refusal, unless the rest is read. */
+    private static final int LARGEST_DISCARD = 64 << 20;
+
+    private final Server server;
+    private final ServerConnector connector;
 
     public HttpApi(InetSocketAddress address) throws IOException {
-        server = HttpServer.create(address, 1024);
-        server.setExecutor(Executors.newVirtualThreadPerTaskExecutor());
+        QueuedThreadPool threads = new QueuedThreadPool();
+        threads.setVirtualThreadsExecutor(Executors.newVirtualThreadPerTaskExecutor());
+        server = new Server(threads);
+        HttpConfiguration http = new HttpConfiguration();
+        http.setSendServerVersion(false);
+        // A metric's name may hold an encoded slash, and no path names a file.
+        http.setUriCompliance(UriCompliance.UNSAFE);
+        connector = new ServerConnector(server, new HttpConnectionFactory(http));
+        connector.setHost(address.getHostString());
+        connector.setPort(address.getPort());
+        connector.setAcceptQueueSize(1024);
+        connector.setIdleTimeout(IDLE.toMillis());
+        server.addConnector(connector);
+        connector.open();
     }
 
     public String url() {
-        return "http://127.0.0.1:" + server.getAddress().getPort();
+        return "http://127.0.0.1:" + connector.getLocalPort();
     }
 
-    public void serve(ControlPlane plane, Token token) {
-        Routes routes = new Routes(plane, token);
-        server.createContext("/", exchange -> {
-            try (exchange) {
-                Reply reply = answer(routes, exchange);
-                byte[] body = reply.body().getBytes(UTF_8);
-                exchange.getResponseHeaders().set("Content-Type", reply.contentType());
-                exchange.getResponseHeaders().set("X-Content-Type-Options", "nosniff");
-                exchange.sendResponseHeaders(reply.status(), body.length == 0 ? -1 : body.length);
-                exchange.getResponseBody().write(body);
+    /** @param handlers by the start of the paths that each answers; the longest match wins */
+    public void serve(Map<String, Handler> handlers) throws IOException {
+        server.setHandler(new org.eclipse.jetty.server.Handler.Abstract() {
+            @Override
+            public boolean handle(org.eclipse.jetty.server.Request request, Response response, Callback done)
+                    throws IOException {
+                InputStream body = Content.Source.asInputStream(request);
+                Reply reply = answer(handlers, request, body);
+                if (reply.status() >= 400 && request.getLength() != 0 && !isConnect(request)) {
+                    var _ = body.skip(LARGEST_DISCARD);
+                }
+                response.setStatus(reply.status());
+                response.getHeaders().put("Content-Type", reply.contentType()).put("X-Content-Type-Options", "nosniff");
+                response.write(true, UTF_8.encode(reply.body()), done);
+                return true;
             }
         });
-        server.start();
+        try {
+            server.start();
+        } catch (Exception e) {
+            throw new IOException("The HTTP server could not start", e);
+        }
     }
 
-    private static Reply answer(Routes routes, HttpExchange exchange) throws IOException {
+    private static boolean isConnect(org.eclipse.jetty.server.Request request) {
+        return request.getMethod().equals("CONNECT");
+    }
+
+    private static Reply answer(Map<String, Handler> handlers, org.eclipse.jetty.server.Request raw, InputStream body)
+            throws IOException {
+        // An emulator is given to Google's clients as their proxy, so that what they send to Google ends here.
+        if (isConnect(raw)) {
+            return Reply.text(403, "Drover lets nothing through to other hosts.");
+        }
+        Request request;
         try {
-            return routes.answer(exchange);
+            request = Request.of(raw.getMethod(), raw.getHttpURI().getPathQuery(), raw.getHeaders(), body);
+        } catch (IllegalArgumentException _) {
+            return Reply.text(400, "The URL is not properly encoded. Write each special character as %XX, in UTF-8.");
+        }
+        String prefix = handlers.keySet().stream()
+                .filter(request.path()::startsWith)
+                .max(comparingInt(String::length))
+                .orElse("/");
+        try {
+            return requireNonNull(handlers.get(prefix)).answer(request);
         } catch (RuntimeException e) {
             if ((e instanceof CompletionException ? e.getCause() : e) instanceof Refusal refusal) {
                 return Reply.of(refusal);
             }
             LOG.error("A request failed", e);
-            return Reply.text(500, "This is a fault in Drover; the server's log has the details.");
+            return Reply.text(500, Reply.FAULT);
         }
     }
 
     @Override
-    public void close() {
-        server.stop(0);
+    public void close() throws IOException {
+        connector.close();
+        try {
+            server.stop();
+        } catch (Exception e) {
+            throw new IOException("The HTTP server could not stop", e);
+        }
     }
 }

@@ -3,7 +3,9 @@ package dev.drover.http;
 import com.google.gson.Gson;
 import dev.drover.resources.Refusal;
 
-record Reply(int status, String contentType, String body) {
+public record Reply(int status, String contentType, String body) {
+    public static final String FAULT = "This is a fault in Drover; the server's log has the details.";
+
     static Reply text(int status, String text) {
         return new Reply(status, "text/plain; charset=utf-8", text.isEmpty() ? "" : text + "\n");
     }
@@ -17,7 +19,7 @@ record Reply(int status, String contentType, String body) {
                 switch (refusal.code()) {
                     case INVALID -> 400;
                     case NOT_FOUND -> 404;
-                    case ALREADY_EXISTS, IN_USE, CONDITION_NOT_MET, STALE -> 409;
+                    case ALREADY_EXISTS, IN_USE, NOT_READY, CONDITION_NOT_MET, STALE -> 409;
                     case UNAVAILABLE -> 503;
                 },
                 refusal.getMessage());

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.google.protobuf.Empty;
 import com.google.protobuf.util.JsonFormat;
-import com.sun.net.httpserver.HttpExchange;
 import dev.drover.control.ControlPlane;
 import dev.drover.control.Token;
 import dev.drover.control.ports.Driver;
@@ -14,7 +13,6 @@ import dev.drover.resources.Paths;
 import dev.drover.resources.Refusal;
 import dev.drover.v1.WriteMetricRequest;
 import java.io.IOException;
-import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -23,7 +21,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Which request does what, and which token it needs. */
-final class Routes {
+public final class Routes implements Handler {
     private static final Pattern GROUP_METRIC = Pattern.compile("POST /v1/groups/([^/]+)/metrics/(.+)");
     private static final String OWN_METRIC = "POST /v1/self/metrics/";
     private static final int LARGEST_BODY = 100;
@@ -32,7 +30,7 @@ final class Routes {
     private final Token token;
     private final Map<String, Supplier<Reply>> readings;
 
-    Routes(ControlPlane plane, Token token) {
+    public Routes(ControlPlane plane, Token token) {
         this.plane = plane;
         this.token = token;
         readings = Map.of(
@@ -44,13 +42,13 @@ final class Routes {
                         () -> Discovery.traefik(plane.publications.services().join()));
     }
 
-    Reply answer(HttpExchange exchange) throws IOException {
-        String authorization = exchange.getRequestHeaders().getFirst("Authorization");
-        String route =
-                exchange.getRequestMethod() + " " + exchange.getRequestURI().getPath();
+    @Override
+    public Reply answer(Request request) throws IOException {
+        String authorization = request.header("Authorization");
+        String route = request.method() + " " + request.path();
         Optional<Driver.Run> instance = token.instance(authorization);
         if (instance.isPresent()) {
-            return answerInstance(instance.get(), route, exchange);
+            return answerInstance(instance.get(), route, request);
         }
         if (!token.admitsReading(authorization)) {
             return Reply.text(401, Token.REMEDY);
@@ -68,12 +66,12 @@ final class Routes {
         if (!metric.matches()) {
             return Reply.text(501, "Drover does not serve this method and path.");
         }
-        Map<String, String> query = query(exchange);
+        Map<String, String> query = request.query();
         String project = requireNonNullElse(query.remove("project"), Paths.DEFAULT_PROJECT);
         String location = requireNonNullElse(query.remove("location"), "");
         String name = requireNonNullElse(query.remove("instance"), "");
         WriteMetricRequest sample =
-                sample(metric.group(2), query, exchange).setInstance(name).build();
+                sample(metric.group(2), query, request).setInstance(name).build();
         return Reply.text(
                 200,
                 plane.scaling
@@ -82,14 +80,14 @@ final class Routes {
                         .getWarning());
     }
 
-    private Reply answerInstance(Driver.Run run, String route, HttpExchange exchange) throws IOException {
+    private Reply answerInstance(Driver.Run run, String route, Request request) throws IOException {
         if (route.startsWith(OWN_METRIC)) {
             return Reply.text(
                     200,
                     plane.self
                             .writeMetric(
                                     run,
-                                    sample(route.substring(OWN_METRIC.length()), query(exchange), exchange)
+                                    sample(route.substring(OWN_METRIC.length()), request.query(), request)
                                             .build())
                             .join()
                             .getWarning());
@@ -118,9 +116,9 @@ final class Routes {
         return Reply.text(200, "");
     }
 
-    private static WriteMetricRequest.Builder sample(String metric, Map<String, String> labels, HttpExchange exchange)
+    private static WriteMetricRequest.Builder sample(String metric, Map<String, String> labels, Request request)
             throws IOException {
-        byte[] body = exchange.getRequestBody().readNBytes(LARGEST_BODY + 1);
+        byte[] body = request.body().readNBytes(LARGEST_BODY + 1);
         String text = new String(body, UTF_8).strip();
         Double value = body.length > LARGEST_BODY ? null : Numbers.parse(text).orElse(null);
         if (value == null) {
@@ -131,13 +129,5 @@ final class Routes {
                             + " not known, send nothing.");
         }
         return WriteMetricRequest.newBuilder().setMetric(metric).setValue(value).putAllLabels(labels);
-    }
-
-    private static Map<String, String> query(HttpExchange exchange) {
-        Map<String, String> parameters = new HashMap<>();
-        new io.grpc.netty.shaded.io.netty.handler.codec.http.QueryStringDecoder(exchange.getRequestURI())
-                .parameters()
-                .forEach((name, values) -> parameters.put(name, values.getLast()));
-        return parameters;
     }
 }

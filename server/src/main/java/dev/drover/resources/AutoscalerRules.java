@@ -8,6 +8,7 @@ import dev.drover.v1.Autoscaler;
 import dev.drover.v1.AutoscalingPolicy;
 import dev.drover.v1.CpuUtilization;
 import dev.drover.v1.FixedOrPercent;
+import dev.drover.v1.ScaleInControl;
 import java.time.Duration;
 import java.util.function.Consumer;
 
@@ -16,6 +17,8 @@ public final class AutoscalerRules implements Kind.Rules<Autoscaler> {
     private static final FieldPath POLICY = FieldPath.of("autoscaling_policy");
     private static final int DEFAULT_MINIMUM = 2;
     private static final int DEFAULT_STABILIZATION_SEC = 600;
+
+    private static final int DEFAULT_SCALE_IN_WINDOW_SEC = 600;
 
     AutoscalerRules() {}
 
@@ -38,6 +41,15 @@ public final class AutoscalerRules implements Kind.Rules<Autoscaler> {
                 policy.hasStabilizationPeriodSec()
                         ? policy.getStabilizationPeriodSec()
                         : Math.max(DEFAULT_STABILIZATION_SEC, policy.getCoolDownPeriodSec()));
+    }
+
+    /** Zero if there is no scale-in control. */
+    public static Duration scaleInWindow(AutoscalingPolicy policy) {
+        ScaleInControl control = policy.getScaleInControl();
+        return Duration.ofSeconds(
+                policy.hasScaleInControl() && !control.hasTimeWindowSec()
+                        ? DEFAULT_SCALE_IN_WINDOW_SEC
+                        : control.getTimeWindowSec());
     }
 
     /** Whether it sets its group's size, as opposed to only recommending one. */

@@ -6,6 +6,18 @@ import java.util.HashSet;
 import java.util.Set;
 
 final class BackendServiceRules implements Kind.Rules<BackendService> {
+    private static final double DEFAULT_MAX_UTILIZATION = 0.8;
+
+    @Override
+    public BackendService withDefaults(BackendService service) {
+        BackendService.Builder filled = service.toBuilder();
+        filled.getBackendsBuilderList().stream()
+                .filter(backend ->
+                        backend.getBalancingMode() == Backend.Mode.UTILIZATION && !backend.hasMaxUtilization())
+                .forEach(backend -> backend.setMaxUtilization(DEFAULT_MAX_UTILIZATION));
+        return filled.build();
+    }
+
     @Override
     public void check(BackendService service, Problems problems) {
         FieldPath list = FieldPath.of("backends");

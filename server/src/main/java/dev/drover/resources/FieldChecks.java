@@ -1,5 +1,7 @@
 package dev.drover.resources;
 
+import com.google.gson.JsonParseException;
+import com.google.gson.JsonParser;
 import com.google.protobuf.Descriptors.EnumValueDescriptor;
 import com.google.protobuf.Descriptors.FieldDescriptor;
 import com.google.protobuf.Message;
@@ -27,7 +29,8 @@ final class FieldChecks {
     }
 
     void checkResource(Kind<?> kind) {
-        boolean located = !Fields.text(resource, "zone").isEmpty()
+        boolean located = kind.mayBeGlobal()
+                || !Fields.text(resource, "zone").isEmpty()
                 || !Fields.text(resource, "region").isEmpty();
         if (kind.has("project")
                 && (kind.has("zone") || kind.has("region"))
@@ -94,12 +97,25 @@ final class FieldChecks {
                 problems.add(path, choice.getNumber(), "Write one of " + Fields.choices(choice.getType()) + ".");
             case String text when rules.getIsName() -> checkName(text, path);
             case String text
+            when rules.getExtras() && !isJsonObject(text) ->
+                problems.add(path, text, "Write a JSON object, or leave it out.");
+            case String text
             when !rules.getRefersTo().isEmpty() -> {
-                if (!PATH.matcher(text).matches() || !Paths.collection(text).equals(rules.getRefersTo())) {
+                // What is only stored may be of a related kind, as a backend service's legacy health check is.
+                if (!PATH.matcher(text).matches()
+                        || !(rules.getStoredOnly() || Paths.collection(text).equals(rules.getRefersTo()))) {
                     problems.add(path, text, "Give the name or the id of one of the " + rules.getRefersTo() + ".");
                 }
             }
             default -> {}
+        }
+    }
+
+    private static boolean isJsonObject(String text) {
+        try {
+            return JsonParser.parseString(text).isJsonObject();
+        } catch (JsonParseException _) {
+            return false;
         }
     }
 

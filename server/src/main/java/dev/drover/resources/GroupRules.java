@@ -1,6 +1,7 @@
 package dev.drover.resources;
 
 import dev.drover.v1.AutoHealingPolicy;
+import dev.drover.v1.Disruption;
 import dev.drover.v1.DistributionPolicy.Shape;
 import dev.drover.v1.FixedOrPercent;
 import dev.drover.v1.InstanceGroupManager;
@@ -57,6 +58,12 @@ public final class GroupRules {
         return group.getUpdatePolicy().getType() == UpdatePolicy.Type.PROACTIVE;
     }
 
+    public static Disruption.Level mostDisruptive(UpdatePolicy policy) {
+        return policy.hasMostDisruptiveAllowedAction()
+                ? policy.getMostDisruptiveAllowedAction()
+                : Disruption.Level.REPLACE;
+    }
+
     public static boolean recreates(InstanceGroupManager group) {
         return group.getUpdatePolicy().getReplacementMethod() == UpdatePolicy.Method.RECREATE;
     }
@@ -88,6 +95,11 @@ public final class GroupRules {
     /** Whether a version is the canary. An empty size, which some clients send, is no size. */
     public static boolean isCanary(Version version) {
         return isSet(version.getTargetSize());
+    }
+
+    /** How many of a group's instances a canary's share comes to. */
+    public static int canarySize(FixedOrPercent share, int size) {
+        return Math.min(size, Math.max(share.getFixed(), Math.ceilDiv(share.getPercent() * size, 100)));
     }
 
     public static boolean isSet(FixedOrPercent amount) {

@@ -2,6 +2,7 @@ package dev.drover.resources;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.base.Ascii;
 import com.google.protobuf.Descriptors.FieldDescriptor;
 import com.google.protobuf.Message;
 import dev.drover.v1.HealthCheck;
@@ -10,10 +11,26 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.regex.Pattern;
 
-final class HealthCheckRules implements Kind.Rules<HealthCheck> {
+public final class HealthCheckRules implements Kind.Rules<HealthCheck> {
+    private static final String PROTOCOL_SUFFIX = "_health_check";
+    private static final List<FieldDescriptor> PROTOCOLS = HealthCheck.getDescriptor().getFields().stream()
+            .filter(field -> field.getName().endsWith(PROTOCOL_SUFFIX))
+            .toList();
     private static final Pattern HOST = Pattern.compile("[\\w.:\\[\\]-]*");
     private static final Pattern REQUEST_PATH = Pattern.compile("/(?:[\\w.~!$&'()*+,;=:@/?-]|%\\p{XDigit}{2})*+");
     private static final int LONGEST_TEXT = 1024;
+
+    HealthCheckRules() {}
+
+    /** The protocol of a valid check, such as {@code HTTP2}. */
+    public static String type(HealthCheck check) {
+        String field = PROTOCOLS.stream()
+                .filter(check::hasField)
+                .findFirst()
+                .orElseThrow()
+                .getName();
+        return Ascii.toUpperCase(field.replace(PROTOCOL_SUFFIX, ""));
+    }
 
     @Override
     public void check(HealthCheck check, Problems problems) {
@@ -24,13 +41,10 @@ final class HealthCheckRules implements Kind.Rules<HealthCheck> {
                     "The timeout cannot be longer than the interval of " + check.getCheckIntervalSec()
                             + " s. Lower it, or raise check_interval_sec.");
         }
-        List<FieldDescriptor> protocols = HealthCheck.getDescriptor().getFields().stream()
-                .filter(Fields::holdsMessages)
-                .toList();
         List<FieldDescriptor> chosen =
-                protocols.stream().filter(check::hasField).toList();
+                PROTOCOLS.stream().filter(check::hasField).toList();
         FieldPath[] paths =
-                protocols.stream().map(field -> FieldPath.of(field.getName())).toArray(FieldPath[]::new);
+                PROTOCOLS.stream().map(field -> FieldPath.of(field.getName())).toArray(FieldPath[]::new);
         if (chosen.isEmpty() && problems.known(paths)) {
             problems.add(paths[0], null, "Give exactly one of " + Arrays.toString(paths) + ".");
         } else if (chosen.size() > 1) {

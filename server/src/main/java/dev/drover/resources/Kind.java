@@ -17,7 +17,6 @@ public final class Kind<T extends Message> {
 
         default void check(T resource, Problems problems) {}
 
-        /** Refuses a patched resource in which a default would otherwise undo what the patch did. */
         default void checkPatched(T resource) {}
     }
 
@@ -25,12 +24,27 @@ public final class Kind<T extends Message> {
 
     private final T prototype;
     private final Rules<T> rules;
+    private final boolean mayBeGlobal;
 
     Kind(String collection, T prototype, Rules<T> rules) {
+        this(collection, prototype, rules, false);
+    }
+
+    private Kind(String collection, T prototype, Rules<T> rules, boolean mayBeGlobal) {
+        this.mayBeGlobal = mayBeGlobal;
         this.collection = collection;
 
         this.prototype = prototype;
         this.rules = rules;
+    }
+
+    /** A kind whose resources are global unless they name a region. */
+    static <T extends Message> Kind<T> global(String collection, T prototype, Rules<T> rules) {
+        return new Kind<>(collection, prototype, rules, true);
+    }
+
+    public boolean mayBeGlobal() {
+        return mayBeGlobal;
     }
 
     /** The name of the collection in paths, such as {@code autoscalers}. */
@@ -55,11 +69,20 @@ public final class Kind<T extends Message> {
         String name = Fields.text(resource, "name");
         return has("instance_group_manager")
                 ? Paths.instanceConfig(Fields.text(resource, "instance_group_manager"), name)
-                : pathBeside(resource, name);
+                : path(
+                        resource,
+                        name,
+                        has("region")
+                                && !(mayBeGlobal
+                                        && Fields.text(resource, "region").isEmpty()));
     }
 
-    /** The path of a resource of this kind in the same project and location as another. */
+    /** What a bare name means: a resource in the same project as another, and global or in the same location. */
     String pathBeside(MessageOrBuilder other, String name) {
+        return path(other, name, has("region") && !mayBeGlobal);
+    }
+
+    private String path(MessageOrBuilder other, String name, boolean regional) {
         if (!has("project")) {
             return collection + "/" + name;
         }
@@ -68,7 +91,7 @@ public final class Kind<T extends Message> {
         String location = "global";
         if (has("zone") && !zone.isEmpty()) {
             location = "zones/" + zone;
-        } else if (has("region")) {
+        } else if (regional) {
             location = "regions/" + Fields.text(other, "region");
         }
         return "projects/" + (project.isEmpty() ? Paths.DEFAULT_PROJECT : project) + "/" + location + "/" + collection
@@ -94,8 +117,13 @@ public final class Kind<T extends Message> {
     /** The stored resource with the masked fields replaced. */
     public T patch(T stored, T request, FieldMask mask) {
         T patched = cast(Updates.patch(stored, request, mask));
-        rules.checkPatched(patched);
+        checkPatched(patched);
         return patched;
+    }
+
+    /** Refuses a patched resource in which a default would otherwise undo what the patch did. */
+    public void checkPatched(T patched) {
+        rules.checkPatched(patched);
     }
 
     /** The resource with an etag that follows from its settings. */

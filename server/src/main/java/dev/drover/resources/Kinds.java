@@ -1,5 +1,6 @@
 package dev.drover.resources;
 
+import dev.drover.state.PlainRecord;
 import dev.drover.v1.Autoscaler;
 import dev.drover.v1.BackendService;
 import dev.drover.v1.HealthCheck;
@@ -11,18 +12,19 @@ import dev.drover.v1.Reservation;
 import dev.drover.v1.ResourcePolicy;
 import dev.drover.v1.Zone;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Every kind of resource. */
 public final class Kinds {
     public static final Kind<Zone> ZONE = new Kind<>("zones", Zone.getDefaultInstance(), new ZoneRules());
     public static final Kind<InstanceTemplate> TEMPLATE =
-            new Kind<>("instanceTemplates", InstanceTemplate.getDefaultInstance(), new TemplateRules());
+            Kind.global("instanceTemplates", InstanceTemplate.getDefaultInstance(), new TemplateRules());
     public static final Kind<InstanceGroupManager> GROUP =
             new Kind<>("instanceGroupManagers", InstanceGroupManager.getDefaultInstance(), new GroupChecks());
     public static final Kind<Autoscaler> AUTOSCALER =
             new Kind<>("autoscalers", Autoscaler.getDefaultInstance(), new AutoscalerRules());
     public static final Kind<HealthCheck> HEALTH_CHECK =
-            new Kind<>("healthChecks", HealthCheck.getDefaultInstance(), new HealthCheckRules());
+            Kind.global("healthChecks", HealthCheck.getDefaultInstance(), new HealthCheckRules());
     public static final Kind<Reservation> RESERVATION =
             new Kind<>("reservations", Reservation.getDefaultInstance(), new Kind.Rules<>() {});
     public static final Kind<ResourcePolicy> RESOURCE_POLICY =
@@ -32,7 +34,13 @@ public final class Kinds {
             new Kind<>("perInstanceConfigs", PerInstanceConfig.getDefaultInstance(), new InstanceConfigRules());
 
     public static final Kind<BackendService> BACKEND_SERVICE =
-            new Kind<>("backendServices", BackendService.getDefaultInstance(), new BackendServiceRules());
+            Kind.global("backendServices", BackendService.getDefaultInstance(), new BackendServiceRules());
+
+    /** What configurations refer to, and only an emulator keeps. */
+    public static final List<Kind<PlainRecord>> PLAIN = Stream.of(
+                    "networks", "subnetworks", "firewalls", "httpHealthChecks", "targetPools")
+            .map(collection -> Kind.global(collection, PlainRecord.getDefaultInstance(), new Kind.Rules<>() {}))
+            .toList();
 
     private static final List<Kind<?>> ALL = List.of(
             ZONE,

@@ -26,7 +26,10 @@ final class Normalizer {
             if (field.isRepeated()) {
                 Stream<Object> values = Fields.values(message, field).stream().map(value -> value(field, rules, value));
                 if (rules.getUnordered()) {
-                    values = values.distinct().sorted(comparing(Object::toString));
+                    // What is only stored comes back in the order in which it was sent.
+                    values = rules.getStoredOnly()
+                            ? values.distinct()
+                            : values.distinct().sorted(comparing(Object::toString));
                 }
                 values.forEachOrdered(value -> result.addRepeatedField(field, value));
             } else if (message.hasField(field) && !isBlank(message.getField(field), rules)) {
@@ -59,7 +62,11 @@ final class Normalizer {
         }
         if (value instanceof String text && !text.isEmpty()) {
             if (!rules.getRefersTo().isEmpty()) {
-                return Paths.resolve(text, Kinds.named(rules.getRefersTo()), resource);
+                // A group's `instanceGroup` link names the group.
+                return Paths.resolve(
+                        text.replace("/instanceGroups/", "/instanceGroupManagers/"),
+                        Kinds.named(rules.getRefersTo()),
+                        resource);
             }
             // A zone or region may be given as its path or URL.
             if (rules.getIsName() && !field.getName().equals("name")) {

@@ -14,6 +14,8 @@ public final class Refusal extends RuntimeException {
         NOT_FOUND,
         ALREADY_EXISTS,
         IN_USE,
+        /** The resource is being deleted. */
+        NOT_READY,
         /** The request is well formed, but the state of things does not allow it. */
         CONDITION_NOT_MET,
         STALE,

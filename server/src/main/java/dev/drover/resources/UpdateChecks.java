@@ -18,7 +18,7 @@ final class UpdateChecks {
 
     static void check(InstanceGroupManager group, Problems problems) {
         UpdatePolicy policy = group.getUpdatePolicy();
-        checkLevels(policy.getMinimalAction(), policy.getMostDisruptiveAllowedAction(), POLICY, problems);
+        checkLevels(policy.getMinimalAction(), GroupRules.mostDisruptive(policy), POLICY, problems);
         checkBudget(group, policy.getMaxSurge(), SURGE, problems);
         checkBudget(group, policy.getMaxUnavailable(), UNAVAILABLE, problems);
 

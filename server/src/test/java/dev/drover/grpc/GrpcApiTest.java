@@ -66,7 +66,7 @@ class GrpcApiTest {
     void serve() throws IOException {
         script.run("group g target_size: 2", "autoscaler g max_num_replicas: 5 mode: OFF");
         String name = InProcessServerBuilder.generateName();
-        server = GrpcApi.build(InProcessServerBuilder.forName(name), script.rig.plane, new Token("right"))
+        server = GrpcApi.build(InProcessServerBuilder.forName(name), script.rig.plane, new Token("right"), "")
                 .start();
         anonymous = InProcessChannelBuilder.forName(name).build();
         channel = with("Bearer right");

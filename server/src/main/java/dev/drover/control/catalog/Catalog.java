@@ -7,6 +7,7 @@ import com.google.protobuf.Message;
 import dev.drover.control.state.Table;
 import dev.drover.resources.Fields;
 import dev.drover.resources.Kind;
+import dev.drover.resources.Paths;
 import dev.drover.resources.Problems;
 import dev.drover.resources.References;
 import dev.drover.resources.Refusal;
@@ -16,6 +17,7 @@ import dev.drover.v1.DeleteRequest;
 import dev.drover.v1.ListRequest;
 import java.time.Instant;
 import java.util.Collection;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -45,6 +47,25 @@ public final class Catalog<T extends Message> {
 
     public CompletableFuture<T> get(String path) {
         return at.loop().read(() -> view(path));
+    }
+
+    /** By name, or by its id in place of its name. */
+    public CompletableFuture<Optional<T>> find(String path) {
+        return at.loop()
+                .read(() -> Optional.ofNullable(table.find(byName(path))).map(steward::present));
+    }
+
+    /** The path with the resource's name, if it has the id in its place. Call it from the loop. */
+    public String byName(String path) {
+        Long id = com.google.common.primitives.Longs.tryParse(Paths.name(path));
+        if (id == null) {
+            return path;
+        }
+        return table.startingWith(path.substring(0, path.lastIndexOf('/') + 1)).entrySet().stream()
+                .filter(row -> Fields.get(row.getValue(), "id").equals(id))
+                .map(Map.Entry::getKey)
+                .findFirst()
+                .orElse(path);
     }
 
     public CompletableFuture<Page<T>> list(ListRequest request) {
@@ -133,16 +154,22 @@ public final class Catalog<T extends Message> {
                             }
                             T stored = stored(path, request.getEtag());
                             id.set(Fields.get(stored, "id"));
-                            refuseIfUsed(path);
-                            at.fleet().receipts.remove(path);
-                            if (steward.release(stored)) {
-                                table.remove(path);
-                            }
+                            remove(stored);
                         },
                         () -> table.has(path)
                                         && Fields.get(table.get(path), "id").equals(id.get())
                                 ? Optional.empty()
                                 : Optional.of(Empty.getDefaultInstance()));
+    }
+
+    /** Removes a resource, or begins to. Call it from the loop. */
+    public void remove(T stored) {
+        String path = kind.path(stored);
+        refuseIfUsed(path);
+        at.fleet().receipts.remove(path);
+        if (steward.release(stored)) {
+            table.remove(path);
+        }
     }
 
     /** As in Compute Engine, an autoscaler does not keep its group from being deleted. */
@@ -170,7 +197,8 @@ public final class Catalog<T extends Message> {
         return table;
     }
 
-    private T stored(String path, String etag) {
+    /** The settings, if they still have this etag, or it is empty. Call it from the loop. */
+    public T stored(String path, String etag) {
         T stored = table.get(path);
         if (!etag.isEmpty() && !etag.equals(Fields.text(stored, "etag"))) {
             throw new Refusal(

@@ -4,11 +4,18 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import com.google.protobuf.Message;
 import dev.drover.control.state.Fleet;
 import dev.drover.control.state.Table;
+import dev.drover.resources.HealthCheckRules;
 import dev.drover.resources.Kind;
 import dev.drover.resources.Kinds;
+import dev.drover.state.PlainRecord;
 import dev.drover.v1.Autoscaler;
+import dev.drover.v1.BackendService;
+import dev.drover.v1.HealthCheck;
 import dev.drover.v1.InstanceGroupManager;
 import dev.drover.v1.InstanceTemplate;
+import dev.drover.v1.PerInstanceConfig;
+import dev.drover.v1.Reservation;
+import dev.drover.v1.ResourcePolicy;
 import dev.drover.v1.Zone;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -24,6 +31,15 @@ public final class Catalogs {
     public final Catalog<InstanceGroupManager> groups;
     public final Catalog<Autoscaler> autoscalers;
 
+    public final Catalog<HealthCheck> healthChecks;
+    public final Catalog<Reservation> reservations;
+    public final Catalog<ResourcePolicy> resourcePolicies;
+    public final Catalog<BackendService> backendServices;
+    public final Catalog<PerInstanceConfig> configs;
+
+    /** Not part of {@link #all}, since only the REST API has them. */
+    public final List<Catalog<PlainRecord>> plainRecords;
+
     public Catalogs(Workplace at) {
         this.at = at;
         Fleet fleet = at.fleet();
@@ -31,12 +47,20 @@ public final class Catalogs {
         templates = add(Kinds.TEMPLATE, fleet.templates, new Steward<>() {});
         groups = add(Kinds.GROUP, fleet.groups, new GroupSteward(fleet, at.reconciler()));
         autoscalers = add(Kinds.AUTOSCALER, fleet.autoscalers, new AutoscalerSteward(fleet));
-        add(Kinds.HEALTH_CHECK, fleet.healthChecks, new Steward<>() {});
-        add(Kinds.RESERVATION, fleet.reservations, new ReservationSteward(fleet));
-        add(Kinds.RESOURCE_POLICY, fleet.resourcePolicies, new Steward<>() {});
-        add(Kinds.BACKEND_SERVICE, fleet.backendServices, new Steward<>() {});
+        healthChecks = add(Kinds.HEALTH_CHECK, fleet.healthChecks, new Steward<>() {
+            @Override
+            public HealthCheck present(HealthCheck check) {
+                return check.toBuilder().setType(HealthCheckRules.type(check)).build();
+            }
+        });
+        reservations = add(Kinds.RESERVATION, fleet.reservations, new ReservationSteward(fleet));
+        resourcePolicies = add(Kinds.RESOURCE_POLICY, fleet.resourcePolicies, new Steward<>() {});
+        backendServices = add(Kinds.BACKEND_SERVICE, fleet.backendServices, new Steward<>() {});
         add(Kinds.QUOTA, fleet.quotas, new QuotaSteward(fleet));
-        add(Kinds.INSTANCE_CONFIG, fleet.configs, new InstanceConfigSteward(fleet, at.reconciler()));
+        configs = add(Kinds.INSTANCE_CONFIG, fleet.configs, new InstanceConfigSteward(fleet, at.reconciler()));
+        plainRecords = fleet.plainRecords.entrySet().stream()
+                .map(each -> new Catalog<>(each.getKey(), each.getValue(), new Steward<>() {}, at))
+                .toList();
     }
 
     @CanIgnoreReturnValue

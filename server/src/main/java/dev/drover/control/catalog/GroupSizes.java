@@ -16,8 +16,7 @@ public final class GroupSizes {
     public static GroupState changeable(Fleet fleet, String path) {
         GroupState state = fleet.groupStates.get(path);
         if (state.getDeleting()) {
-            throw new Refusal(
-                    Refusal.Code.CONDITION_NOT_MET, "The resource '" + path + "' is not ready: it is being deleted.");
+            throw new Refusal(Refusal.Code.NOT_READY, "The resource '" + path + "' is not ready: it is being deleted.");
         }
         return state;
     }

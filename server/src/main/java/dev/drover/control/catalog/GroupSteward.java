@@ -10,6 +10,7 @@ import dev.drover.resources.Kinds;
 import dev.drover.resources.Problems;
 import dev.drover.state.GroupState;
 import dev.drover.v1.InstanceGroupManager;
+import dev.drover.v1.PerInstanceConfig;
 import dev.drover.v1.Zone;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -106,7 +107,11 @@ final class GroupSteward implements Steward<InstanceGroupManager> {
         view.getStatusBuilder()
                 .getStatefulBuilder()
                 .setHasStatefulConfig(GroupRules.hasStatefulPolicy(group)
-                        || !fleet.configsOf(path).isEmpty());
+                        || !fleet.configsOf(path).isEmpty())
+                .getPerInstanceConfigsBuilder()
+                .setAllEffective(fleet.configsOf(path).stream()
+                        .allMatch(config ->
+                                InstanceConfigSteward.status(fleet, config) == PerInstanceConfig.Status.EFFECTIVE));
         return view.build();
     }
 }

@@ -39,7 +39,7 @@ final class InstanceConfigSteward implements Steward<PerInstanceConfig> {
         if (bar.isPresent()) {
             throw Refusal.invalid("instance_group_manager", path, bar.get());
         }
-        if (stored == null && member(config).isEmpty()) {
+        if (stored == null && member(fleet, config).isEmpty()) {
             // Stored first, so that the instance has its state from its first start.
             fleet.configs.put(config.getPath(), config);
             act(config, ActRequest.Verb.CREATE);
@@ -49,7 +49,7 @@ final class InstanceConfigSteward implements Steward<PerInstanceConfig> {
 
     @Override
     public boolean release(PerInstanceConfig config) {
-        member(config).ifPresent(instance -> {
+        member(fleet, config).ifPresent(instance -> {
             if (config.getRemoveInstanceOnDestroy()) {
                 act(config, ActRequest.Verb.DELETE);
             } else if (config.getRemoveInstanceStateOnDestroy()) {
@@ -64,16 +64,19 @@ final class InstanceConfigSteward implements Steward<PerInstanceConfig> {
 
     @Override
     public PerInstanceConfig present(PerInstanceConfig config) {
-        PerInstanceConfig.Status status = member(config)
+        return config.toBuilder().setStatus(status(fleet, config)).build();
+    }
+
+    static PerInstanceConfig.Status status(Fleet fleet, PerInstanceConfig config) {
+        return member(fleet, config)
                 .filter(instance -> Instances.hasConfig(instance, config))
                 .map(instance -> instance.getAction() == InstanceAction.Value.NONE
                         ? PerInstanceConfig.Status.EFFECTIVE
                         : PerInstanceConfig.Status.APPLYING)
                 .orElse(PerInstanceConfig.Status.UNAPPLIED);
-        return config.toBuilder().setStatus(status).build();
     }
 
-    private Optional<Instance> member(PerInstanceConfig config) {
+    private static Optional<Instance> member(Fleet fleet, PerInstanceConfig config) {
         return Optional.ofNullable(
                         fleet.instancesOf(config.getInstanceGroupManager()).get(config.getName()))
                 .filter(Instances::isMember);

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.collect.HashMultimap;
+import com.google.common.collect.Maps;
 import com.google.common.collect.SetMultimap;
 import com.google.common.collect.TreeMultimap;
 import com.google.protobuf.Message;
@@ -16,6 +17,8 @@ import dev.drover.engine.group.Surroundings;
 import dev.drover.engine.sizing.Samples;
 import dev.drover.resources.AutoscalerRules;
 import dev.drover.resources.GroupRules;
+import dev.drover.resources.Kind;
+import dev.drover.resources.Kinds;
 import dev.drover.resources.MetricFilter;
 import dev.drover.resources.Paths;
 import dev.drover.resources.References;
@@ -23,6 +26,8 @@ import dev.drover.state.AutoscalerState;
 import dev.drover.state.EmulatedLoad;
 import dev.drover.state.GroupState;
 import dev.drover.state.Instance;
+import dev.drover.state.Operation;
+import dev.drover.state.PlainRecord;
 import dev.drover.state.Receipt;
 import dev.drover.state.ReservationState;
 import dev.drover.state.Series;
@@ -90,6 +95,9 @@ public final class Fleet implements Surroundings {
     public final History<InstanceError> errors = new History<>(table("errors", InstanceError.parser()));
     public final History<Decision> decisions = new History<>(table("decisions", Decision.parser()));
 
+    public final Table<Operation> operations = table("operations", Operation.parser());
+    public final Map<Kind<PlainRecord>, Table<PlainRecord>> plainRecords =
+            Maps.toMap(Kinds.PLAIN, kind -> table(kind.collection(), PlainRecord.parser()));
     private final Table<ServerState> server = table("server", ServerState.parser());
     private final Ledger ledger = new Ledger();
     private final Map<String, Zone> zonesByName = new HashMap<>();

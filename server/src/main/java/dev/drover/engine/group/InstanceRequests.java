@@ -29,7 +29,7 @@ import java.util.stream.Stream;
 
 /** What a user asks of particular instances. */
 public final class InstanceRequests {
-    private static final int MOST = 1000;
+    public static final int MOST = 1000;
     private static final Pattern REFERENCE =
             Pattern.compile("(?:(?:(?:.*/)?projects/([^/]+)/)?zones/([^/]+)/instances/)?([^/]+)");
 
@@ -95,7 +95,9 @@ public final class InstanceRequests {
             throw Refusal.invalid(
                     "instances", reference, problem + " Leave it out, or set skip_instances_on_validation_error.");
         }
-        warnings.add(Errors.of("NOT_CRITICAL_ERROR", problem));
+        warnings.add(Errors.of("NOT_CRITICAL_ERROR", problem).toBuilder()
+                .setInstance(reference)
+                .build());
         return Optional.empty();
     }
 
@@ -119,6 +121,7 @@ public final class InstanceRequests {
             case BUSY -> takeWork(instance);
             case IDLE -> draft.put(instance.toBuilder().clearBusy());
             case RETIRE -> retire(instance, intended);
+            case KILL -> new Repairs(draft).kill(instance);
             default ->
                 throw Refusal.invalid(
                         "verb", null, "Write one of " + Fields.choices(ActRequest.Verb.getDescriptor()) + ".");

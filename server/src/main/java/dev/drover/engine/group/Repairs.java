@@ -118,6 +118,12 @@ final class Repairs {
         }
     }
 
+    void kill(Instance instance) {
+        if (Instances.hasRun(instance) || GroupRules.repairs(draft.spec)) {
+            evict(instance, Errors.of("INSTANCE_DELETED", "The instance was deleted outside its group."));
+        }
+    }
+
     private void evict(Instance instance, ErrorDetail why) {
         draft.recordError(instance, why);
         Instance evicted = instance.toBuilder().clearClaim().setLastError(why).build();

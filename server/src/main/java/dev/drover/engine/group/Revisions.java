@@ -102,10 +102,7 @@ final class Revisions {
     }
 
     private int canaryCount() {
-        int size = state.getTargetSize();
-        return canary == main
-                ? 0
-                : Math.min(size, Math.max(canaryShare.getFixed(), Math.ceilDiv(canaryShare.getPercent() * size, 100)));
+        return canary == main ? 0 : GroupRules.canarySize(canaryShare, state.getTargetSize());
     }
 
     /** Gives each new instance, by its zone, the revision that keeps the canaries spread over the zones. */

@@ -67,7 +67,7 @@ final class Rollout {
             int revision = intended.applyAsInt(instance);
             Level level = Comparators.max(
                     draft.revisions.disruption(instance.getRevision(), revision), policy.getMinimalAction());
-            if (level.compareTo(policy.getMostDisruptiveAllowedAction()) <= 0) {
+            if (level.compareTo(GroupRules.mostDisruptive(policy)) <= 0) {
                 updateWithin(budgets.get(instance.getZone()), instance, revision, level);
             }
         }
@@ -85,7 +85,7 @@ final class Rollout {
             return;
         }
         // A restart that may cause no downtime is done as a replacement, if the policy allows that much.
-        boolean mayReplace = draft.spec.getUpdatePolicy().getMostDisruptiveAllowedAction() == Level.REPLACE;
+        boolean mayReplace = GroupRules.mostDisruptive(draft.spec.getUpdatePolicy()) == Level.REPLACE;
         Level chosen = budget.onlySurges() && mayReplace ? Level.REPLACE : level;
         boolean substitutes = substitutes(instance, chosen);
         boolean fits = budget.onlySurges()

@@ -93,10 +93,10 @@ public final class Signals {
         if (backend.getBalancingMode() == Backend.Mode.UTILIZATION) {
             return cpu(backend.getMaxUtilization() * share);
         }
-        if (backend.hasMaxRate()) {
+        if (!backend.hasMaxRatePerInstance()) {
             return ballots.missing(
                     StatusDetail.Type.UNSUPPORTED_MAX_RATE_LOAD_BALANCING_CONFIGURATION,
-                    "A whole group's max_rate cannot drive autoscaling. Use max_rate_per_instance.");
+                    "A whole group's max_rate, or connections, cannot drive autoscaling. Use max_rate_per_instance.");
         }
         double target = backend.getMaxRatePerInstance() * share;
         List<Series> series = series(MetricRules.REQUEST_RATE);

@@ -67,7 +67,7 @@ public final class Sizer {
         demand = PeakWindows.record(demand, Math.min(knownDemand(votes, demand), maximum), period, wake);
         int stable = Math.max(wanted, PeakWindows.peak(demand));
 
-        Duration window = Duration.ofSeconds(policy.getScaleInControl().getTimeWindowSec());
+        Duration window = AutoscalerRules.scaleInWindow(policy);
         PeakWindow recommended = PeakWindows.capped(isNew ? seed : before.getRecommended(), maximum);
         recommended = PeakWindows.record(recommended, recommended.getCurrent(), window, wake);
         int controlled = Math.max(stable, floor(PeakWindows.peak(recommended)));

@@ -1,0 +1,118 @@
+package dev.drover.compute;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.drover.control.ControlPlane;
+import dev.drover.control.Token;
+import dev.drover.control.catalog.Catalogs;
+import dev.drover.http.Handler;
+import dev.drover.http.Reply;
+import dev.drover.http.Request;
+import dev.drover.resources.Refusal;
+import java.io.EOFException;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletionException;
+import java.util.zip.GZIPInputStream;
+import java.util.zip.ZipException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Admits a request, reads its body, and has it answered: alone, or part by part if it is a batch. */
+public final class ComputeApi implements Handler {
+    private static final Logger LOG = LoggerFactory.getLogger(ComputeApi.class);
+    private static final int LARGEST_BODY = 2 << 20;
+
+    private final Token token;
+    private final Methods methods = new Methods();
+
+    public ComputeApi(ControlPlane plane, Token token) {
+        this.token = token;
+        Catalogs catalogs = plane.catalogs;
+        Operations operations = new Operations(plane.operations);
+        operations.addTo(methods);
+        var groups = new StandardMethods<>(catalogs.groups, new GroupDialect(plane), operations);
+        var reservations = new StandardMethods<>(catalogs.reservations, Dialects.RESERVATION, operations);
+        List<StandardMethods<?>> standard = new ArrayList<>(List.of(
+                groups,
+                reservations,
+                new StandardMethods<>(catalogs.autoscalers, Dialects.AUTOSCALER, operations),
+                new StandardMethods<>(catalogs.templates, Dialects.TEMPLATE, operations),
+                new StandardMethods<>(catalogs.healthChecks, new Dialect<>() {}, operations),
+                new StandardMethods<>(catalogs.backendServices, new Dialect<>() {}, operations),
+                new StandardMethods<>(catalogs.resourcePolicies, Dialects.RESOURCE_POLICY, operations)));
+        if (plane.info().getEmulated()) {
+            catalogs.plainRecords.forEach(
+                    catalog -> standard.add(new StandardMethods<>(catalog, Dialects.PLAIN, operations)));
+            Images.addTo(methods);
+        }
+        standard.forEach(each -> each.addTo(methods));
+        methods.add(
+                "reservations",
+                Scope.ZONAL,
+                "POST resize",
+                call -> reservations.patch(
+                        call,
+                        "resize",
+                        Json.of("specificReservation", Json.of("count", call.member("specificSkuCount")))));
+        new GroupMethods(plane, groups, operations).addTo(methods);
+        new InstanceConfigMethods(plane, operations).addTo(methods);
+        new InstanceGroupMethods(plane, groups).addTo(methods);
+        new InstanceMethods(plane, operations).addTo(methods);
+        new PlaceMethods(catalogs.zones).addTo(methods);
+    }
+
+    @Override
+    public Reply answer(Request request) throws IOException {
+        try {
+            if (!token.admits(request.header("Authorization"))) {
+                throw token.admitsReading(request.header("Authorization"))
+                        ? new Failure(
+                                403, "forbidden", "The read token does not allow this. Send the one in DROVER_TOKEN.")
+                        : new Failure(401, "authError", Token.REMEDY);
+            }
+            byte[] body = body(request);
+            if (request.path().startsWith("/batch")) {
+                return Batch.answer(request.header("Content-Type"), body, this::answerOne);
+            }
+            // Google's Java client cannot send PATCH.
+            String override = request.header("X-HTTP-Method-Override");
+            String verb = request.method().equals("POST") && !override.isEmpty() ? override : request.method();
+            return answerOne(new Batch.Part(verb, request.path(), request.query(), new String(body, UTF_8)));
+        } catch (Failure failure) {
+            return failure.reply();
+        }
+    }
+
+    private Reply answerOne(Batch.Part request) {
+        try {
+            Call call = Call.of(request.verb(), request.path(), request.query(), request.body());
+            return Json.reply(200, methods.find(call).apply(call));
+        } catch (RuntimeException e) {
+            return switch (e instanceof CompletionException ? e.getCause() : e) {
+                case Failure failure -> failure.reply();
+                case Refusal refusal -> Failure.of(refusal).reply();
+                case null, default -> {
+                    LOG.error("A request failed", e);
+                    yield new Failure(500, "internalError", Reply.FAULT).reply();
+                }
+            };
+        }
+    }
+
+    private static byte[] body(Request request) throws IOException {
+        boolean gzipped = request.header("Content-Encoding").equalsIgnoreCase("gzip");
+        byte[] body;
+        try {
+            body = (gzipped ? new GZIPInputStream(request.body()) : request.body()).readNBytes(LARGEST_BODY + 1);
+        } catch (ZipException | EOFException _) {
+            throw Failure.unreadable("The body is not gzip. Send it whole, or leave out Content-Encoding.");
+        }
+        if (body.length > LARGEST_BODY) {
+            throw new Failure(
+                    413, "requestTooLarge", "The body has more than " + LARGEST_BODY + " bytes. Send a smaller one.");
+        }
+        return body;
+    }
+}
