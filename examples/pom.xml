@@ -15,7 +15,6 @@
       <groupId>dev.drover</groupId>
       <artifactId>drover-server</artifactId>
       <version>${project.version}</version>
-      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.junit.jupiter</groupId>

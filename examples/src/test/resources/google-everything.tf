@@ -18,13 +18,15 @@ data "google_compute_image" "debian" {
 }
 
 resource "google_compute_network" "n" {
-  name                    = "n"
-  auto_create_subnetworks = false
+  name                            = "n"
+  auto_create_subnetworks         = false
+  delete_default_routes_on_create = true
 }
 resource "google_compute_subnetwork" "n" {
-  name          = "n"
-  network       = google_compute_network.n.id
-  ip_cidr_range = "10.0.0.0/24"
+  name                     = "n"
+  network                  = google_compute_network.n.id
+  ip_cidr_range            = "10.0.0.0/24"
+  private_ip_google_access = var.second
 }
 resource "google_compute_firewall" "f" {
   name          = "f"
@@ -263,5 +265,18 @@ resource "google_compute_region_autoscaler" "r" {
         description           = "a window"
       }
     }
+  }
+}
+
+resource "google_compute_backend_service" "defaults" {
+  name                            = "defaults"
+  connection_draining_timeout_sec = 0
+  backend { group = google_compute_region_instance_group_manager.r["EVEN"].instance_group }
+}
+resource "google_compute_region_backend_service" "internal" {
+  name = "internal"
+  backend {
+    group          = google_compute_region_instance_group_manager.r["ANY"].instance_group
+    balancing_mode = "CONNECTION"
   }
 }

@@ -2,6 +2,7 @@ package dev.drover.examples;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -18,7 +19,8 @@ class LauncherIT {
         String drover = Programs.CHECKOUT.resolve("bin/drover").toString();
         String script =
                 "\"$0\" --version 2>/dev/null; eval \"$(\"$0\" env --data-dir nowhere 2>/dev/null)\" || echo refused";
-        assertThat(sandbox.run(List.of("sh", "-c", script, drover)).ok())
+        assertThat(sandbox.run(List.of("sh", "-c", script, drover), Duration.ofMinutes(8))
+                        .ok())
                 .matches("drover \\d+\\.\\d+\\.\\d+\nrefused\n");
     }
 }

@@ -20,6 +20,10 @@ final class Programs {
         return require("terraform-provider-google", CHECKOUT.resolve(".tools/test/plugins"));
     }
 
+    static Path oldestTerraform() {
+        return require("terraform 1.5", CHECKOUT.resolve(".tools/oldest/bin/terraform"));
+    }
+
     static Path require(String name) {
         return require(
                 name,

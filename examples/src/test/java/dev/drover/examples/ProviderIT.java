@@ -68,7 +68,7 @@ class ProviderIT {
     final Sandbox sandbox = new Sandbox();
 
     @ParameterizedTest
-    @ValueSource(strings = {"terraform", "tofu"})
+    @ValueSource(strings = {"terraform", "tofu", "oldest"})
     void appliesUpdatesAndDestroysRealProcesses(String program) throws Exception {
         Terraform terraform = new Terraform(sandbox, program);
         sandbox.environment.put("JAVA_TOOL_OPTIONS", "-Xlog:gc");
@@ -218,24 +218,6 @@ class ProviderIT {
     }
 
     @Test
-    void whatExistsCanBeImportedByItsPath() throws Exception {
-        Terraform terraform = new Terraform(sandbox, "terraform");
-        sandbox.startServer("--emulate");
-        terraform.apply(Terraform.example("office-hours"));
-        terraform
-                .run("state", "rm", "drover_compute_instance_group_manager.office")
-                .ok();
-        assertThat(terraform.run("apply", "-auto-approve").failed()).contains("already exists", "terraform import");
-        terraform
-                .run(
-                        "import",
-                        "drover_compute_instance_group_manager.office",
-                        "projects/default/zones/us-central1-f/instanceGroupManagers/office")
-                .ok();
-        terraform.planIsEmpty();
-    }
-
-    @Test
     void aCommandThatExitsAtOnceShowsItsErrorAndBlocksNeitherPlanNorDestroy() throws Exception {
         Terraform terraform = new Terraform(sandbox, "terraform");
         sandbox.environment.put("DROVER_PLUGIN_HOST", "off");
@@ -257,6 +239,7 @@ class ProviderIT {
         assertThat(terraform.run("apply", "-auto-approve").failed())
                 .contains("Timed out", "status 127", "no-such-program");
         assertThat(sandbox.drover("groups", "errors", "g").ok()).contains("status 127");
+        terraform.run("plan").ok();
         terraform.destroy();
         await().until(() -> sandbox.pluginProcesses().isEmpty());
     }

@@ -137,6 +137,7 @@ class RehearseIT {
                 .contains("DROVER_PROJECT=shop")
                 .doesNotContain("GOOGLE_CREDENTIALS", "no_proxy=*");
         assertThat(rehearse("--", "terraform", "destroy", "-auto-approve").ok()).contains("4 destroyed");
+        rehearse("--", "touch", root + "/by-a-script").ok();
         assertThat(rehearse("--", "sh", "-c", "exit 7").status()).isEqualTo(7);
         assertThat(contents()).isEqualTo(before);
     }
@@ -160,5 +161,11 @@ class RehearseIT {
         rehearse("--allow", "local-exec", "--", "terraform", "apply", "-auto-approve")
                 .ok();
         assertThat(trace).exists();
+
+        Path plan = sandbox.home.resolve("real.tfplan");
+        rehearse("--allow", "local-exec", "--", "terraform", "plan", "-out=" + plan)
+                .ok();
+        assertThat(rehearse("--", "terraform", "apply", plan.toString()).failed())
+                .contains("is a saved plan");
     }
 }

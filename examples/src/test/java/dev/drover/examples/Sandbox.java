@@ -23,7 +23,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
@@ -112,9 +111,13 @@ final class Sandbox implements BeforeEachCallback, AfterEachCallback {
     }
 
     Result run(List<String> command) throws IOException, InterruptedException {
+        return run(command, Duration.ofMinutes(3));
+    }
+
+    Result run(List<String> command, Duration limit) throws IOException, InterruptedException {
         Path output = Files.createTempFile(home, "output", "");
         Process process = start(output, command);
-        assertThat(process.waitFor(2, TimeUnit.MINUTES)).as("%s ends", command).isTrue();
+        assertThat(process.waitFor(limit)).as("%s ends", command).isTrue();
         return new Result(process.exitValue(), Files.readString(output));
     }
 

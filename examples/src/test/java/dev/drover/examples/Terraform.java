@@ -9,7 +9,7 @@ import java.util.stream.Stream;
 
 /** Real Terraform or OpenTofu in a sandbox, with the provider where `drover provider install` puts it by default. */
 final class Terraform {
-    private static final String HEADER = """
+    static final String HEADER = """
             terraform {
               required_providers {
                 drover = { source = "drover.internal/drover/drover" }
@@ -21,9 +21,10 @@ final class Terraform {
     private final Path program;
     private boolean initialized;
 
+    /** @param program or {@code oldest}, for the oldest Terraform that the docs claim */
     Terraform(Sandbox sandbox, String program) {
         this.sandbox = sandbox;
-        this.program = Programs.require(program);
+        this.program = program.equals("oldest") ? Programs.oldestTerraform() : Programs.require(program);
     }
 
     static String example(String name) throws IOException {

@@ -65,7 +65,7 @@ public final class Shim implements Runnable {
                 throw new IOException("it is a Terraform provider, which Terraform or OpenTofu starts");
             }
             if (!System.getenv().getOrDefault("PLUGIN_PROTOCOL_VERSIONS", "6").contains("6")) {
-                throw new IOException("it needs plugin protocol 6. Use Terraform 1.0 or later");
+                throw new IOException("it needs plugin protocol 6. Use Terraform 1.5 or later");
             }
             if (System.getenv("PLUGIN_CLIENT_CERT") == null) {
                 throw new IOException("it needs mutual TLS. Unset TF_DISABLE_PLUGIN_TLS");

@@ -33,10 +33,9 @@ final class ProviderMirror {
             . "${0%/*}/../../runtime/launch"
             """;
     private static final String LAUNCH = """
-            # Written by `drover provider install`.
-            java=%s
-            build=%s
-            if [ ! -x "$java" ]; then
+
+            %s
+if [ ! -x "$java" ]; then
               echo "The Drover provider needs Java 25, which is no longer at $java. Run 'drover provider install' again."
               exit 1
             fi
@@ -66,12 +65,33 @@ final class ProviderMirror {
                         .anyMatch(name -> !name.equals("runtime") && !name.equals(Drover.version()));
     }
 
-    void install() throws IOException, InterruptedException {
-        Path jar = Path.of(URI.create(
+    static Path jar() {
+        return Path.of(URI.create(
                 Drover.class.getProtectionDomain().getCodeSource().getLocation().toString()));
+    }
+
+    /** Keeps an upgraded provider away from a host of the build before. */
+    static String buildId() throws IOException {
+        return MoreFiles.asByteSource(jar()).hash(Hashing.sha256()).toString().substring(0, BUILD_ID_LENGTH);
+    }
+
+    static String platform() {
+        return "linux_" + (System.getProperty("os.arch").equals("aarch64") ? "arm64" : System.getProperty("os.arch"));
+    }
+
+    static String executable() {
+        return "terraform-provider-drover_v" + Drover.version();
+    }
+
+    /** @param opening shell lines that set {@code java}, and {@code build} to the jars' folder, which is named by its id */
+    static String launchScript(String opening) {
+        return LAUNCH.formatted(opening, JVM_OPTIONS, SHIM_CLASS, PluginHost.class.getName());
+    }
+
+    void install() throws IOException, InterruptedException {
+        Path jar = jar();
         Path java = Path.of(System.getProperty("java.home"), "bin", "java");
-        String id =
-                MoreFiles.asByteSource(jar).hash(Hashing.sha256()).toString().substring(0, BUILD_ID_LENGTH);
+        String id = buildId();
         Path runtime = Files.createDirectories(provider.resolve("runtime"));
         Path build = runtime.resolve(id);
         if (!Files.isDirectory(build)) {
@@ -87,14 +107,12 @@ final class ProviderMirror {
         }
         PrivateFiles.write(
                 runtime.resolve("launch"),
-                LAUNCH.formatted(
-                        Shell.quote(java), Shell.quote(build), JVM_OPTIONS, SHIM_CLASS, PluginHost.class.getName()),
+                launchScript("# Written by `drover provider install`.\njava=" + Shell.quote(java) + "\nbuild="
+                        + Shell.quote(build)),
                 "rw-r--r--");
-
-        String processor = System.getProperty("os.arch").equals("aarch64") ? "arm64" : System.getProperty("os.arch");
         Path platform =
-                Files.createDirectories(provider.resolve(Drover.version()).resolve("linux_" + processor));
-        PrivateFiles.write(platform.resolve("terraform-provider-drover_v" + Drover.version()), ENTRY, "rwxr-xr-x");
+                Files.createDirectories(provider.resolve(Drover.version()).resolve(platform()));
+        PrivateFiles.write(platform.resolve(executable()), ENTRY, "rwxr-xr-x");
         // A host that still runs an earlier build has its jar open, and keeps it that way.
         for (Path earlier : MoreFiles.listFiles(runtime)) {
             if (Files.isDirectory(earlier)
@@ -121,7 +139,7 @@ final class ProviderMirror {
     }
 
     /** A jar of its own, because merely opening the large one would slow every launch. */
-    private static void writeShim(Path jar) throws IOException {
+    static void writeShim(Path jar) throws IOException {
         String entry = SHIM_CLASS.replace('.', '/') + ".class";
         try (JarOutputStream out = new JarOutputStream(Files.newOutputStream(jar))) {
             out.putNextEntry(new JarEntry(entry));

@@ -32,6 +32,7 @@ import io.grpc.protobuf.StatusProto;
 import io.grpc.stub.MetadataUtils;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
@@ -140,11 +141,27 @@ public final class Connection implements AutoCloseable {
         return violations;
     }
 
+    private static boolean isAnswered(StatusRuntimeException failure) {
+        Metadata trailers = failure.getTrailers();
+        return trailers != null && !trailers.keys().isEmpty();
+    }
+
+    /** Whether the call ended with no answer from the server, which may or may not have acted on it. */
+    public static boolean isLost(StatusRuntimeException failure) {
+        return !isAnswered(failure)
+                && EnumSet.of(Status.Code.UNAVAILABLE, Status.Code.CANCELLED, Status.Code.UNKNOWN)
+                        .contains(failure.getStatus().getCode());
+    }
+
+    /** The same failure, described by {@link #explain}. */
+    public StatusRuntimeException explained(StatusRuntimeException failure) {
+        return failure.getStatus().withDescription(explain(failure)).asRuntimeException(failure.getTrailers());
+    }
+
     /** What went wrong and what to do, for a person. */
     public String explain(StatusRuntimeException failure) {
         Status status = failure.getStatus();
-        Metadata trailers = failure.getTrailers();
-        boolean answered = trailers != null && !trailers.keys().isEmpty();
+        boolean answered = isAnswered(failure);
         if (status.getCode() == Status.Code.UNAVAILABLE && !answered) {
             return "The server at " + target
                     + " cannot be reached. Check that it is running, and that DROVER_ENDPOINT is current.";

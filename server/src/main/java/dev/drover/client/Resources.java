@@ -19,7 +19,6 @@ import io.grpc.stub.ClientCalls;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.UUID;
 
 /** The standard methods of any kind of resource. Its service is the one beside it in its proto file. */
 public final class Resources<T extends Message> {
@@ -70,10 +69,12 @@ public final class Resources<T extends Message> {
 
     @CanIgnoreReturnValue
     public T create(T resource) {
-        return call(
-                "Create",
-                request("Create", resource, "request_id", UUID.randomUUID().toString()),
-                prototype);
+        return create(resource, "");
+    }
+
+    /** @param requestId makes it safe to repeat */
+    public T create(T resource, String requestId) {
+        return call("Create", request("Create", resource, "request_id", requestId), prototype);
     }
 
     /** Replaces the whole resource. */

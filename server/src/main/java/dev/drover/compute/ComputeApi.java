@@ -11,9 +11,8 @@ import dev.drover.http.Request;
 import dev.drover.resources.Refusal;
 import java.io.EOFException;
 import java.io.IOException;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.concurrent.CompletionException;
+import java.util.stream.Stream;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.ZipException;
 import org.slf4j.Logger;
@@ -34,20 +33,19 @@ public final class ComputeApi implements Handler {
         operations.addTo(methods);
         var groups = new StandardMethods<>(catalogs.groups, new GroupDialect(plane), operations);
         var reservations = new StandardMethods<>(catalogs.reservations, Dialects.RESERVATION, operations);
-        List<StandardMethods<?>> standard = new ArrayList<>(List.of(
-                groups,
-                reservations,
-                new StandardMethods<>(catalogs.autoscalers, Dialects.AUTOSCALER, operations),
-                new StandardMethods<>(catalogs.templates, Dialects.TEMPLATE, operations),
-                new StandardMethods<>(catalogs.healthChecks, new Dialect<>() {}, operations),
-                new StandardMethods<>(catalogs.backendServices, new Dialect<>() {}, operations),
-                new StandardMethods<>(catalogs.resourcePolicies, Dialects.RESOURCE_POLICY, operations)));
+        Stream.of(
+                        groups,
+                        reservations,
+                        new StandardMethods<>(catalogs.autoscalers, Dialects.AUTOSCALER, operations),
+                        new StandardMethods<>(catalogs.templates, Dialects.TEMPLATE, operations),
+                        new StandardMethods<>(catalogs.healthChecks, new Dialect<>() {}, operations),
+                        new StandardMethods<>(catalogs.backendServices, Dialects.BACKEND_SERVICE, operations),
+                        new StandardMethods<>(catalogs.resourcePolicies, Dialects.RESOURCE_POLICY, operations))
+                .forEach(each -> each.addTo(methods));
         if (plane.info().getEmulated()) {
-            catalogs.plainRecords.forEach(
-                    catalog -> standard.add(new StandardMethods<>(catalog, Dialects.PLAIN, operations)));
+            PlainRecords.addTo(methods, catalogs.plainRecords, operations);
             Images.addTo(methods);
         }
-        standard.forEach(each -> each.addTo(methods));
         methods.add(
                 "reservations",
                 Scope.ZONAL,

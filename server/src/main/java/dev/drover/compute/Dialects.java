@@ -3,15 +3,16 @@ package dev.drover.compute;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import com.google.protobuf.Message;
+import dev.drover.control.catalog.Catalog;
 import dev.drover.resources.FieldPath;
-import dev.drover.state.PlainRecord;
 import dev.drover.v1.Autoscaler;
+import dev.drover.v1.BackendService;
 import dev.drover.v1.InstanceProperties;
 import dev.drover.v1.InstanceTemplate;
 import dev.drover.v1.Reservation;
 import dev.drover.v1.ResourcePolicy;
 import dev.drover.v1.StatusDetail;
-import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** The dialects that take only a few lines. */
 final class Dialects {
@@ -33,30 +34,23 @@ final class Dialects {
         }
     };
 
-    static final Dialect<Reservation> RESERVATION = ready();
-    static final Dialect<ResourcePolicy> RESOURCE_POLICY = ready();
-
-    static final Dialect<PlainRecord> PLAIN = new Dialect<>() {
+    static final Dialect<BackendService> BACKEND_SERVICE = new Dialect<>() {
+        /** Over REST no draining timeout means none: the provider sends its own default, and leaves a 0 out. */
         @Override
-        public Optional<JsonObject> builtIn(Call call) {
-            if (!call.name().equals("default") || !call.collection().endsWith("networks")) {
-                return Optional.empty();
-            }
-            Links links = call.links();
-            JsonObject json = Json.of("name", "default", "id", "1", "selfLink", links.of(call.path()));
-            return Optional.of(
-                    call.collection().equals("networks")
-                            ? Json.with(json, "kind", "compute#network", "autoCreateSubnetworks", true)
-                            : Json.with(
-                                    json,
-                                    "kind",
-                                    "compute#subnetwork",
-                                    "region",
-                                    links.inProject(call.location()),
-                                    "network",
-                                    links.inProject("global/networks/default")));
+        public void write(
+                Catalog<BackendService> catalog,
+                @Nullable BackendService stored,
+                BackendService request,
+                JsonObject sent) {
+            BackendService.Builder service = request.toBuilder();
+            service.getConnectionDrainingBuilder()
+                    .setDrainingTimeoutSec(request.getConnectionDraining().getDrainingTimeoutSec());
+            Dialect.super.write(catalog, stored, service.build(), sent);
         }
     };
+
+    static final Dialect<Reservation> RESERVATION = ready();
+    static final Dialect<ResourcePolicy> RESOURCE_POLICY = ready();
 
     private Dialects() {}
 

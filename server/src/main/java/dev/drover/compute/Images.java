@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.hash.Hashing;
 import com.google.gson.JsonObject;
+import dev.drover.resources.ImageNames;
 import dev.drover.resources.Refusal;
 import java.util.regex.Pattern;
 
@@ -12,8 +13,6 @@ final class Images {
     /** A public image's name holds a date or a build number. Clients try a family's name as an image first. */
     private static final Pattern BUILD_NUMBER = Pattern.compile("\\d{5}");
 
-    private static final String VERSION = "-v20270101";
-
     private Images() {}
 
     static void addTo(Methods methods) {
@@ -21,7 +20,7 @@ final class Images {
                 "images",
                 Scope.GLOBAL,
                 "GET getFromFamily",
-                call -> Json.with(image(call.action() + VERSION, call.links()), "family", call.action()));
+                call -> Json.with(image(ImageNames.latest(call.action()), call.links()), "family", call.action()));
         methods.add("images", Scope.GLOBAL, "get", call -> {
             if (call.links().project().endsWith("-cloud")
                     && !BUILD_NUMBER.matcher(call.name()).find()) {

@@ -18,6 +18,7 @@ import dev.drover.v1.ActResponse;
 import dev.drover.v1.Decision;
 import dev.drover.v1.ErrorDetail;
 import dev.drover.v1.GroupPageRequest;
+import dev.drover.v1.GroupStatus;
 import dev.drover.v1.InstanceError;
 import dev.drover.v1.InstanceGroupManager;
 import dev.drover.v1.ManagedInstance;
@@ -121,10 +122,22 @@ public final class GroupOperations {
     }
 
     public CompletableFuture<InstanceGroupManager> waitUntilStable(String path) {
+        return waitUntil(path, GroupStatus::getIsStable);
+    }
+
+    public CompletableFuture<InstanceGroupManager> waitUntilUpdated(String path) {
+        return waitUntil(
+                path,
+                status -> status.getIsStable()
+                        && status.getVersionTarget().getIsReached()
+                        && status.getAllInstancesConfig().getEffective()
+                        && status.getStateful().getPerInstanceConfigs().getAllEffective());
+    }
+
+    private CompletableFuture<InstanceGroupManager> waitUntil(String path, Predicate<GroupStatus> reached) {
         return at.loop()
                 .changeAndWait(
                         () -> {},
-                        () -> Optional.of(groups.view(path))
-                                .filter(group -> group.getStatus().getIsStable()));
+                        () -> Optional.of(groups.view(path)).filter(group -> reached.test(group.getStatus())));
     }
 }

@@ -5,6 +5,7 @@ import dev.drover.control.catalog.Workplace;
 import dev.drover.control.loop.ControlLoop;
 import dev.drover.control.state.Fleet;
 import dev.drover.engine.group.Instances;
+import dev.drover.resources.BackendServiceRules;
 import dev.drover.resources.Paths;
 import dev.drover.v1.BackendService;
 import dev.drover.v1.Endpoint;
@@ -49,7 +50,7 @@ public final class Publications {
                         .map(service -> new Service(
                                 service,
                                 service.getBackendsList().stream()
-                                        .filter(backend -> backend.getCapacityScaler() > 0)
+                                        .filter(backend -> BackendServiceRules.capacityScaler(backend) > 0)
                                         .flatMap(backend -> members(backend.getGroup()))
                                         .toList()))
                         .toList());

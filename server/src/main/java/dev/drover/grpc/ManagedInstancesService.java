@@ -68,6 +68,11 @@ final class ManagedInstancesService extends ManagedInstancesGrpc.ManagedInstance
     }
 
     @Override
+    public void waitUntilUpdated(GetRequest request, StreamObserver<InstanceGroupManager> reply) {
+        Replies.send(reply, () -> groups.waitUntilUpdated(request.getPath()));
+    }
+
+    @Override
     public void waitUntilStable(GetRequest request, StreamObserver<InstanceGroupManager> reply) {
         Replies.send(reply, () -> groups.waitUntilStable(request.getPath()));
     }

@@ -62,7 +62,8 @@ final class Blocks {
         if (rules.getRequired()) {
             return Mode.REQUIRED;
         }
-        boolean hasDefault = rules.getKept() || !rules.getFallback().isEmpty();
+        boolean hasDefault =
+                rules.getKept() || rules.getDerived() || !rules.getFallback().isEmpty();
         return hasDefault && !Fields.holdsMessages(field) ? Mode.DEFAULTED : Mode.OPTIONAL;
     }
 

@@ -2,11 +2,9 @@ package dev.drover.hcl;
 
 import static java.util.stream.Collectors.toMap;
 
-import com.google.protobuf.Descriptors.EnumValueDescriptor;
 import com.google.protobuf.Descriptors.FieldDescriptor;
 import com.google.protobuf.Message;
 import dev.drover.resources.Fields;
-import java.math.BigDecimal;
 import java.util.List;
 
 /** From a message to the value that Terraform sees. */
@@ -27,28 +25,20 @@ final class Encoder {
             return member.absent();
         }
         return switch (member.type()) {
-            case ValueType.Primitive _ -> scalar(values.getFirst());
+            case ValueType.Primitive.STRING -> Value.of(values.getFirst().toString());
+            case ValueType.Primitive _ -> Value.of(values.getFirst());
             case ValueType.MapOf _ ->
                 new Value.Obj(values.stream()
                         .map(Message.class::cast)
                         .collect(toMap(
-                                entry -> Fields.text(entry, "key"), entry -> scalar(Fields.get(entry, "value")))));
+                                entry -> Fields.text(entry, "key"), entry -> Value.of(Fields.get(entry, "value")))));
             default ->
                 member.type()
                         .collect(values.stream()
                                 .map(value -> value instanceof Message nested
                                         ? encode(member.nested().orElseThrow(), nested)
-                                        : scalar(value))
+                                        : Value.of(value))
                                 .toList());
-        };
-    }
-
-    static Value scalar(Object value) {
-        return switch (value) {
-            case Boolean truth -> new Value.Bool(truth);
-            case Number number -> new Value.Num(new BigDecimal(number.toString()));
-            case EnumValueDescriptor choice -> new Value.Text(choice.getName());
-            default -> new Value.Text(value.toString());
         };
     }
 }

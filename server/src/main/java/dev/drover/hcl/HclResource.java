@@ -2,8 +2,8 @@ package dev.drover.hcl;
 
 import com.google.protobuf.Message;
 import dev.drover.resources.FieldPath;
+import dev.drover.resources.Fields;
 import dev.drover.resources.Kind;
-import dev.drover.resources.Problem;
 import dev.drover.resources.Problems;
 import dev.drover.resources.Updates;
 import dev.drover.v1.FieldRules.Scope;
@@ -11,20 +11,23 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Function;
 
 /** One Terraform resource type, and the kind of resource behind it. */
 public final class HclResource<T extends Message> {
     private final String typeName;
     private final Kind<T> kind;
+    private final Scope scope;
     private final Block schema;
 
     /** @param locals members beyond those that its message gives*/
     HclResource(String typeName, Kind<T> kind, Scope scope, List<Member> locals) {
         this.typeName = typeName;
         this.kind = kind;
+        this.scope = scope;
         List<Member> members = new ArrayList<>(
                 new Blocks(scope).of(kind.prototype().getDescriptorForType()).members());
-        members.add(pathAs("self_link", kind));
+        members.add(alias("self_link", kind, "path", ValueType.Primitive.STRING));
         members.addAll(locals);
         if (locals.stream().anyMatch(member -> member.name().equals("name_prefix"))) {
             members.replaceAll(member -> member.name().equals("name")
@@ -34,13 +37,13 @@ public final class HclResource<T extends Message> {
         schema = new Block(members);
     }
 
-    /** Another name for a resource's {@code id}, where Google's provider has a link. */
-    static Member pathAs(String name, Kind<?> kind) {
+    /** An output under the name that Google's provider has for it. */
+    static Member alias(String name, Kind<?> kind, String field, ValueType type) {
         return new Member(
                 name,
                 Member.Mode.COMPUTED,
-                ValueType.Primitive.STRING,
-                List.of(kind.prototype().getDescriptorForType().findFieldByName("path")),
+                type,
+                List.of(kind.prototype().getDescriptorForType().findFieldByName(field)),
                 0);
     }
 
@@ -65,6 +68,26 @@ public final class HclResource<T extends Message> {
                 .toList();
     }
 
+    /** The configuration with a value for each part of the location that it leaves out. */
+    public Value.Obj located(Value config, Function<String, Value> fallback) {
+        Value.Obj located = (Value.Obj) config;
+        for (String name : inheritedLocation()) {
+            if (config.get(name).isNull()) {
+                located = located.with(name, fallback.apply(name));
+            }
+        }
+        return located;
+    }
+
+    /** Whether a resource of its kind is zonal, regional or global, as this type's are. */
+    public boolean covers(T resource) {
+        return switch (scope) {
+            case ZONAL, GLOBAL -> Fields.text(resource, "region").isEmpty();
+            case REGIONAL -> !Fields.text(resource, "region").isEmpty();
+            default -> true;
+        };
+    }
+
     /** The top-level members in which a change needs a new resource. */
     public Set<String> replacedBy(Value prior, Value planned) {
         T before = kind.normalize(decode(prior, new Problems()));
@@ -85,7 +108,9 @@ public final class HclResource<T extends Message> {
                 names.add(name);
             }
         }
-        if (!prior.get("name_prefix").equals(planned.get("name_prefix"))) {
+        // After an import the state has no prefix, but the name may well fit it.
+        Value prefix = planned.get("name_prefix");
+        if (prefix.isUnknown() || !prior.get("name").textOrEmpty().startsWith(prefix.textOrEmpty())) {
             names.add("name_prefix");
         }
         return names;
@@ -128,13 +153,6 @@ public final class HclResource<T extends Message> {
     /** The value as it would come back from a server that had stored it. */
     public Value.Obj asStored(Value value) {
         return encode(kind.normalize(decode(value, new Problems())));
-    }
-
-    /** Every problem that can be found with no server. */
-    public List<Problem> validate(Value config) {
-        Problems problems = new Problems();
-        kind.validate(kind.normalize(decode(config, problems)), problems);
-        return problems.list();
     }
 
     public Spelling spell(FieldPath field, Value config) {

@@ -1,7 +1,9 @@
 package dev.drover.hcl;
 
+import com.google.protobuf.Message;
 import dev.drover.hcl.Member.Mode;
 import dev.drover.hcl.ValueType.Primitive;
+import dev.drover.resources.Kind;
 import dev.drover.resources.Kinds;
 import dev.drover.v1.FieldRules.Scope;
 import java.util.List;
@@ -9,38 +11,59 @@ import java.util.stream.Stream;
 
 /** Every Terraform resource type. */
 public final class HclResources {
-    private static final Member TIMEOUTS = Member.local(
-            "timeouts",
-            Mode.OPTIONAL,
-            new Block(Stream.of("create", "update", "delete")
-                            .map(step -> Member.local(step, Mode.OPTIONAL, Primitive.STRING))
-                            .toList())
-                    .type());
-    private static final List<Member> PLAIN = List.of(TIMEOUTS);
+    public static final String REPLACEMENT_REMEDY =
+            "To replace one that is in use, give it name_prefix in place of name, and lifecycle { create_before_destroy = true }.";
+
+    private static final Member NAME_PREFIX = text("name_prefix");
+
     private static final List<Member> GROUP = List.of(
-            TIMEOUTS,
             Member.local("wait_for_instances", Mode.OPTIONAL, Primitive.BOOL),
-            HclResource.pathAs("instance_group", Kinds.GROUP));
-    private static final List<Member> PREFIXED =
-            List.of(TIMEOUTS, Member.local("name_prefix", Mode.OPTIONAL, Primitive.STRING));
+            text("wait_for_instances_status"),
+            HclResource.alias("instance_group", Kinds.GROUP, "path", Primitive.STRING),
+            HclResource.alias("fingerprint", Kinds.GROUP, "etag", Primitive.STRING),
+            HclResource.alias("instance_group_manager_id", Kinds.GROUP, "id", Primitive.NUMBER),
+            Member.local("operation", Mode.COMPUTED, Primitive.STRING));
+
+    private static final List<Member> TEMPLATE = List.of(
+            NAME_PREFIX,
+            HclResource.alias("self_link_unique", Kinds.TEMPLATE, "path", Primitive.STRING),
+            HclResource.alias("numeric_id", Kinds.TEMPLATE, "id", Primitive.STRING));
 
     public static final List<HclResource<?>> ALL = List.of(
-            new HclResource<>("drover_zone", Kinds.ZONE, Scope.ANY_SCOPE, PLAIN),
-            new HclResource<>("drover_compute_instance_template", Kinds.TEMPLATE, Scope.GLOBAL, PREFIXED),
-            new HclResource<>("drover_compute_region_instance_template", Kinds.TEMPLATE, Scope.REGIONAL, PREFIXED),
-            new HclResource<>("drover_compute_instance_group_manager", Kinds.GROUP, Scope.ZONAL, GROUP),
-            new HclResource<>("drover_compute_region_instance_group_manager", Kinds.GROUP, Scope.REGIONAL, GROUP),
-            new HclResource<>("drover_compute_autoscaler", Kinds.AUTOSCALER, Scope.ZONAL, PLAIN),
-            new HclResource<>("drover_compute_region_autoscaler", Kinds.AUTOSCALER, Scope.REGIONAL, PLAIN),
-            new HclResource<>("drover_compute_health_check", Kinds.HEALTH_CHECK, Scope.GLOBAL, PLAIN),
-            new HclResource<>("drover_compute_region_health_check", Kinds.HEALTH_CHECK, Scope.REGIONAL, PLAIN),
-            new HclResource<>("drover_compute_reservation", Kinds.RESERVATION, Scope.ZONAL, PREFIXED),
-            new HclResource<>("drover_compute_resource_policy", Kinds.RESOURCE_POLICY, Scope.REGIONAL, PREFIXED),
-            new HclResource<>("drover_compute_per_instance_config", Kinds.INSTANCE_CONFIG, Scope.ZONAL, PLAIN),
-            new HclResource<>(
-                    "drover_compute_region_per_instance_config", Kinds.INSTANCE_CONFIG, Scope.REGIONAL, PLAIN),
-            new HclResource<>("drover_compute_backend_service", Kinds.BACKEND_SERVICE, Scope.GLOBAL, PLAIN),
-            new HclResource<>("drover_quota", Kinds.QUOTA, Scope.ANY_SCOPE, PLAIN));
+            type("zone", Kinds.ZONE, Scope.ANY_SCOPE, List.of()),
+            type("quota", Kinds.QUOTA, Scope.ANY_SCOPE, List.of()),
+            type(
+                    "compute_instance_template",
+                    Kinds.TEMPLATE,
+                    Scope.GLOBAL,
+                    Stream.concat(TEMPLATE.stream(), Stream.of(text("region"))).toList()),
+            type("compute_region_instance_template", Kinds.TEMPLATE, Scope.REGIONAL, TEMPLATE),
+            type("compute_instance_group_manager", Kinds.GROUP, Scope.ZONAL, GROUP),
+            type("compute_region_instance_group_manager", Kinds.GROUP, Scope.REGIONAL, GROUP),
+            type("compute_autoscaler", Kinds.AUTOSCALER, Scope.ZONAL, List.of()),
+            type("compute_region_autoscaler", Kinds.AUTOSCALER, Scope.REGIONAL, List.of()),
+            type("compute_health_check", Kinds.HEALTH_CHECK, Scope.GLOBAL, List.of()),
+            type("compute_region_health_check", Kinds.HEALTH_CHECK, Scope.REGIONAL, List.of()),
+            type("compute_reservation", Kinds.RESERVATION, Scope.ZONAL, List.of(NAME_PREFIX)),
+            type("compute_resource_policy", Kinds.RESOURCE_POLICY, Scope.REGIONAL, List.of(NAME_PREFIX)),
+            type("compute_per_instance_config", Kinds.INSTANCE_CONFIG, Scope.ZONAL, List.of()),
+            type("compute_region_per_instance_config", Kinds.INSTANCE_CONFIG, Scope.REGIONAL, List.of()),
+            type("compute_backend_service", Kinds.BACKEND_SERVICE, Scope.GLOBAL, List.of()));
 
     private HclResources() {}
+
+    private static Member text(String name) {
+        return Member.local(name, Mode.OPTIONAL, Primitive.STRING);
+    }
+
+    private static <T extends Message> HclResource<T> type(String name, Kind<T> kind, Scope scope, List<Member> own) {
+        Member timeouts = Member.local(
+                "timeouts", Mode.OPTIONAL, new Block(List.of(text("create"), text("update"), text("delete"))).type());
+        return new HclResource<>(
+                "drover_" + name,
+                kind,
+                scope,
+                Stream.concat(own.stream(), Stream.of(text("deletion_policy"), timeouts))
+                        .toList());
+    }
 }

@@ -66,7 +66,7 @@ public record Member(String name, Mode mode, ValueType type, List<FieldDescripto
 
     /** Its fixed default, or null. */
     public Value fallback() {
-        return rules().getFallback().isEmpty() ? Missing.NULL : Encoder.scalar(Fallbacks.of(field()));
+        return rules().getFallback().isEmpty() ? Missing.NULL : Value.of(Fallbacks.of(field()));
     }
 
     /**

@@ -1,10 +1,18 @@
 package dev.drover.hcl;
 
+import static java.util.stream.Collectors.toMap;
+
 import com.google.common.collect.ImmutableMultiset;
+import com.google.common.collect.Maps;
+import com.google.gson.JsonArray;
+import com.google.gson.JsonElement;
+import com.google.gson.JsonObject;
+import com.google.gson.JsonPrimitive;
 import java.math.BigDecimal;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** A Terraform value: {@link Missing}, or known. */
 public sealed interface Value permits Missing, Value.Text, Value.Num, Value.Bool, Value.Seq, Value.Bag, Value.Obj {
@@ -32,6 +40,31 @@ public sealed interface Value permits Missing, Value.Text, Value.Num, Value.Bool
             changed.put(name, value);
             return new Obj(changed);
         }
+    }
+
+    /** From a scalar, or maps and lists of them. What is no number or truth value becomes its text. */
+    static Value of(Object plain) {
+        return switch (plain) {
+            case Boolean truth -> new Bool(truth);
+            case Number number -> new Num(new BigDecimal(number.toString()));
+            case List<?> items -> new Seq(items.stream().map(Value::of).toList());
+            case Map<?, ?> entries ->
+                new Obj(entries.entrySet().stream()
+                        .collect(toMap(entry -> entry.getKey().toString(), entry -> of(entry.getValue()))));
+            default -> new Text(plain.toString());
+        };
+    }
+
+    /** Numbers and strings are alike until {@link ValueType#conform} gives them a type. */
+    static Value ofJson(@Nullable JsonElement json) {
+        return switch (json) {
+            case JsonObject object -> new Obj(Maps.transformValues(object.asMap(), Value::ofJson));
+            case JsonArray array ->
+                new Seq(array.asList().stream().map(Value::ofJson).toList());
+            case JsonPrimitive truth when truth.isBoolean() -> new Bool(truth.getAsBoolean());
+            case JsonPrimitive text -> new Text(text.getAsString());
+            case null, default -> Missing.NULL;
+        };
     }
 
     default boolean isNull() {

@@ -16,8 +16,8 @@ public final class GoogleSettings {
     private static final String REGISTRIES =
             "registry.terraform.io,releases.hashicorp.com,registry.opentofu.org,github.com,.githubusercontent.com";
 
-    private static final Pattern CONNECTING =
-            Pattern.compile("(GOOGLE|GCLOUD|CLOUDSDK|GCE|AWS|ARM|TF_CLOUD)_.*|TF_DATA_DIR|TF_REATTACH_PROVIDERS");
+    private static final Pattern CONNECTING = Pattern.compile(
+            "(GOOGLE|GCLOUD|CLOUDSDK|GCE|AWS|ARM|TF_CLOUD)_.*|TF_DATA_DIR|OLDPWD|TF_REATTACH_PROVIDERS");
     private static final Pattern HARMLESS = Pattern.compile(
             "(GOOGLE|GOOGLE_CLOUD|GCLOUD|CLOUDSDK_CORE|CLOUDSDK_COMPUTE)_(PROJECT|REGION|ZONE)|CLOUDSDK_PYTHON.*");
     private static final Pattern FOR_FETCHING = Pattern.compile("(?i).*_proxy|TF_TOKEN_.*");

@@ -101,7 +101,7 @@ final class Mirror {
         }
     }
 
-    /** Returns the files that it copied, which are no states or saved plans. */
+    /** Returns the files that it copied. A state is copied only by its own name, as for {@code terraform_remote_state}. */
     @CanIgnoreReturnValue
     List<Path> copy(Path from, Path to) throws IOException {
         List<Path> files = new ArrayList<>();
@@ -119,7 +119,9 @@ final class Mirror {
 
                     @Override
                     public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) throws IOException {
-                        if (attributes.isRegularFile() && !isLeftOut(file) && !isSavedPlan(file)) {
+                        if (attributes.isRegularFile()
+                                && (file.equals(from) || !isLeftOut(file))
+                                && !isSavedPlan(file)) {
                             Path copy = to.resolve(from.relativize(file));
                             Files.createDirectories(copy.getParent());
                             Files.copy(file, copy, StandardCopyOption.REPLACE_EXISTING);
@@ -143,7 +145,7 @@ final class Mirror {
     }
 
     /** A saved plan carries its own backend and provider settings. */
-    private static boolean isSavedPlan(Path file) throws IOException {
+    static boolean isSavedPlan(Path file) throws IOException {
         try (ZipFile zip = new ZipFile(file.toFile())) {
             return zip.getEntry("tfplan") != null;
         } catch (ZipException _) {

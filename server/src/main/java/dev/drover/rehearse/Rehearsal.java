@@ -1,7 +1,9 @@
 package dev.drover.rehearse;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Comparator.comparingLong;
 
+import com.google.common.base.Splitter;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
@@ -19,13 +21,17 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** One configuration's scratch copy, whose state lasts from one command to the next. */
 public final class Rehearsal {
     private static final Pattern LEAVES_THE_COPY = Pattern.compile(
-            "(?<![\\w-])(--?(chdir|state|state-out|backup|backend-config|from-module)(?![\\w-])|terragrunt)");
+            "(?<![\\w=-])(--?(chdir|state|state-out|backup|backend-config|from-module)|terragrunt)(?![\\w-])");
+
+    private static final Pattern GROUP_IN_STATE =
+            Pattern.compile("\"id\": ?\"projects/([^/\"]+)/[^\"]*/instanceGroupManagers/");
 
     private final Path original;
     private final Path home;
@@ -66,13 +72,41 @@ public final class Rehearsal {
         }
         Map<String, String> environment =
                 initializes ? GoogleSettings.forFetching(inherited) : google.forRehearsal(inherited);
-        String project = project();
-        Stream.of("GOOGLE_PROJECT", "CLOUDSDK_CORE_PROJECT", "DROVER_PROJECT")
-                .forEach(name -> environment.put(name, project));
-        return inCopy(command, environment).inheritIO();
+        String given = Stream.of(
+                        "GOOGLE_PROJECT",
+                        "GOOGLE_CLOUD_PROJECT",
+                        "GCLOUD_PROJECT",
+                        "CLOUDSDK_CORE_PROJECT",
+                        "DROVER_PROJECT")
+                .map(name -> inherited.getOrDefault(name, ""))
+                .filter(value -> !value.isEmpty())
+                .findFirst()
+                .orElse(Paths.DEFAULT_PROJECT);
+        String project = project().orElse(given);
+        environment.putAll(
+                Map.of("GOOGLE_PROJECT", given, "CLOUDSDK_CORE_PROJECT", project, "DROVER_PROJECT", project));
+        environment.replaceAll((name, value) -> name.startsWith("TF_") ? intoCopy(value) : value);
+        return inCopy(command.stream().map(this::intoCopy).toList(), environment)
+                .inheritIO();
     }
 
-    private void refuseEscapes(List<String> command) {
+    /** A script or a log that is named by its absolute path in the original would otherwise work there. */
+    private String intoCopy(String text) {
+        return text.replaceAll(
+                "(?<![^\\s='\"])" + Pattern.quote(original.toString()) + "(?![^/\\s'\"])",
+                Matcher.quoteReplacement(root.toString()));
+    }
+
+    private void refuseEscapes(List<String> command) throws IOException {
+        for (String word : Splitter.on(' ').split(String.join(" ", command))) {
+            if (word.startsWith("/")
+                    && !word.startsWith(home.toString())
+                    && Files.isRegularFile(Path.of(word))
+                    && Mirror.isSavedPlan(Path.of(word))) {
+                throw new RehearsalException(word
+                        + " is a saved plan, which leads to your real state. Make a new one inside the rehearsal.");
+            }
+        }
         Stream.concat(
                         command.stream(),
                         Maps.filterKeys(inherited, name -> name.startsWith("TF_CLI_ARGS")).values().stream())
@@ -90,10 +124,13 @@ public final class Rehearsal {
             throw new RehearsalException(original + " has no .tf files. Give the folder in which you run Terraform.");
         }
         mirror.refresh(original);
-        for (String kept : List.of(".terraform/modules", ".terraform/environment")) {
-            if (Files.exists(original.resolve(kept)) && !Files.exists(root.resolve(kept))) {
-                mirror.copy(original.resolve(kept), root.resolve(kept));
-            }
+        Path modules = Path.of(".terraform/modules");
+        if (Files.exists(original.resolve(modules)) && !Files.exists(root.resolve(modules))) {
+            mirror.copy(original.resolve(modules), root.resolve(modules));
+        }
+        Path workspace = Path.of(".terraform/environment");
+        if (Files.exists(original.resolve(workspace))) {
+            mirror.copy(original.resolve(workspace), root.resolve(workspace));
         }
     }
 
@@ -191,22 +228,23 @@ public final class Rehearsal {
         return String.join("\n", modules.dependencies) + (Files.exists(lock) ? Files.readString(lock) : "");
     }
 
-    /** The configuration's own, so that gcloud and drover look where Terraform has written. */
-    private String project() throws IOException {
+    /** Where the rehearsal has made a group, or else the provider block's, so that gcloud and drover look there. */
+    private Optional<String> project() throws IOException {
+        try (Stream<Path> states = Files.find(root, 3, (file, _) -> file.endsWith("terraform.tfstate"))) {
+            for (Path state : states.sorted(
+                            comparingLong((Path file) -> file.toFile().lastModified())
+                                    .reversed())
+                    .toList()) {
+                Matcher group = GROUP_IN_STATE.matcher(Files.readString(state));
+                if (group.find()) {
+                    return Optional.of(group.group(1));
+                }
+            }
+        }
         return new ModuleFolder(root, original)
                 .googleProviders()
                 .filter(provider -> provider.children("alias").findAny().isEmpty())
                 .flatMap(provider -> provider.literal("project").stream())
-                .findFirst()
-                .or(() -> Stream.of(
-                                "GOOGLE_PROJECT",
-                                "GOOGLE_CLOUD_PROJECT",
-                                "GCLOUD_PROJECT",
-                                "CLOUDSDK_CORE_PROJECT",
-                                "DROVER_PROJECT")
-                        .map(name -> inherited.getOrDefault(name, ""))
-                        .filter(value -> !value.isEmpty())
-                        .findFirst())
-                .orElse(Paths.DEFAULT_PROJECT);
+                .findFirst();
     }
 }

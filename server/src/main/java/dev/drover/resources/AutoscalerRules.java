@@ -9,7 +9,10 @@ import dev.drover.v1.AutoscalingPolicy;
 import dev.drover.v1.CpuUtilization;
 import dev.drover.v1.FixedOrPercent;
 import dev.drover.v1.ScaleInControl;
+import dev.drover.v1.ScalingSchedule;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
 import java.util.function.Consumer;
 
 /** The rules of an autoscaler, and the values that follow from its settings. */
@@ -27,6 +30,13 @@ public final class AutoscalerRules implements Kind.Rules<Autoscaler> {
                 || policy.hasLoadBalancingUtilization()
                 || policy.getCustomMetricUtilizationsCount() > 0
                 || policy.getScalingSchedulesCount() > 0;
+    }
+
+    public static Starts starts(ScalingSchedule schedule) {
+        return Starts.parse(
+                schedule.getSchedule(),
+                schedule.getTimeZone(),
+                schedule.getExceptDatesList().toArray(String[]::new));
     }
 
     /** Whether a signal reads a metric. */
@@ -76,6 +86,7 @@ public final class AutoscalerRules implements Kind.Rules<Autoscaler> {
     @Override
     public void check(Autoscaler autoscaler, Problems problems) {
         AutoscalingPolicy policy = autoscaler.getAutoscalingPolicy();
+        References.checkBeside(autoscaler, "target", problems);
         if (policy.hasMaxNumReplicas() && policy.getMinNumReplicas() > Math.max(0, policy.getMaxNumReplicas())) {
             problems.add(
                     POLICY.field("min_num_replicas"),
@@ -105,6 +116,11 @@ public final class AutoscalerRules implements Kind.Rules<Autoscaler> {
                         "Write a number of 1 or more, or a percent.");
             }
         }
+    }
+
+    @Override
+    public List<Advice> advise(Autoscaler autoscaler, Problems problems, Instant now) {
+        return ScheduleAdvice.of(autoscaler.getAutoscalingPolicy(), problems, now);
     }
 
     @Override

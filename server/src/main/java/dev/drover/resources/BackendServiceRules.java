@@ -5,17 +5,18 @@ import dev.drover.v1.BackendService;
 import java.util.HashSet;
 import java.util.Set;
 
-final class BackendServiceRules implements Kind.Rules<BackendService> {
+/** The rules of a backend service. A backend's defaults are not stored, since Google's provider would see them as drift. */
+public final class BackendServiceRules implements Kind.Rules<BackendService> {
     private static final double DEFAULT_MAX_UTILIZATION = 0.8;
 
-    @Override
-    public BackendService withDefaults(BackendService service) {
-        BackendService.Builder filled = service.toBuilder();
-        filled.getBackendsBuilderList().stream()
-                .filter(backend ->
-                        backend.getBalancingMode() == Backend.Mode.UTILIZATION && !backend.hasMaxUtilization())
-                .forEach(backend -> backend.setMaxUtilization(DEFAULT_MAX_UTILIZATION));
-        return filled.build();
+    BackendServiceRules() {}
+
+    public static double maxUtilization(Backend backend) {
+        return backend.hasMaxUtilization() ? backend.getMaxUtilization() : DEFAULT_MAX_UTILIZATION;
+    }
+
+    public static double capacityScaler(Backend backend) {
+        return backend.hasCapacityScaler() ? backend.getCapacityScaler() : 1;
     }
 
     @Override

@@ -1,5 +1,8 @@
 package dev.drover.resources;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.hash.Hashing;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import com.google.protobuf.Descriptors.EnumDescriptor;
 import com.google.protobuf.Descriptors.EnumValueDescriptor;
@@ -43,6 +46,13 @@ public final class Fields {
             return (List<?>) message.getField(field);
         }
         return message.hasField(field) ? List.of(message.getField(field)) : List.of();
+    }
+
+    /** Equal for equal messages. The text form sorts map entries, which the wire form does not. */
+    public static String digest(MessageOrBuilder message) {
+        return Hashing.farmHashFingerprint64()
+                .hashString(com.google.protobuf.TextFormat.printer().printToString(message), UTF_8)
+                .toString();
     }
 
     public static boolean holdsMessages(FieldDescriptor field) {

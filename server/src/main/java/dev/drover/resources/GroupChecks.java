@@ -5,6 +5,7 @@ import dev.drover.v1.DistributionPolicy.Shape;
 import dev.drover.v1.InstanceGroupManager;
 import dev.drover.v1.LifecyclePolicy;
 import dev.drover.v1.Version;
+import java.time.Instant;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -39,6 +40,11 @@ final class GroupChecks implements Kind.Rules<InstanceGroupManager> {
         if (GroupRules.isFlexible(group)) {
             checkFlexibility(group, problems);
         }
+    }
+
+    @Override
+    public List<Advice> advise(InstanceGroupManager group, Problems problems, Instant now) {
+        return UpdateChecks.advise(group, problems);
     }
 
     private static void checkBaseName(InstanceGroupManager group, Problems problems) {

@@ -19,6 +19,8 @@ public final class GroupRules {
     /** A base name that numbers its instances: its stem, its digits and its first number. */
     public static final Pattern NUMBERED_BASE = Pattern.compile("([a-z][-a-z0-9]{0,51}-)(#{1,10})(?:\\[(\\d{1,10})])?");
 
+    public static final int DEFAULT_ZONE_COUNT = 3;
+
     private static final int ZONAL_SIZE_LIMIT = 1000;
 
     private GroupRules() {}

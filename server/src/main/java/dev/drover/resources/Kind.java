@@ -1,11 +1,10 @@
 package dev.drover.resources;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.google.common.hash.Hashing;
 import com.google.protobuf.FieldMask;
 import com.google.protobuf.Message;
 import com.google.protobuf.MessageOrBuilder;
+import java.time.Instant;
+import java.util.List;
 
 /** One kind of resource: where it lives, its defaults and its rules. {@link Kinds} lists them. */
 public final class Kind<T extends Message> {
@@ -18,6 +17,10 @@ public final class Kind<T extends Message> {
         default void check(T resource, Problems problems) {}
 
         default void checkPatched(T resource) {}
+
+        default List<Advice> advise(T resource, Problems problems, Instant now) {
+            return List.of();
+        }
     }
 
     private final String collection;
@@ -114,6 +117,11 @@ public final class Kind<T extends Message> {
         rules.check(resource, problems);
     }
 
+    /** Warnings about a resource that {@link #validate} found no problem with. */
+    public List<Advice> advise(T resource, Problems problems, Instant now) {
+        return rules.advise(resource, problems, now);
+    }
+
     /** The stored resource with the masked fields replaced. */
     public T patch(T stored, T request, FieldMask mask) {
         T patched = cast(Updates.patch(stored, request, mask));
@@ -129,15 +137,7 @@ public final class Kind<T extends Message> {
     /** The resource with an etag that follows from its settings. */
     public T withEtag(T resource) {
         Message.Builder builder = Fields.set(resource.toBuilder(), "etag", "");
-        // The text form sorts map entries, which the wire form does not.
-        String settings = com.google.protobuf.TextFormat.printer().printToString(builder);
-        return cast(Fields.set(
-                        builder,
-                        "etag",
-                        Hashing.farmHashFingerprint64()
-                                .hashString(settings, UTF_8)
-                                .toString())
-                .build());
+        return cast(Fields.set(builder, "etag", Fields.digest(builder)).build());
     }
 
     @Override

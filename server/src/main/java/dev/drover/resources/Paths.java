@@ -20,6 +20,11 @@ public final class Paths {
         return group + "/perInstanceConfigs/" + name;
     }
 
+    /** By convention, a zone's name is its region's and one more part. */
+    public static String regionOf(String zone) {
+        return zone.replaceFirst("-[^-]*$", "");
+    }
+
     public static boolean isName(String text) {
         return FieldChecks.NAME.matcher(text).matches();
     }

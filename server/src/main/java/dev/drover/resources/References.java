@@ -17,6 +17,20 @@ public final class References {
         return found;
     }
 
+    /** Reports a resource that is not in the project, and the zone or region, of the group that a field names. */
+    static void checkBeside(Message resource, String field, Problems problems) {
+        String group = Fields.text(resource, field);
+        boolean located = problems.known(FieldPath.of("project"), FieldPath.of("zone"), FieldPath.of("region"));
+        if (located
+                && Paths.collection(group).equals(Kinds.GROUP.collection())
+                && !group.equals(Kinds.GROUP.pathBeside(resource, Paths.name(group)))) {
+            problems.add(
+                    FieldPath.of(field),
+                    group,
+                    "Give this resource the same project, and the same zone or region, as its group.");
+        }
+    }
+
     private static void collect(Message message, FieldPath at, Map<FieldPath, String> found) {
         for (FieldDescriptor field : message.getDescriptorForType().getFields()) {
             boolean refers = !Fields.rules(field).getRefersTo().isEmpty();

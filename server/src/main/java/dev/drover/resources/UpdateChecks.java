@@ -1,14 +1,20 @@
 package dev.drover.resources;
 
+import com.google.common.collect.ImmutableMap;
 import dev.drover.v1.Disruption;
 import dev.drover.v1.DistributionPolicy.Shape;
 import dev.drover.v1.FixedOrPercent;
 import dev.drover.v1.InstanceGroupManager;
 import dev.drover.v1.Redistribution;
 import dev.drover.v1.UpdatePolicy;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** The rules of an update policy. */
-final class UpdateChecks {
+public final class UpdateChecks {
+    private static final int FEWEST_FOR_PERCENT = 10;
     static final FieldPath POLICY = FieldPath.of("update_policy");
 
     private static final FieldPath SURGE = POLICY.field("max_surge");
@@ -56,6 +62,51 @@ final class UpdateChecks {
                     "A group with the shape " + shape
                             + " cannot redistribute its instances. Write NONE, or use the shape EVEN.");
         }
+    }
+
+    /** A group that has shrunk may keep the percentage that it has. */
+    public static void checkPercentages(
+            InstanceGroupManager group, @Nullable InstanceGroupManager stored, int size, Problems problems) {
+        UpdatePolicy before = stored == null ? UpdatePolicy.getDefaultInstance() : stored.getUpdatePolicy();
+        Map<FieldPath, Function<UpdatePolicy, FixedOrPercent>> budgets =
+                ImmutableMap.of(SURGE, UpdatePolicy::getMaxSurge, UNAVAILABLE, UpdatePolicy::getMaxUnavailable);
+        budgets.forEach((path, budget) -> {
+            int percent = budget.apply(group.getUpdatePolicy()).getPercent();
+            if (percent > 0
+                    && size < FEWEST_FOR_PERCENT
+                    && percent != budget.apply(before).getPercent()) {
+                problems.add(
+                        path.field("percent"),
+                        percent,
+                        "A percentage needs a group of " + FEWEST_FOR_PERCENT
+                                + " or more instances. Use a fixed number.");
+            }
+        });
+    }
+
+    /** How many zones a group gets by default is known only once it is created. */
+    static List<Advice> advise(InstanceGroupManager group, Problems problems) {
+        if (!group.hasDistributionPolicy()
+                || !GroupRules.zones(group).isEmpty()
+                || !problems.known(FieldPath.of("zone"), FieldPath.of("distribution_policy.zones"))) {
+            return List.of();
+        }
+        return ImmutableMap.of(
+                        SURGE,
+                        group.getUpdatePolicy().getMaxSurge(),
+                        UNAVAILABLE,
+                        group.getUpdatePolicy().getMaxUnavailable())
+                .entrySet()
+                .stream()
+                .filter(budget -> budget.getValue().getFixed() > 0
+                        && budget.getValue().getFixed() < GroupRules.DEFAULT_ZONE_COUNT)
+                .map(budget -> new Advice(
+                        budget.getKey().field("fixed"),
+                        "An update budget is below the usual number of zones",
+                        "A regional group has " + GroupRules.DEFAULT_ZONE_COUNT + " zones by default, and "
+                                + budget.getValue().getFixed()
+                                + " is then refused. Write 0, or at least the number of zones, or list the zones."))
+                .toList();
     }
 
     static void checkLevels(Disruption.Level least, Disruption.Level most, FieldPath owner, Problems problems) {

@@ -47,6 +47,8 @@ public final class Cron {
     /** Null for every year. */
     private final @Nullable BitSet years;
 
+    private final boolean restrictsBothDays;
+
     private Cron(List<String> fields) {
         BitSet minutes = CronField.MINUTE.expand(fields.get(0));
         BitSet hours = CronField.HOUR.expand(fields.get(1));
@@ -58,6 +60,7 @@ public final class Cron {
         boolean anyDay = fields.get(2).equals("*");
         boolean anyWeekday = fields.get(4).equals("*");
 
+        restrictsBothDays = !anyDay && !anyWeekday;
         boolean daysExist = months.stream()
                 .anyMatch(month -> days.nextSetBit(1) <= Month.of(month).maxLength());
         String plain = String.join(
@@ -97,6 +100,11 @@ public final class Cron {
                             + " write * instead of ?.");
         }
         return fields;
+    }
+
+    /** If so, a day matches when either of its two fields does. */
+    public boolean restrictsBothDays() {
+        return restrictsBothDays;
     }
 
     private static String list(BitSet values) {

@@ -1,10 +1,13 @@
 package dev.drover.terraform;
 
+import static java.util.stream.Collectors.toMap;
+
 import dev.drover.hcl.Block;
 import dev.drover.hcl.HclResources;
 import dev.drover.hcl.Member;
 import dev.drover.hcl.Value;
 import dev.drover.hcl.ValueType;
+import dev.drover.terraform.data.Source;
 import dev.drover.terraform.protocol.Plugin;
 import java.util.Map;
 import java.util.TreeMap;
@@ -33,6 +36,11 @@ public final class DroverPlugin implements Plugin {
     @Override
     public Map<String, ResourceType> resources() {
         return resources;
+    }
+
+    @Override
+    public Map<String, DataSource> dataSources() {
+        return Source.ALL.stream().collect(toMap(Source::typeName, source -> new ReadOnlyResource(source, session)));
     }
 
     @Override

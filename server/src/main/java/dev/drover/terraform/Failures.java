@@ -1,15 +1,18 @@
 package dev.drover.terraform;
 
 import com.google.rpc.BadRequest;
+import dev.drover.client.ClientException;
 import dev.drover.client.Connection;
+import dev.drover.hcl.Complaint;
 import dev.drover.hcl.HclResource;
+import dev.drover.hcl.HclResources;
 import dev.drover.hcl.Spelling;
 import dev.drover.hcl.Value;
 import dev.drover.resources.FieldPath;
 import dev.drover.resources.Kinds;
-import dev.drover.terraform.protocol.Plugin.Complaint;
 import dev.drover.v1.ManagedInstance;
 import io.grpc.StatusRuntimeException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -23,53 +26,51 @@ final class Failures {
         this.session = session;
     }
 
+    static Complaint explain(ClientException failure) {
+        return Complaint.error("Drover cannot do this", String.valueOf(failure.getMessage()));
+    }
+
+    static Complaint explain(StatusRuntimeException failure) {
+        return Complaint.error(
+                "The call to the Drover server failed",
+                String.valueOf(failure.getStatus().getDescription()));
+    }
+
     List<Complaint> explain(StatusRuntimeException failure, Value state, Value config) {
         List<Complaint> complaints = new ArrayList<>();
         for (BadRequest.FieldViolation violation : Connection.violations(failure)) {
             Spelling spelling = type.spell(FieldPath.of(violation.getField()), config);
-            complaints.add(Planner.complaint(
+            complaints.add(Complaint.invalid(
                     spelling,
                     violation.getDescription().replace("'" + violation.getField() + "'", "'" + spelling.name() + "'")));
         }
         if (!complaints.isEmpty()) {
             return complaints;
         }
+        String cause = failure.getStatus().getDescription();
         return List.of(
                 switch (failure.getStatus().getCode()) {
                     case DEADLINE_EXCEEDED ->
-                        new Complaint(
+                        Complaint.error(
                                 "Timed out",
                                 "The server has not finished, and goes on working. Raise the limit in a timeouts block if it needs longer."
-                                        + lastError(state),
-                                FieldPath.ROOT);
+                                        + lastError(state));
                     case CANCELLED ->
-                        new Complaint(
-                                "Interrupted",
-                                "The server goes on with any change that it had accepted.",
-                                FieldPath.ROOT);
+                        Complaint.error("Interrupted", "The server goes on with any change that it had accepted.");
                     case ALREADY_EXISTS ->
-                        new Complaint(
+                        Complaint.error(
                                 "Already exists",
-                                session.connection().explain(failure)
-                                        + ". Give it another name, or adopt it with `terraform import ADDRESS PATH`."
-                                        + replacementAdvice(),
-                                FieldPath.ROOT);
+                                cause + ". Give it another name, or adopt it with `terraform import ADDRESS NAME`."
+                                        + replacementAdvice());
                     case FAILED_PRECONDITION ->
-                        new Complaint(
-                                "The Drover server refused",
-                                session.connection().explain(failure) + replacementAdvice(),
-                                FieldPath.ROOT);
-                    default ->
-                        new Complaint(
-                                "The call to the Drover server failed",
-                                session.connection().explain(failure),
-                                FieldPath.ROOT);
+                        Complaint.error("The Drover server refused", cause + replacementAdvice());
+                    default -> explain(failure);
                 });
     }
 
     private String replacementAdvice() {
         return type.schema().members().stream().anyMatch(member -> member.name().equals("name_prefix"))
-                ? "\n\nTo replace one that is in use, give it name_prefix in place of name, and lifecycle { create_before_destroy = true }."
+                ? "\n\n" + HclResources.REPLACEMENT_REMEDY
                 : "";
     }
 
@@ -78,16 +79,16 @@ final class Failures {
             return "";
         }
         try {
-            return session.within(
-                    ManagedResource.READ_TIMEOUT,
-                    () -> session.connection().instancesOf(ManagedResource.path(state)).stream()
-                            .filter(ManagedInstance::hasLastAttempt)
-                            .map(instance -> "\n\nThe last error of " + instance.getName() + ": "
-                                    + instance.getLastAttempt().getErrors(0).getMessage())
-                            .findFirst()
-                            .orElse(""));
-        } catch (StatusRuntimeException e) {
-            return "\n\n" + session.connection().explain(e);
+            return session
+                    .call(Duration.ofSeconds(5), server -> server.instancesOf(ManagedResource.path(state)))
+                    .stream()
+                    .filter(ManagedInstance::hasLastAttempt)
+                    .map(instance -> "\n\nThe last error of " + instance.getName() + ": "
+                            + instance.getLastAttempt().getErrors(0).getMessage())
+                    .findFirst()
+                    .orElse("");
+        } catch (ClientException | StatusRuntimeException _) {
+            return "\n\nThe server does not answer.";
         }
     }
 }

@@ -3,16 +3,16 @@ package dev.drover.terraform;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.Message;
 import dev.drover.client.ClientException;
+import dev.drover.client.Connection;
 import dev.drover.client.Resources;
 import dev.drover.hcl.Block;
+import dev.drover.hcl.Complaint;
 import dev.drover.hcl.HclResource;
 import dev.drover.hcl.Missing;
 import dev.drover.hcl.Value;
-import dev.drover.resources.FieldPath;
 import dev.drover.resources.Problems;
 import dev.drover.resources.Spans;
 import dev.drover.terraform.protocol.Plugin;
-import dev.drover.terraform.protocol.Plugin.Complaint;
 import dev.drover.terraform.protocol.Plugin.Outcome;
 import dev.drover.v1.GetRequest;
 import dev.drover.v1.InstanceGroupManager;
@@ -20,6 +20,7 @@ import io.grpc.StatusRuntimeException;
 import java.time.Duration;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Supplier;
 
@@ -27,7 +28,6 @@ import java.util.function.Supplier;
 final class ManagedResource<T extends Message> implements Plugin.ResourceType {
     private static final Duration DEFAULT_TIMEOUT = Duration.ofMinutes(15);
     private static final int PREFIXED_NAME_DIGITS = 9;
-    static final Duration READ_TIMEOUT = Duration.ofMinutes(1);
 
     private final HclResource<T> type;
     private final Session session;
@@ -56,102 +56,146 @@ final class ManagedResource<T extends Message> implements Plugin.ResourceType {
 
     @Override
     public Outcome read(Value state, ByteString privateState) {
-        return attempt(new Outcome(state, privateState, List.of()), state, READ_TIMEOUT, () -> {
-            ByteString mark = session.storeMark(privateState);
-            Value refreshed = api().find(path(state))
-                    .filter(this::stays)
-                    .map(found -> States.refresh(schema(), state, type.asStored(state), type.encode(found)))
-                    .orElse(Missing.NULL);
-            return new Outcome(refreshed, mark, List.of());
-        });
+        return attempt(
+                Outcome.of(state, privateState),
+                state,
+                () -> session.call(Session.READ_TIMEOUT, server -> {
+                    ByteString mark = storeMark(server, privateState);
+                    return Outcome.of(
+                            api(server)
+                                    .find(path(state))
+                                    .filter(found -> stays(server, found))
+                                    .map(found ->
+                                            States.refresh(schema(), state, type.asStored(state), type.encode(found)))
+                                    .orElse(Missing.NULL),
+                            mark);
+                }));
     }
 
     /** A group that is being deleted is waited for, so that the plan can create it again. */
-    private boolean stays(T resource) {
+    private boolean stays(Connection server, T resource) {
         if (!(resource instanceof InstanceGroupManager group)
                 || !group.getStatus().getDeleting()) {
             return true;
         }
-        session.connection().resources(group).awaitDeletion(group.getPath(), group.getEtag());
+        api(server).awaitDeletion(group.getPath(), group.getEtag());
         return false;
     }
 
     @Override
     public Outcome adopt(String id) {
         return attempt(
-                new Outcome(Missing.NULL, ByteString.EMPTY, List.of()),
+                Outcome.of(Missing.NULL, ByteString.EMPTY),
                 Missing.NULL,
-                READ_TIMEOUT,
-                () -> new Outcome(type.asWritten(api().get(id)), session.storeMark(ByteString.EMPTY), List.of()));
+                () -> session.call(
+                        Session.READ_TIMEOUT,
+                        server -> Outcome.of(
+                                type.asWritten(new Lookup<>(type, session).find(server, id)),
+                                storeMark(server, ByteString.EMPTY))));
     }
 
     @Override
     public Outcome apply(Value prior, Value planned, Value config, ByteString privateState) {
-        Outcome unchanged = new Outcome(prior, privateState, List.of());
+        Outcome unchanged = Outcome.of(prior, privateState);
         if (planned.isNull()) {
-            return attempt(unchanged, prior, timeout(prior, "delete"), () -> {
-                ByteString mark = session.storeMark(privateState);
-                api().delete(path(prior));
-                return new Outcome(Missing.NULL, mark, List.of());
-            });
+            return delete(unchanged);
         }
         Duration timeout = timeout(planned, prior.isNull() ? "create" : "update");
-        Outcome written = attempt(unchanged, config, timeout, () -> {
-            ByteString mark = session.storeMark(prior.isNull() ? ByteString.EMPTY : privateState);
-            return new Outcome(
-                    States.complete(schema(), planned, type.encode(write(prior, planned, config))), mark, List.of());
-        });
+        // Both are fixed before the first try, so that a second makes nothing twice.
+        T request = request(prior, planned, config);
+        String requestId = UUID.randomUUID().toString();
+        Outcome written = attempt(
+                unchanged,
+                config,
+                () -> session.write(timeout, server -> {
+                    ByteString mark = storeMark(server, prior.isNull() ? ByteString.EMPTY : privateState);
+                    T stored = prior.isNull()
+                            ? api(server).create(request, requestId)
+                            : type.isUpdatable()
+                                    ? api(server).update(request)
+                                    : api(server).get(path(prior));
+                    return Outcome.of(States.complete(schema(), planned, type.encode(stored)), mark);
+                }));
         if (!written.complaints().isEmpty()
                 || !planned.get("wait_for_instances").equals(new Value.Bool(true))) {
             return written;
         }
-        return attempt(written, config, timeout, () -> {
-            T stable = type.kind()
-                    .cast(session.connection()
-                            .instances()
-                            .waitUntilStable(GetRequest.newBuilder()
-                                    .setPath(path(written.state()))
-                                    .build()));
-            return new Outcome(
-                    States.complete(schema(), planned, type.encode(stable)), written.privateState(), List.of());
-        });
+        GetRequest group =
+                GetRequest.newBuilder().setPath(path(written.state())).build();
+        boolean updated = planned.get("wait_for_instances_status").textOrEmpty().equals("UPDATED");
+        return attempt(
+                written,
+                config,
+                () -> session.call(timeout, server -> {
+                    T ready = type.kind()
+                            .cast(
+                                    updated
+                                            ? server.instances().waitUntilUpdated(group)
+                                            : server.instances().waitUntilStable(group));
+                    return Outcome.of(States.complete(schema(), planned, type.encode(ready)), written.privateState());
+                }));
     }
 
-    private T write(Value prior, Value planned, Value config) {
-        // From the configuration, so that what the user leaves to the server is not overwritten with an old reading.
-        Value.Obj located = (Value.Obj) planner.located(config, planned::get);
+    private Outcome delete(Outcome unchanged) {
+        Value prior = unchanged.state();
+        List<Complaint> refusal = Planner.refusalToDelete(prior);
+        if (!refusal.isEmpty()) {
+            return new Outcome(prior, unchanged.privateState(), refusal);
+        }
+        if (prior.get("deletion_policy").textOrEmpty().equals("ABANDON")) {
+            return Outcome.of(Missing.NULL, unchanged.privateState());
+        }
+        return attempt(
+                unchanged,
+                prior,
+                () -> session.call(timeout(prior, "delete"), server -> {
+                    ByteString mark = storeMark(server, unchanged.privateState());
+                    api(server).delete(path(prior));
+                    return Outcome.of(Missing.NULL, mark);
+                }));
+    }
+
+    /** From the configuration, so that what the user leaves to the server is not overwritten with an old reading. */
+    private T request(Value prior, Value planned, Value config) {
+        Value.Obj located = type.located(config, planned::get);
         if (config.get("name_prefix") instanceof Value.Text(String prefix)) {
-            located = located.with(
-                    "name",
-                    !prior.isNull()
-                            ? prior.get("name")
-                            : new Value.Text(prefix
-                                    + HexFormat.of()
-                                            .toHexDigits(
-                                                    ThreadLocalRandom.current().nextLong(), PREFIXED_NAME_DIGITS)));
+            String suffix =
+                    HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextLong(), PREFIXED_NAME_DIGITS);
+            located = located.with("name", prior.isNull() ? new Value.Text(prefix + suffix) : prior.get("name"));
         }
-        T request = type.decode(located, new Problems());
-        if (prior.isNull()) {
-            return api().create(request);
-        }
-        return type.isUpdatable() ? api().update(request) : api().get(path(prior));
+        return type.decode(located, new Problems());
     }
 
-    private Outcome attempt(Outcome soFar, Value config, Duration timeout, Supplier<Outcome> work) {
-        List<Complaint> complaints;
+    /**
+     * The id of the server's store, as Terraform's private state.
+     *
+     * @param stored the private state so far, which must name the same store: in any other, the resource would look deleted
+     */
+    private static ByteString storeMark(Connection server, ByteString stored) {
+        // JSON, since Terraform's tools expect private state to be that.
+        ByteString mark =
+                ByteString.copyFromUtf8("{\"store\":\"" + server.info().getStoreId() + "\"}");
+        if (!stored.isEmpty() && !stored.equals(mark)) {
+            throw new ClientException(
+                    "This state was made on another Drover server than the one at " + server.target()
+                            + ". Point the provider at that server (`eval \"$(drover env --data-dir DIR)\"`). If it is gone for good, forget the resource with `terraform state rm`.");
+        }
+        return mark;
+    }
+
+    private Outcome attempt(Outcome soFar, Value config, Supplier<Outcome> work) {
         try {
-            return session.within(timeout, work);
+            return work.get();
         } catch (ClientException e) {
-            complaints = List.of(
-                    new Complaint("Cannot use the Drover server", String.valueOf(e.getMessage()), FieldPath.ROOT));
+            return new Outcome(soFar.state(), soFar.privateState(), List.of(Failures.explain(e)));
         } catch (StatusRuntimeException e) {
-            complaints = new Failures(type, session).explain(e, soFar.state(), config);
+            return new Outcome(
+                    soFar.state(), soFar.privateState(), new Failures(type, session).explain(e, soFar.state(), config));
         }
-        return new Outcome(soFar.state(), soFar.privateState(), complaints);
     }
 
-    private Resources<T> api() {
-        return session.connection().resources(type.kind().prototype());
+    private Resources<T> api(Connection server) {
+        return server.resources(type.kind().prototype());
     }
 
     static String path(Value state) {

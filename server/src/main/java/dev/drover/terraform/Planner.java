@@ -1,100 +1,116 @@
 package dev.drover.terraform;
 
-import com.google.common.base.Ascii;
+import dev.drover.client.ClientException;
+import dev.drover.hcl.Complaint;
+import dev.drover.hcl.ConfigChecks;
 import dev.drover.hcl.HclResource;
 import dev.drover.hcl.Missing;
-import dev.drover.hcl.Spelling;
 import dev.drover.hcl.Value;
-import dev.drover.resources.FieldPath;
-import dev.drover.resources.Problem;
-import dev.drover.resources.Spans;
+import dev.drover.resources.Kinds;
+import dev.drover.resources.Paths;
 import dev.drover.terraform.protocol.Plugin;
+import dev.drover.v1.Zone;
+import io.grpc.StatusRuntimeException;
+import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
-import java.util.function.Function;
-import java.util.regex.Pattern;
+import java.util.Set;
+import java.util.stream.Stream;
 
-/** Validates and plans one resource type. It never needs the server. */
+/** Validates and plans one resource type. It needs the server only to check where a replacement would go. */
 final class Planner {
-    /** With the suffix, a name has at most 63 characters. */
-    private static final Pattern NAME_PREFIX = Pattern.compile("[a-z][-a-z0-9]{0,53}");
-
     private final HclResource<?> type;
     private final Session session;
+    private final ConfigChecks<?> checks;
 
     Planner(HclResource<?> type, Session session) {
         this.type = type;
         this.session = session;
+        checks = new ConfigChecks<>(type);
     }
 
     /** The provider is not configured yet, so a location that is left to it counts as unknown. */
-    List<Plugin.Complaint> validate(Value config) {
-        return check(located(config, _ -> Missing.UNKNOWN));
-    }
-
-    /** The configuration with a value for each part of the location that it leaves out. */
-    Value located(Value config, Function<String, Value> fallback) {
-        Value.Obj located = (Value.Obj) config;
-        for (String name : type.inheritedLocation()) {
-            if (config.get(name).isNull()) {
-                located = located.with(name, fallback.apply(name));
-            }
-        }
-        return located;
+    List<Complaint> validate(Value config) {
+        return checks.ofSettings(type.located(config, _ -> Missing.UNKNOWN), Instant.now());
     }
 
     Plugin.Planned plan(Value prior, Value config) {
         if (config.isNull()) {
-            return new Plugin.Planned(Missing.NULL, List.of(), List.of());
+            return new Plugin.Planned(Missing.NULL, List.of(), refusalToDelete(prior));
         }
-        Value located = located(config, name -> prior.isNull() ? session.location(name) : prior.get(name));
-        Value planned = States.plan(type.schema(), located, prior);
+        Value located = type.located(config, name -> prior.isNull() ? session.location(name) : prior.get(name));
+        if (type.kind().equals(Kinds.ZONE)) {
+            session.notePlanned(
+                    config.get("name").textOrEmpty(), config.get("region").textOrEmpty());
+        }
+        Value planned = States.plan(
+                type.schema(), located, prior, type.asStored(located), prior.isNull() ? prior : type.asStored(prior));
         if (planned.equals(prior)) {
-            return new Plugin.Planned(prior, List.of(), List.of());
+            return new Plugin.Planned(prior, List.of(), checks.ofChange(prior, located, false));
         }
         List<String> replacedBy = prior.isNull() ? List.of() : List.copyOf(type.replacedBy(prior, planned));
-        return new Plugin.Planned(States.withStatusUnknown(type.schema(), planned), replacedBy, check(located));
+        return new Plugin.Planned(
+                States.withStatusUnknown(type.schema(), planned),
+                replacedBy,
+                check(prior, located, !replacedBy.isEmpty()));
     }
 
-    private List<Plugin.Complaint> check(Value config) {
-        List<Plugin.Complaint> complaints = new ArrayList<>();
+    private List<Complaint> check(Value prior, Value config, boolean replaces) {
         for (String name : type.inheritedLocation()) {
             if (config.get(name).isNull()) {
-                String detail = "Set %s here or in the provider block, or set DROVER_%s."
-                        .formatted(name, Ascii.toUpperCase(name));
-                return List.of(new Plugin.Complaint("Missing " + name, detail, FieldPath.ROOT));
+                return List.of(Session.missing(name));
             }
         }
-        Value prefix = config.get("name_prefix");
-        if (prefix instanceof Value.Text(String text)
-                && (!NAME_PREFIX.matcher(text).matches() || !config.get("name").isNull())) {
-            complaints.add(local(
-                    "name_prefix",
-                    text,
-                    "Write up to 54 lower-case letters, digits and hyphens, starting with a letter,"
-                            + " and leave out name."));
+        // Validation has already given the warnings.
+        List<Complaint> errors = checks.errors(config);
+        if (!errors.isEmpty()) {
+            return errors;
         }
-        for (Problem problem :
-                type.validate(prefix.isNull() ? config : ((Value.Obj) config).with("name", Missing.UNKNOWN))) {
-            Spelling spelling = type.spell(problem.path(), config);
-            complaints.add(complaint(spelling, problem.describe(spelling.name().toString())));
-        }
-        for (String step : List.of("create", "update", "delete")) {
-            if (config.get("timeouts").get(step) instanceof Value.Text(String text)
-                    && Spans.parse(text).isEmpty()) {
-                complaints.add(local("timeouts." + step, text, Spans.REMEDY));
-            }
+        List<Complaint> complaints = new ArrayList<>(checks.ofChange(prior, config, replaces));
+        if (replaces) {
+            complaints.addAll(refusalToDelete(prior));
+            complaints.addAll(missingPlaces(config));
         }
         return complaints;
     }
 
-    private static Plugin.Complaint local(String name, String value, String remedy) {
-        FieldPath path = FieldPath.of(name);
-        return complaint(
-                new Spelling(path, path), Problem.of(path, value, remedy).describe(name));
+    static List<Complaint> refusalToDelete(Value prior) {
+        return prior.get("deletion_policy").textOrEmpty().equals("PREVENT")
+                ? List.of(Complaint.error(
+                        "deletion_policy prevents this",
+                        "The resource would be deleted. Set deletion_policy to DELETE, and apply that first."))
+                : List.of();
     }
 
-    static Plugin.Complaint complaint(Spelling spelling, String detail) {
-        return new Plugin.Complaint("Invalid " + spelling.name(), detail, spelling.pointer());
+    /** A replacement deletes first, so a mistyped place would otherwise cost the old resource. */
+    private List<Complaint> missingPlaces(Value config) {
+        if (!type.kind().equals(Kinds.GROUP) && !type.kind().equals(Kinds.RESERVATION)) {
+            return List.of();
+        }
+        Set<String> places = new HashSet<>(session.plannedPlaces());
+        try {
+            session.call(
+                            Session.READ_TIMEOUT,
+                            server ->
+                                    server.resources(Zone.getDefaultInstance()).list("", ""))
+                    .forEach(zone -> places.addAll(List.of(zone.getName(), zone.getRegion())));
+        } catch (ClientException | StatusRuntimeException _) {
+            // With -refresh=false a plan needs no server.
+            return List.of();
+        }
+        List<Complaint> complaints = new ArrayList<>();
+        for (String attribute : List.of("zone", "region", "distribution_policy_zones")) {
+            Stream.concat(Stream.of(config.get(attribute)), config.get(attribute).elements().stream())
+                    .map(place -> Paths.name(place.textOrEmpty()))
+                    .filter(place -> !place.isEmpty() && !places.contains(place))
+                    .forEach(
+                            place -> complaints.add(
+                                    Complaint.invalid(
+                                            attribute,
+                                            place,
+                                            "The server has no such place, so the old resource would be deleted and no new one made. Correct it, or refer to the drover_zone that creates it.")));
+        }
+        return complaints;
     }
 }

@@ -13,20 +13,47 @@ import java.util.stream.IntStream;
 final class States {
     private States() {}
 
-    /** The configuration with fixed defaults filled in, and what the server chooses taken from the prior state. */
-    static Value.Obj plan(Block block, Value config, Value prior) {
+    /**
+     * The configuration with its defaults filled in, and what the server chooses taken from the prior state. Where it only
+     * spells a reference otherwise than the prior state does, as after an import, the prior spelling stays.
+     *
+     * @param wanted the configuration as the server would store it
+     * @param stored the same for the prior state
+     */
+    static Value.Obj plan(Block block, Value config, Value prior, Value wanted, Value stored) {
         return block.build(member -> {
-            Value written = config.get(member.name());
-            Value before = prior.get(member.name());
+            String name = member.name();
+            Value written = config.get(name);
+            Value before = prior.get(name);
             if (member.isBlock()) {
                 return mapBlocks(
                         member,
                         written,
-                        (item, i) ->
-                                item.isUnknown() ? item : plan(member.nested().orElseThrow(), item, at(before, i)));
+                        (item, i) -> item.isUnknown()
+                                ? item
+                                : plan(
+                                        member.nested().orElseThrow(),
+                                        item,
+                                        at(before, i),
+                                        at(wanted.get(name), i),
+                                        at(stored.get(name), i)));
             }
-            if (!written.isNull() || member.mode() == Mode.OPTIONAL || member.mode() == Mode.REQUIRED) {
-                return written;
+            if (!written.isNull()) {
+                boolean respelled = !member.rules().getRefersTo().isEmpty()
+                        && written.isWhollyKnown()
+                        && !before.isNull()
+                        && !wanted.get(name).isNull()
+                        && wanted.get(name).equals(stored.get(name));
+                return respelled ? before : written;
+            }
+            if (member.isLocal() || member.mode() == Mode.OPTIONAL || member.mode() == Mode.REQUIRED) {
+                return Missing.NULL;
+            }
+            if (member.rules().getDerived()) {
+                boolean derivable = block.members().stream()
+                        .noneMatch(other ->
+                                !other.isBlock() && config.get(other.name()).isUnknown());
+                return derivable ? wanted.get(name) : Missing.UNKNOWN;
             }
             if (!member.fallback().isNull()) {
                 return member.fallback();

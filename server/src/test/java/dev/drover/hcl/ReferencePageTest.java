@@ -1,6 +1,7 @@
 package dev.drover.hcl;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.Ascii;
@@ -8,6 +9,8 @@ import com.google.protobuf.DescriptorProtos;
 import com.google.protobuf.Descriptors.FieldDescriptor;
 import dev.drover.resources.Fields;
 import dev.drover.resources.Ranges;
+import dev.drover.terraform.DroverPlugin;
+import dev.drover.terraform.data.Source;
 import dev.drover.v1.FieldRules;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -15,53 +18,123 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import org.junit.jupiter.api.Test;
 
-/** Pins the HCL schema by way of its reference page. After a deliberate change, run it with {@code -Drewrite}. */
+/** Pins the HCL schema by way of its reference pages, which are laid out as a registry wants them. After a deliberate change, run it with {@code -Drewrite}. */
 class ReferencePageTest {
-    private static final Path PAGE = Path.of("../docs/resources.md");
-    private static final Map<String, String> LOCAL_NOTES = Map.of(
-            "timeouts",
-            "How long to wait for the server, such as `90s`: 15 minutes by default.",
-            "wait_for_instances",
-            "Return from a create or an update only when the group is stable.",
-            "name_prefix",
-            "In place of `name`: the start of a name that is made unique.",
-            "instance_group",
-            "The same as `id`, for a backend service.",
-            "self_link",
-            "The same as `id`.");
+    private static final Path PAGES = Path.of("../docs/provider");
+    private static final String TABLE = "| Name | Type | Use | Meaning |\n|---|---|---|---|\n";
+    private static final Map<String, String> LOCAL_NOTES = Map.ofEntries(
+            Map.entry("timeouts", "How long to wait for the server, such as `90s`: 15 minutes by default."),
+            Map.entry(
+                    "deletion_policy",
+                    "`DELETE` by default. `PREVENT` refuses a deletion, and `ABANDON` only forgets the resource."),
+            Map.entry("wait_for_instances", "Return from a create or an update only when the group is stable."),
+            Map.entry(
+                    "wait_for_instances_status",
+                    "`STABLE` by default. `UPDATED` also waits until each instance has its version and configs."),
+            Map.entry("name_prefix", "In place of `name`: the start of a name that is made unique."),
+            Map.entry("instance_group", "The same as `id`, for a backend service."),
+            Map.entry("instance_group_manager_id", "A number that no other group has."),
+            Map.entry("numeric_id", "A number that no other template has."),
+            Map.entry("operation", "Always null."),
+            Map.entry("self_link_unique", "The same as `id`."),
+            Map.entry("self_link", "The same as `id`."));
 
     private final Map<String, String> comments = new HashMap<>();
 
     @Test
-    void thePageMatchesTheSchema() throws IOException {
+    void thePagesMatchTheSchema() throws IOException {
         readComments();
-        StringBuilder page = new StringBuilder("""
-                # Terraform resources
-
-                Generated from the API's definitions. *Stored only* marks what Drover keeps and returns but does not act on.
-                *Replaces* marks what forces a new resource. A dot stands for a nested block.
-                """);
+        Map<String, String> pages = new TreeMap<>();
         for (HclResource<?> type : HclResources.ALL) {
-            page.append("\n## %s\n\n%s\n\n| Name | Type | Use | Meaning |\n|---|---|---|---|\n"
-                    .formatted(
-                            type.typeName(),
-                            comments.get(type.kind()
-                                    .prototype()
-                                    .getDescriptorForType()
-                                    .getFullName())));
-            rows(type.schema(), "", page);
+            StringBuilder table = new StringBuilder(TABLE);
+            rows(type.schema(), "", table);
+            String summary =
+                    comments.get(type.kind().prototype().getDescriptorForType().getFullName());
+            add(
+                    pages,
+                    "resources",
+                    "Resource",
+                    type.typeName(),
+                    summary,
+                    (type.isUpdatable() ? "" : "Any change replaces it.\n\n") + table);
         }
-        if (System.getProperty("rewrite") != null) {
-            Files.writeString(PAGE, page);
+        for (Source source : Source.ALL) {
+            StringBuilder table = new StringBuilder(TABLE);
+            source.attributes().forEach(attribute -> {
+                Member member = attribute.member();
+                table.append("| `%s` | %s | %s | %s |\n"
+                        .formatted(
+                                member.name(),
+                                typeName(member.type(), true),
+                                member.mode() == Member.Mode.COMPUTED ? "output" : "optional",
+                                attribute.meaning()));
+            });
+            add(pages, "data-sources", "Data Source", source.typeName(), source.summary(), table.toString());
         }
-        assertThat(PAGE).content(UTF_8).isEqualTo(page.toString());
+        new DroverPlugin(Map.of())
+                .functions()
+                .forEach((name, function) -> add(
+                        pages,
+                        "functions",
+                        "Function",
+                        name,
+                        function.summary(),
+                        "```text\n%s(%s) %s\n```\n"
+                                .formatted(
+                                        name,
+                                        function.parameters().stream()
+                                                .map(each -> each.name() + " " + typeName(each.type(), true))
+                                                .collect(joining(", ")),
+                                        typeName(function.result(), true))));
+        pages.put(
+                "index.md",
+                """
+        ---
+        page_title: "Drover Provider"
+        ---
+
+        # Drover Provider
+
+        [The Terraform provider](../terraform.md) covers installing, settings and import. These pages are generated from the schema.
+        *Stored only* marks what Drover keeps and returns but does not act on, with all that is inside it. *Replaces* marks what
+        forces a new resource. A dot stands for a nested block.
+
+        """
+                        + pages.keySet().stream()
+                                .map(file -> "- [" + file.replace(".md", "") + "](" + file + ")\n")
+                                .collect(joining()));
+        for (Map.Entry<String, String> page : pages.entrySet()) {
+            Path file = PAGES.resolve(page.getKey());
+            if (System.getProperty("rewrite") != null) {
+                Files.createDirectories(file.getParent());
+                Files.writeString(file, page.getValue());
+            }
+            assertThat(file).content(UTF_8).isEqualTo(page.getValue());
+        }
+    }
+
+    private static void add(
+            Map<String, String> pages, String folder, String category, String name, String summary, String body) {
+        pages.put(folder + "/" + name.replace("drover_", "") + ".md", """
+        ---
+        page_title: "%1$s %2$s - drover"
+        description: |-
+          %3$s
+        ---
+
+        # %1$s (%2$s)
+
+        %3$s
+
+        %4$s""".formatted(name, category, summary, body));
     }
 
     private void rows(Block block, String prefix, StringBuilder page) {
         for (Member member : block.members()) {
-            String type = member.isBlock() ? blockType(member) : typeName(member.type());
+            String type = member.isBlock() ? blockType(member) : typeName(member.type(), false);
             page.append(
                     "| `%s` | %s | %s | %s |\n".formatted(prefix + member.name(), type, use(member), meaning(member)));
             member.nested().ifPresent(nested -> rows(nested, prefix + member.name() + ".", page));
@@ -74,13 +147,14 @@ class ReferencePageTest {
                 : member.isLocal() || member.maxItems() == 1 ? "block" : "list of blocks";
     }
 
-    private static String typeName(ValueType type) {
+    private static String typeName(ValueType type, boolean spelledOut) {
         return switch (type) {
             case ValueType.Primitive primitive -> Ascii.toLowerCase(primitive.name());
-            case ValueType.ListOf(ValueType element) -> "list(" + typeName(element) + ")";
-            case ValueType.SetOf(ValueType element) -> "set(" + typeName(element) + ")";
-            case ValueType.MapOf(ValueType element) -> "map(" + typeName(element) + ")";
-            case ValueType.ObjectOf _ -> "object";
+            case ValueType.ListOf(ValueType element) -> "list(" + typeName(element, spelledOut) + ")";
+            case ValueType.SetOf(ValueType element) -> "set(" + typeName(element, spelledOut) + ")";
+            case ValueType.MapOf(ValueType element) -> "map(" + typeName(element, spelledOut) + ")";
+            case ValueType.ObjectOf(Block block) ->
+                spelledOut ? block.members().stream().map(Member::name).collect(joining(", ", "{", "}")) : "object";
         };
     }
 
@@ -91,14 +165,16 @@ class ReferencePageTest {
             case OPTIONAL -> "optional";
             case COMPUTED -> "output";
             case DEFAULTED ->
-                rules.getFallback().isEmpty() ? "optional, kept if removed" : "default `" + rules.getFallback() + "`";
+                !rules.getFallback().isEmpty()
+                        ? "default `" + rules.getFallback() + "`"
+                        : rules.getKept() ? "optional, kept if removed" : "optional";
         };
         return use + (rules.getImmutable() ? ", replaces" : "") + (rules.getStoredOnly() ? ", stored only" : "");
     }
 
     private String meaning(Member member) {
         if (member.isLocal() || LOCAL_NOTES.containsKey(member.name())) {
-            return LOCAL_NOTES.getOrDefault(member.name(), "");
+            return LOCAL_NOTES.getOrDefault(member.name(), member.name().equals("region") ? "Without effect." : "");
         }
         FieldRules rules = member.rules();
         String limits = "";

@@ -25,7 +25,7 @@ final class AutoscalerSteward implements Steward<Autoscaler> {
             return autoscaler;
         }
         InstanceGroupManager group = fleet.groups.get(target);
-        Places.checkBeside(autoscaler, group, "target");
+
         if (!fleet.configsOf(target).isEmpty()) {
             throw Refusal.invalid(
                     "target", target, "A stateful group cannot be autoscaled. Delete its per-instance configs.");

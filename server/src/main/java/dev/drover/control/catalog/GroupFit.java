@@ -1,6 +1,5 @@
 package dev.drover.control.catalog;
 
-import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Multiset;
 import dev.drover.control.state.Fleet;
 import dev.drover.engine.capacity.Demand;
@@ -9,6 +8,7 @@ import dev.drover.resources.FieldPath;
 import dev.drover.resources.GroupRules;
 import dev.drover.resources.Paths;
 import dev.drover.resources.Problems;
+import dev.drover.resources.UpdateChecks;
 import dev.drover.state.Instance;
 import dev.drover.v1.AttachedDisk;
 import dev.drover.v1.DistributionPolicy.Shape;
@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 final class GroupFit {
     private static final FieldPath SHAPE = FieldPath.of("distribution_policy.target_shape");
     private static final FieldPath ZONES = FieldPath.of("distribution_policy.zones");
-    private static final int FEWEST_FOR_PERCENT = 10;
+
     private static final Map<Integer, Integer> COMPACT_LIMIT_BY_DISTANCE = Map.of(1, 22, 2, 150);
     private static final int COMPACT_LIMIT = 1500;
 
@@ -70,7 +70,8 @@ final class GroupFit {
             checkCompactSize(template);
             checkStatefulDisks(template);
         }
-        checkPercentages();
+        UpdateChecks.checkPercentages(
+                group, stored, fleet.isAutoscaled(group.getPath()) ? members.size() : group.getTargetSize(), problems);
         checkEvenness();
         checkState();
     }
@@ -187,23 +188,6 @@ final class GroupFit {
                         FieldPath.of("stateful_policy.disks"),
                         disk.getDeviceName(),
                         "The template has no such disk. Write one of " + devices + "."));
-    }
-
-    private void checkPercentages() {
-        int size = fleet.isAutoscaled(group.getPath()) ? members.size() : group.getTargetSize();
-        Map<String, Function<InstanceGroupManager, Integer>> budgets = ImmutableMap.of(
-                "max_surge", each -> each.getUpdatePolicy().getMaxSurge().getPercent(),
-                "max_unavailable",
-                        each -> each.getUpdatePolicy().getMaxUnavailable().getPercent());
-        budgets.forEach((name, percent) -> {
-            if (percent.apply(group) > 0 && size < FEWEST_FOR_PERCENT && changes(percent::apply)) {
-                problems.add(
-                        FieldPath.of("update_policy." + name + ".percent"),
-                        percent.apply(group),
-                        "A percentage needs a group of " + FEWEST_FOR_PERCENT
-                                + " or more instances. Use a fixed number.");
-            }
-        });
     }
 
     private void checkEvenness() {

@@ -16,7 +16,6 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 final class GroupSteward implements Steward<InstanceGroupManager> {
-    private static final int DEFAULT_ZONE_COUNT = 3;
 
     private final Fleet fleet;
     private final Reconciler reconciler;
@@ -85,7 +84,10 @@ final class GroupSteward implements Steward<InstanceGroupManager> {
                                 .canRunIn(zone)))
                 .toList();
         return (capable.isEmpty() ? zones : capable)
-                .stream().map(Zone::getName).limit(DEFAULT_ZONE_COUNT).toList();
+                .stream()
+                        .map(Zone::getName)
+                        .limit(GroupRules.DEFAULT_ZONE_COUNT)
+                        .toList();
     }
 
     @Override

@@ -28,7 +28,7 @@ final class InstanceConfigSteward implements Steward<PerInstanceConfig> {
     public PerInstanceConfig admit(PerInstanceConfig config, @Nullable PerInstanceConfig stored) {
         String path = config.getInstanceGroupManager();
         InstanceGroupManager group = fleet.groups.get(path);
-        Places.checkBeside(config, group, "instance_group_manager");
+
         GroupSizes.changeable(fleet, path);
         Problems bars = new Problems();
         GroupRules.checkKeepsState(group, bars);

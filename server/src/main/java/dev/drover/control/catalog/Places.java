@@ -10,11 +10,9 @@ import dev.drover.resources.Fields;
 import dev.drover.resources.Paths;
 import dev.drover.resources.Problems;
 import dev.drover.resources.Refusal;
-import dev.drover.v1.InstanceGroupManager;
 import dev.drover.v1.Zone;
 import java.util.List;
 import java.util.function.Function;
-import java.util.stream.Stream;
 
 /** Checks that zones and regions exist, and suggests others if not. */
 final class Places {
@@ -71,17 +69,6 @@ final class Places {
             Problems problems = new Problems();
             checkZone(zone, "", FieldPath.of("zone"), problems);
             problems.throwIfAny();
-        }
-    }
-
-    /** Refuses a resource that is not in its group's project and zone or region. */
-    static void checkBeside(Message resource, InstanceGroupManager group, String field) {
-        if (!Stream.of("project", "zone", "region")
-                .allMatch(part -> Fields.text(resource, part).equals(Fields.text(group, part)))) {
-            throw Refusal.invalid(
-                    field,
-                    group.getPath(),
-                    "Give this resource the same project, and the same zone or region, as its group.");
         }
     }
 

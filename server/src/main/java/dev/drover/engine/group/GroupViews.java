@@ -1,6 +1,7 @@
 package dev.drover.engine.group;
 
 import com.google.common.base.CaseFormat;
+import dev.drover.resources.Fields;
 import dev.drover.resources.GroupRules;
 import dev.drover.state.Ending;
 import dev.drover.state.GroupState;
@@ -117,6 +118,9 @@ public final class GroupViews {
                 .setDeleting(state.getDeleting());
         status.getVersionTargetBuilder().setIsReached(state.getVersionsReached() && !passDue);
         status.getAllInstancesConfigBuilder().setEffective(configured);
+        if (spec.hasAllInstancesConfig()) {
+            status.getAllInstancesConfigBuilder().setCurrentRevision(Fields.digest(spec.getAllInstancesConfig()));
+        }
         zones.forEach((name, count) -> status.putZones(name, count.build()));
         return view;
     }

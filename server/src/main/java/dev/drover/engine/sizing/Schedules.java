@@ -2,6 +2,7 @@ package dev.drover.engine.sizing;
 
 import com.google.common.hash.Hashing;
 import dev.drover.engine.Wake;
+import dev.drover.resources.AutoscalerRules;
 import dev.drover.schedule.Starts;
 import dev.drover.schedule.TimeZones;
 import dev.drover.state.ScheduleState;
@@ -45,10 +46,7 @@ public final class Schedules {
         if (schedule.getDisabled()) {
             return state;
         }
-        Starts starts = Starts.parse(
-                schedule.getSchedule(),
-                schedule.getTimeZone(),
-                schedule.getExceptDatesList().toArray(String[]::new));
+        Starts starts = AutoscalerRules.starts(schedule);
         long duration = schedule.getDurationSec() * 1000L;
         long oldest = next(starts, now - duration).orElse(Long.MAX_VALUE);
         if (oldest > now) {

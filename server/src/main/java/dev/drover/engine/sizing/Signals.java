@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.drover.engine.Wake;
 import dev.drover.engine.group.Instances;
+import dev.drover.resources.BackendServiceRules;
 import dev.drover.resources.MetricFilter;
 import dev.drover.resources.MetricRules;
 import dev.drover.state.Instance;
@@ -85,13 +86,13 @@ public final class Signals {
         }
         Backend backend = load.backends().getFirst();
         StatusDetail.Type noData = StatusDetail.Type.MISSING_LOAD_BALANCING_DATA_POINTS;
-        double share = backend.getCapacityScaler()
+        double share = BackendServiceRules.capacityScaler(backend)
                 * policy.getLoadBalancingUtilization().getUtilizationTarget();
         if (share == 0) {
             return ballots.missing(noData, "The backend's capacity_scaler is 0, so it gets no traffic.");
         }
         if (backend.getBalancingMode() == Backend.Mode.UTILIZATION) {
-            return cpu(backend.getMaxUtilization() * share);
+            return cpu(BackendServiceRules.maxUtilization(backend) * share);
         }
         if (!backend.hasMaxRatePerInstance()) {
             return ballots.missing(

@@ -2,20 +2,22 @@ package dev.drover.terraform.protocol;
 
 import com.google.protobuf.ByteString;
 import dev.drover.hcl.Block;
+import dev.drover.hcl.Complaint;
 import dev.drover.hcl.Member;
 import dev.drover.hcl.Value;
 import dev.drover.hcl.ValueType;
-import dev.drover.resources.FieldPath;
 import java.util.List;
 import java.util.Map;
 
 /** What the protocol layer needs from a provider. There is one for each launch. */
 public interface Plugin extends AutoCloseable {
-    /** An error to show, at a place in the configuration. */
-    record Complaint(String summary, String detail, FieldPath at) {}
 
     /** @param privateState kept by Terraform beside the state, unseen by the user */
-    record Outcome(Value state, ByteString privateState, List<Complaint> complaints) {}
+    record Outcome(Value state, ByteString privateState, List<Complaint> complaints) {
+        public static Outcome of(Value state, ByteString privateState) {
+            return new Outcome(state, privateState, List.of());
+        }
+    }
 
     record Planned(Value state, List<String> replacedBy, List<Complaint> complaints) {}
 
@@ -34,6 +36,12 @@ public interface Plugin extends AutoCloseable {
 
         /** The planned state is null for a deletion. */
         Outcome apply(Value prior, Value planned, Value config, ByteString privateState);
+    }
+
+    interface DataSource {
+        Block schema();
+
+        Outcome read(Value config);
     }
 
     interface PureFunction {
@@ -59,6 +67,8 @@ public interface Plugin extends AutoCloseable {
     Block settingsSchema();
 
     Map<String, ResourceType> resources();
+
+    Map<String, DataSource> dataSources();
 
     Map<String, PureFunction> functions();
 

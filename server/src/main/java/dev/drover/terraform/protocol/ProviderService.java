@@ -2,6 +2,7 @@ package dev.drover.terraform.protocol;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.drover.hcl.Complaint;
 import dev.drover.hcl.Value;
 import dev.drover.resources.FieldPath;
 import dev.drover.tfplugin.ProviderGrpc;
@@ -52,9 +53,9 @@ final class ProviderService extends ProviderGrpc.ProviderImplBase {
     }
 
     @Override
-    public void validateResourceConfig(Wire.ValidateCall call, StreamObserver<Wire.DiagnosticsReply> reply) {
+    public void validateResourceConfig(Wire.ConfigCall call, StreamObserver<Wire.DiagnosticsReply> reply) {
         Plugin.ResourceType type = resource(call.getTypeName());
-        List<Plugin.Complaint> complaints = type.validate(unpack(call.getConfig(), type));
+        List<Complaint> complaints = type.validate(unpack(call.getConfig(), type));
         send(
                 reply,
                 Wire.DiagnosticsReply.newBuilder()
@@ -133,6 +134,24 @@ final class ProviderService extends ProviderGrpc.ProviderImplBase {
     }
 
     @Override
+    public void validateDataResourceConfig(Wire.ConfigCall call, StreamObserver<Wire.DiagnosticsReply> reply) {
+        send(reply, Wire.DiagnosticsReply.getDefaultInstance());
+    }
+
+    @Override
+    public void readDataSource(Wire.ConfigCall call, StreamObserver<Wire.StateReply> reply) {
+        Plugin.DataSource source = requireNonNull(plugin.dataSources().get(call.getTypeName()));
+        Plugin.Outcome outcome =
+                source.read(WireValues.unpack(call.getConfig(), source.schema().type()));
+        send(
+                reply,
+                Wire.StateReply.newBuilder()
+                        .setState(WireValues.pack(outcome.state()))
+                        .addAllDiagnostics(diagnostics(outcome.complaints()))
+                        .build());
+    }
+
+    @Override
     public void callFunction(Wire.FunctionCall call, StreamObserver<Wire.FunctionReply> reply) {
         Plugin.PureFunction function = requireNonNull(plugin.functions().get(call.getName()));
         List<Value> arguments = IntStream.range(0, call.getArgumentsCount())
@@ -162,10 +181,11 @@ final class ProviderService extends ProviderGrpc.ProviderImplBase {
         return WireValues.unpack(packed, type.schema().type());
     }
 
-    private static List<Wire.Diagnostic> diagnostics(List<Plugin.Complaint> complaints) {
+    private static List<Wire.Diagnostic> diagnostics(List<Complaint> complaints) {
         return complaints.stream()
                 .map(complaint -> Wire.Diagnostic.newBuilder()
-                        .setSeverity(Wire.Diagnostic.Severity.ERROR)
+                        .setSeverity(
+                                complaint.isError() ? Wire.Diagnostic.Severity.ERROR : Wire.Diagnostic.Severity.WARNING)
                         .setSummary(complaint.summary())
                         .setDetail(complaint.detail())
                         .setAttribute(path(complaint.at()))

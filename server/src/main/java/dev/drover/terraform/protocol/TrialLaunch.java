@@ -31,7 +31,7 @@ public final class TrialLaunch {
             var _ = provider.configureProvider(Wire.ConfigureCall.getDefaultInstance());
             plugin.resources().forEach((name, type) -> {
                 Wire.Packed empty = WireValues.pack(type.schema().build(Member::absent));
-                var _ = provider.validateResourceConfig(Wire.ValidateCall.newBuilder()
+                var _ = provider.validateResourceConfig(Wire.ConfigCall.newBuilder()
                         .setTypeName(name)
                         .setConfig(empty)
                         .build());

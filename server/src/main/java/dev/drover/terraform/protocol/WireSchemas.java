@@ -20,9 +20,11 @@ final class WireSchemas {
     static Wire.SchemaReply describe(Plugin plugin) {
         Wire.SchemaReply.Builder reply = Wire.SchemaReply.newBuilder()
                 .setProvider(schema(plugin.settingsSchema()))
-                .setServerCapabilities(
-                        Wire.SchemaReply.Capabilities.newBuilder().setGetProviderSchemaOptional(true));
+                .setServerCapabilities(Wire.SchemaReply.Capabilities.newBuilder()
+                        .setPlanDestroy(true)
+                        .setGetProviderSchemaOptional(true));
         plugin.resources().forEach((name, type) -> reply.putResourceSchemas(name, schema(type.schema())));
+        plugin.dataSources().forEach((name, source) -> reply.putDataSourceSchemas(name, schema(source.schema())));
         plugin.functions().forEach((name, function) -> reply.putFunctions(name, function(function)));
         return reply.build();
     }

@@ -3,12 +3,7 @@ package dev.drover.terraform.protocol;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toMap;
 
-import com.google.common.collect.Maps;
-import com.google.gson.JsonArray;
-import com.google.gson.JsonElement;
-import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
-import com.google.gson.JsonPrimitive;
 import com.google.protobuf.ByteString;
 import dev.drover.hcl.Missing;
 import dev.drover.hcl.Value;
@@ -61,19 +56,7 @@ final class WireValues {
     }
 
     static Value fromJson(ByteString json, ValueType type) {
-        return type.conform(from(JsonParser.parseString(json.toStringUtf8())));
-    }
-
-    private static Value from(JsonElement json) {
-        return switch (json) {
-            case JsonObject object -> new Value.Obj(Maps.transformValues(object.asMap(), WireValues::from));
-            case JsonArray array ->
-                new Value.Seq(array.asList().stream().map(WireValues::from).toList());
-            case JsonPrimitive truth when truth.isBoolean() -> new Value.Bool(truth.getAsBoolean());
-            // A number becomes one when it is given its type.
-            case JsonPrimitive text -> new Value.Text(text.getAsString());
-            default -> Missing.NULL;
-        };
+        return type.conform(Value.ofJson(JsonParser.parseString(json.toStringUtf8())));
     }
 
     static Wire.Packed pack(Value value) {
