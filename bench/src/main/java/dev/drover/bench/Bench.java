@@ -14,7 +14,7 @@ public final class Bench {
 
     private static final Map<String, Benchmark> ALL = ImmutableMap.of(
             "plan",
-            PlanBench::run,
+            ProviderBench::run,
             "placement",
             PlacementBench::run,
             "processes",

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.io.MoreFiles;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import com.google.gson.JsonParser;
 import dev.drover.client.Connection;
 import dev.drover.client.DataDir;
 import dev.drover.client.Target;
@@ -64,7 +65,12 @@ final class Workbench implements AutoCloseable {
         return output;
     }
 
-    void endPluginHost() {
+    /** As {@code eval "$(drover env)"} does. */
+void loadEnv() throws IOException, InterruptedException {
+    JsonParser.parseString(run("bin/drover", "env", "--format=json")).getAsJsonObject().asMap().forEach((name, value) -> environment.put(name, value.getAsString()));
+}
+
+void endPluginHost() {
         ProcessHandle.allProcesses()
                 .filter(process -> process.info().commandLine().orElse("").contains(home + "/.terraform.d"))
                 .forEach(ProcessHandle::destroyForcibly);

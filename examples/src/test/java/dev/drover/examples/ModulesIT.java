@@ -35,8 +35,7 @@ class ModulesIT {
                         "-var=command=[\"true\"]")
                 .ok();
         sandbox.loadEnv();
-        String output = sandbox.run(List.of(
-                        "java",
+        String output = sandbox.run(List.of(Sandbox.JAVA,
                         "-cp",
                         Programs.CHECKOUT.resolve("server/target/drover.jar").toString(),
                         Programs.CHECKOUT

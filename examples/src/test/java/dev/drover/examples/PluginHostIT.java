@@ -175,7 +175,7 @@ class PluginHostIT {
         Path newer =
                 Files.copy(Programs.CHECKOUT.resolve("server/target/drover.jar"), sandbox.home.resolve("newer.jar"));
         Files.write(newer, new byte[1], StandardOpenOption.APPEND);
-        sandbox.run(List.of("java", "-jar", newer.toString(), "provider", "install"))
+        sandbox.run(List.of(Sandbox.JAVA, "-jar", newer.toString(), "provider", "install"))
                 .ok();
         // Were the old host asked, the plan would hang.
         sandbox.run(List.of("sh", "-c", "kill -STOP " + old.pid())).ok();

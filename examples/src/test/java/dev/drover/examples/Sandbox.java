@@ -44,7 +44,9 @@ final class Sandbox implements BeforeEachCallback, AfterEachCallback {
         }
     }
 
-    final Map<String, String> environment = new HashMap<>();
+    static final String JAVA = Path.of(System.getProperty("java.home"), "bin/java").toString();
+
+final Map<String, String> environment = new HashMap<>();
     Path home;
 
     private final List<Process> started = new ArrayList<>();
@@ -124,8 +126,7 @@ final class Sandbox implements BeforeEachCallback, AfterEachCallback {
     static List<String> droverCommand(String... arguments) {
         return Stream.concat(
                         Stream.of(
-                                Path.of(System.getProperty("java.home"), "bin/java")
-                                        .toString(),
+                                JAVA,
                                 "-XX:TieredStopAtLevel=1",
                                 "-XX:+UseSerialGC",
                                 "--sun-misc-unsafe-memory-access=allow",

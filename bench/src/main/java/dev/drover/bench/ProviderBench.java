@@ -1,0 +1,160 @@
+package dev.drover.bench;
+
+import static com.google.common.base.Preconditions.checkState;
+
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.ListMultimap;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Terraform's commands with Drover's provider and with Google's, against one emulator, and with no provider at all. */
+final class ProviderBench {
+    private static final List<String> STEPS = List.of("validate", "plan", "apply", "re-plan", "destroy");
+
+/** The same graph and about the same attributes in Terraform's built-in resource, which starts no provider. */
+private static final String FLOOR = """
+    resource "terraform_data" "t" {
+      triggers_replace = { name = "t", machine_type = "e2-medium" }
+    }
+    resource "terraform_data" "g" {
+      count            = GROUPS
+      triggers_replace = { name = "g${count.index}", version = [{ instance_template = terraform_data.t.id }] }
+    }
+    resource "terraform_data" "a" {
+      count = GROUPS
+      triggers_replace = {
+        name   = "a${count.index}"
+        target = terraform_data.g[count.index].id
+        autoscaling_policy = [{
+          min_replicas = 1, max_replicas = 5
+          scaling_schedules = toset([{
+            name = "day", schedule = "0 7 * * MON-FRI", time_zone = "America/New_York", duration_sec = 43200
+          }])
+        }]
+      }
+    }
+    """;
+    private static final String CONFIGURATION = """
+            terraform {
+              required_providers {
+                NAME = { source = "SOURCE" }
+              }
+            }
+            provider "NAME" {
+              project = "NAME"
+              region  = "us-central1"
+            }
+            resource "NAME_compute_instance_template" "t" {
+              name         = "t"
+              machine_type = "e2-medium"
+              disk { source_image = "debian-cloud/debian-12" }
+              network_interface { network = "default" }
+            }
+            resource "NAME_compute_region_instance_group_manager" "g" {
+              count              = GROUPS
+              name               = "g${count.index}"
+              base_instance_name = "g"
+              version { instance_template = NAME_compute_instance_template.t.id }
+            }
+            resource "NAME_compute_region_autoscaler" "a" {
+              count  = GROUPS
+              name   = "a${count.index}"
+              target = NAME_compute_region_instance_group_manager.g[count.index].id
+              autoscaling_policy {
+                min_replicas = 1
+                max_replicas = 5
+                scaling_schedules {
+                  name                  = "day"
+                  schedule              = "0 7 * * MON-FRI"
+                  time_zone             = "America/New_York"
+                  duration_sec          = 43200
+                  min_required_replicas = 2
+                }
+              }
+            }
+            """;
+
+    private final Workbench bench;
+    private final String terraform = Workbench.TOOLS.resolve("bin/terraform").toString();
+
+    private ProviderBench(Workbench bench) {
+        this.bench = bench;
+    }
+
+    static void run(Workbench bench) throws Exception {
+        bench.run("bin/drover", "provider", "install");
+        bench.server("--emulate").close();
+        bench.loadEnv();
+        ProviderBench providers = new ProviderBench(bench);
+        providers.compare(1, 3, 7);
+        providers.compare(50, 1, 3);
+        providers.compare(500, 0, 1);
+        providers.compareFirstPlans(7);
+    }
+
+    private void compare(int groups, int warmUps, int runs) throws Exception {
+        List<String> folders = prepare(groups);
+        ListMultimap<List<String>, Double> times = ArrayListMultimap.create();
+        for (int run = -warmUps; run < runs; run++) {
+            for (String step : STEPS) {
+                for (String folder : folders) {
+                    double seconds = time(folder, step, 1 + 2 * groups);
+                    if (run >= 0) {
+                        times.put(List.of(step, folder), seconds);
+                    }
+                }
+            }
+        }
+        for (String step : STEPS) {
+            List<Double> medians = folders.stream().map(folder -> Bench.median(times.get(List.of(step, folder)))).toList();
+            System.out.printf("%4d resources, %-8s Drover %6.2f s, Google %6.2f s, ratio %.2f; no provider %6.2f s%n",
+                    1 + 2 * groups, step, medians.get(0), medians.get(1), medians.get(0) / medians.get(1), medians.get(2));
+        }
+    }
+
+    private void compareFirstPlans(int runs) throws Exception {
+        List<String> folders = prepare(1);
+        List<Double> ours = new ArrayList<>();
+        List<Double> theirs = new ArrayList<>();
+        for (int run = 0; run < runs; run++) {
+            theirs.add(time(folders.get(1), "plan", 3));
+            bench.endPluginHost();
+            ours.add(time(folders.get(0), "plan", 3));
+            bench.endPluginHost();
+        }
+        System.out.printf("First plan, no host running: Drover %.2f s, Google %.2f s, ratio %.2f%n", Bench.median(ours), Bench.median(theirs), Bench.median(ours) / Bench.median(theirs));
+    }
+
+    /** A folder for each of Drover's provider, Google's, and none. */
+    private List<String> prepare(int groups) throws IOException, InterruptedException {
+        List<String> folders = new ArrayList<>();
+        for (String text : List.of(
+                CONFIGURATION.replace("NAME", "drover").replace("SOURCE", "drover.internal/drover/drover"),
+                CONFIGURATION.replace("NAME", "google").replace("SOURCE", "hashicorp/google"),
+                FLOOR)) {
+            Path folder = Files.createTempDirectory(bench.home, "config");
+            Files.writeString(folder.resolve("main.tf"), text.replace("GROUPS", Integer.toString(groups)));
+            folders.add("-chdir=" + folder);
+            bench.run(terraform, folders.getLast(), "init", "-plugin-dir=" + bench.home.resolve(".terraform.d/plugins"), "-plugin-dir=" + Workbench.TOOLS.resolve("plugins"));
+        }
+        return folders;
+    }
+
+    private double time(String folder, String step, int resources) throws Exception {
+        String expected = switch (step) {
+            case "validate" -> "is valid";
+            case "plan" -> resources + " to add";
+            case "apply" -> resources + " added";
+            case "re-plan" -> "No changes";
+            default -> resources + " destroyed";
+        };
+        List<String> command = new ArrayList<>(List.of(terraform, folder, step.replace("re-", ""), "-no-color"));
+        if (step.equals("apply") || step.equals("destroy")) {
+            command.add("-auto-approve");
+        }
+        return Bench.seconds(() -> checkState(bench.run(command.toArray(String[]::new)).contains(expected), command));
+    }
+}
