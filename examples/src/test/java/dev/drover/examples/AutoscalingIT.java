@@ -31,6 +31,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
+@org.junit.jupiter.api.parallel.Isolated("It measures CPU")
 class AutoscalingIT {
     private static final Duration PATIENCE = Duration.ofMinutes(2);
 

@@ -11,7 +11,6 @@ import dev.drover.v1.InstanceGroupManager;
 import dev.drover.v1.InstanceTemplate;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -174,7 +173,7 @@ class PluginHostIT {
 
         Path newer =
                 Files.copy(Programs.CHECKOUT.resolve("server/target/drover.jar"), sandbox.home.resolve("newer.jar"));
-        Files.write(newer, new byte[1], StandardOpenOption.APPEND);
+        sandbox.run(List.of(Sandbox.JAVA.replaceFirst("java$", "jar"), "--update", "--file", newer.toString(), "main.tf")).ok();
         sandbox.run(List.of(Sandbox.JAVA, "-jar", newer.toString(), "provider", "install"))
                 .ok();
         // Were the old host asked, the plan would hang.

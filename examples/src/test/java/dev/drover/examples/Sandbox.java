@@ -15,6 +15,7 @@ import dev.drover.v1.InstanceAction;
 import dev.drover.v1.InstanceGroupManager;
 import dev.drover.v1.ManagedInstance;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -45,6 +46,19 @@ final class Sandbox implements BeforeEachCallback, AfterEachCallback {
     }
 
     static final String JAVA = Path.of(System.getProperty("java.home"), "bin/java").toString();
+
+private static final Path TARGET = Programs.CHECKOUT.resolve("server/target");
+
+// The cache that a user's build has too. It saves most of a second for each of several hundred starts.
+static {
+    try {
+        Process training = new ProcessBuilder(Programs.CHECKOUT.resolve("bin/train").toString(), System.getProperty("java.home"), TARGET.toString())
+            .redirectErrorStream(true).redirectOutput(TARGET.resolve("training.log").toFile()).start();
+        assertThat(training.onExit().join().exitValue()).as("see training.log").isZero();
+    } catch (IOException e) {
+        throw new UncheckedIOException(e);
+    }
+}
 
 final Map<String, String> environment = new HashMap<>();
     Path home;
@@ -130,10 +144,7 @@ final Map<String, String> environment = new HashMap<>();
                                 "-XX:TieredStopAtLevel=1",
                                 "-XX:+UseSerialGC",
                                 "--sun-misc-unsafe-memory-access=allow",
-                                "-jar",
-                                Programs.CHECKOUT
-                                        .resolve("server/target/drover.jar")
-                                        .toString()),
+                                "--enable-native-access=ALL-UNNAMED", "-Xlog:disable", "-XX:AOTCache=" + TARGET.resolve("drover.aot"), "-cp", TARGET.resolve("drover.jar").toString(), "dev.drover.cli.Drover"),
                         Stream.of(arguments))
                 .toList();
     }
