@@ -41,6 +41,9 @@ class ArchitectureTest {
             Map.entry("http", List.of("control")),
             Map.entry("compute", List.of("http")),
             Map.entry("client", List.of()),
+            Map.entry("plan", List.of("hcl")),
+            Map.entry("trace", List.of("resources")),
+            Map.entry("simulate", List.of("plan", "trace", "drivers")),
             Map.entry("rehearse", List.of("resources")),
             Map.entry("terraform", List.of("client", "hcl")));
 

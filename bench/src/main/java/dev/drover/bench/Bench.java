@@ -13,14 +13,16 @@ public final class Bench {
     }
 
     private static final Map<String, Benchmark> ALL = ImmutableMap.of(
-            "plan",
+            "provider",
             ProviderBench::run,
             "placement",
             PlacementBench::run,
             "processes",
             ProcessBench::run,
             "reaction",
-            ReactionBench::run);
+            ReactionBench::run,
+            "simulate",
+            SimulateBench::run);
 
     private Bench() {}
 

@@ -14,8 +14,8 @@ import java.util.List;
 final class ProviderBench {
     private static final List<String> STEPS = List.of("validate", "plan", "apply", "re-plan", "destroy");
 
-/** The same graph and about the same attributes in Terraform's built-in resource, which starts no provider. */
-private static final String FLOOR = """
+    /** The same graph and about the same attributes in Terraform's built-in resource, which starts no provider. */
+    private static final String FLOOR = """
     resource "terraform_data" "t" {
       triggers_replace = { name = "t", machine_type = "e2-medium" }
     }
@@ -37,6 +37,7 @@ private static final String FLOOR = """
       }
     }
     """;
+
     private static final String CONFIGURATION = """
             terraform {
               required_providers {
@@ -109,9 +110,17 @@ private static final String FLOOR = """
             }
         }
         for (String step : STEPS) {
-            List<Double> medians = folders.stream().map(folder -> Bench.median(times.get(List.of(step, folder)))).toList();
-            System.out.printf("%4d resources, %-8s Drover %6.2f s, Google %6.2f s, ratio %.2f; no provider %6.2f s%n",
-                    1 + 2 * groups, step, medians.get(0), medians.get(1), medians.get(0) / medians.get(1), medians.get(2));
+            List<Double> medians = folders.stream()
+                    .map(folder -> Bench.median(times.get(List.of(step, folder))))
+                    .toList();
+            System.out.printf(
+                    "%4d resources, %-8s Drover %6.2f s, Google %6.2f s, ratio %.2f; no provider %6.2f s%n",
+                    1 + 2 * groups,
+                    step,
+                    medians.get(0),
+                    medians.get(1),
+                    medians.get(0) / medians.get(1),
+                    medians.get(2));
         }
     }
 
@@ -125,7 +134,9 @@ private static final String FLOOR = """
             ours.add(time(folders.get(0), "plan", 3));
             bench.endPluginHost();
         }
-        System.out.printf("First plan, no host running: Drover %.2f s, Google %.2f s, ratio %.2f%n", Bench.median(ours), Bench.median(theirs), Bench.median(ours) / Bench.median(theirs));
+        System.out.printf(
+                "First plan, no host running: Drover %.2f s, Google %.2f s, ratio %.2f%n",
+                Bench.median(ours), Bench.median(theirs), Bench.median(ours) / Bench.median(theirs));
     }
 
     /** A folder for each of Drover's provider, Google's, and none. */
@@ -138,7 +149,12 @@ private static final String FLOOR = """
             Path folder = Files.createTempDirectory(bench.home, "config");
             Files.writeString(folder.resolve("main.tf"), text.replace("GROUPS", Integer.toString(groups)));
             folders.add("-chdir=" + folder);
-            bench.run(terraform, folders.getLast(), "init", "-plugin-dir=" + bench.home.resolve(".terraform.d/plugins"), "-plugin-dir=" + Workbench.TOOLS.resolve("plugins"));
+            bench.run(
+                    terraform,
+                    folders.getLast(),
+                    "init",
+                    "-plugin-dir=" + bench.home.resolve(".terraform.d/plugins"),
+                    "-plugin-dir=" + Workbench.TOOLS.resolve("plugins"));
         }
         return folders;
     }
@@ -155,6 +171,7 @@ private static final String FLOOR = """
         if (step.equals("apply") || step.equals("destroy")) {
             command.add("-auto-approve");
         }
-        return Bench.seconds(() -> checkState(bench.run(command.toArray(String[]::new)).contains(expected), command));
+        return Bench.seconds(
+                () -> checkState(bench.run(command.toArray(String[]::new)).contains(expected), command));
     }
 }

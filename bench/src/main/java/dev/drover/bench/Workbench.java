@@ -66,11 +66,14 @@ final class Workbench implements AutoCloseable {
     }
 
     /** As {@code eval "$(drover env)"} does. */
-void loadEnv() throws IOException, InterruptedException {
-    JsonParser.parseString(run("bin/drover", "env", "--format=json")).getAsJsonObject().asMap().forEach((name, value) -> environment.put(name, value.getAsString()));
-}
+    void loadEnv() throws IOException, InterruptedException {
+        JsonParser.parseString(run("bin/drover", "env", "--format=json"))
+                .getAsJsonObject()
+                .asMap()
+                .forEach((name, value) -> environment.put(name, value.getAsString()));
+    }
 
-void endPluginHost() {
+    void endPluginHost() {
         ProcessHandle.allProcesses()
                 .filter(process -> process.info().commandLine().orElse("").contains(home + "/.terraform.d"))
                 .forEach(ProcessHandle::destroyForcibly);

@@ -35,7 +35,8 @@ class ModulesIT {
                         "-var=command=[\"true\"]")
                 .ok();
         sandbox.loadEnv();
-        String output = sandbox.run(List.of(Sandbox.JAVA,
+        String output = sandbox.run(List.of(
+                        Sandbox.JAVA,
                         "-cp",
                         Programs.CHECKOUT.resolve("server/target/drover.jar").toString(),
                         Programs.CHECKOUT

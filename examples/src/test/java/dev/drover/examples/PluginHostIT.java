@@ -173,7 +173,9 @@ class PluginHostIT {
 
         Path newer =
                 Files.copy(Programs.CHECKOUT.resolve("server/target/drover.jar"), sandbox.home.resolve("newer.jar"));
-        sandbox.run(List.of(Sandbox.JAVA.replaceFirst("java$", "jar"), "--update", "--file", newer.toString(), "main.tf")).ok();
+        sandbox.run(List.of(
+                        Sandbox.JAVA.replaceFirst("java$", "jar"), "--update", "--file", newer.toString(), "main.tf"))
+                .ok();
         sandbox.run(List.of(Sandbox.JAVA, "-jar", newer.toString(), "provider", "install"))
                 .ok();
         // Were the old host asked, the plan would hang.

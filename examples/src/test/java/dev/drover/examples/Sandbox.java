@@ -45,22 +45,30 @@ final class Sandbox implements BeforeEachCallback, AfterEachCallback {
         }
     }
 
-    static final String JAVA = Path.of(System.getProperty("java.home"), "bin/java").toString();
+    static final String JAVA =
+            Path.of(System.getProperty("java.home"), "bin/java").toString();
 
-private static final Path TARGET = Programs.CHECKOUT.resolve("server/target");
+    private static final Path TARGET = Programs.CHECKOUT.resolve("server/target");
 
-// The cache that a user's build has too. It saves most of a second for each of several hundred starts.
-static {
-    try {
-        Process training = new ProcessBuilder(Programs.CHECKOUT.resolve("bin/train").toString(), System.getProperty("java.home"), TARGET.toString())
-            .redirectErrorStream(true).redirectOutput(TARGET.resolve("training.log").toFile()).start();
-        assertThat(training.onExit().join().exitValue()).as("see training.log").isZero();
-    } catch (IOException e) {
-        throw new UncheckedIOException(e);
+    // The cache that a user's build has too. It saves most of a second for each of several hundred starts.
+    static {
+        try {
+            Process training = new ProcessBuilder(
+                            Programs.CHECKOUT.resolve("bin/train").toString(),
+                            System.getProperty("java.home"),
+                            TARGET.toString())
+                    .redirectErrorStream(true)
+                    .redirectOutput(TARGET.resolve("training.log").toFile())
+                    .start();
+            assertThat(training.onExit().join().exitValue())
+                    .as("see training.log")
+                    .isZero();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
-}
 
-final Map<String, String> environment = new HashMap<>();
+    final Map<String, String> environment = new HashMap<>();
     Path home;
 
     private final List<Process> started = new ArrayList<>();
@@ -144,7 +152,12 @@ final Map<String, String> environment = new HashMap<>();
                                 "-XX:TieredStopAtLevel=1",
                                 "-XX:+UseSerialGC",
                                 "--sun-misc-unsafe-memory-access=allow",
-                                "--enable-native-access=ALL-UNNAMED", "-Xlog:disable", "-XX:AOTCache=" + TARGET.resolve("drover.aot"), "-cp", TARGET.resolve("drover.jar").toString(), "dev.drover.cli.Drover"),
+                                "--enable-native-access=ALL-UNNAMED",
+                                "-Xlog:disable",
+                                "-XX:AOTCache=" + TARGET.resolve("drover.aot"),
+                                "-cp",
+                                TARGET.resolve("drover.jar").toString(),
+                                "dev.drover.cli.Drover"),
                         Stream.of(arguments))
                 .toList();
     }
@@ -182,8 +195,10 @@ final Map<String, String> environment = new HashMap<>();
     }
 
     /** As {@code eval "$(drover env)"} does. */
-    void loadEnv() throws IOException, InterruptedException {
-        JsonParser.parseString(drover("env", "--format=json").ok())
+    void loadEnv(String... options) throws IOException, InterruptedException {
+        JsonParser.parseString(drover(Stream.concat(Stream.of("env", "--format=json"), Stream.of(options))
+                                .toArray(String[]::new))
+                        .ok())
                 .getAsJsonObject()
                 .asMap()
                 .forEach((name, value) -> environment.put(name, value.getAsString()));

@@ -6,7 +6,7 @@ import static java.util.stream.Collectors.joining;
 import com.google.common.base.Throwables;
 import dev.drover.client.ClientException;
 import dev.drover.control.ports.StoreException;
-import dev.drover.rehearse.RehearsalException;
+import dev.drover.resources.BadInput;
 import dev.drover.resources.Spans;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -36,7 +36,10 @@ import picocli.CommandLine.Command;
             ExplainCommand.class,
             LoadCommand.class,
             ClockCommand.class,
-            RehearseCommand.class
+            RehearseCommand.class,
+            LintCommand.class,
+            ImportCommand.class,
+            SimulateCommand.class
         })
 public final class Drover implements CommandLine.IVersionProvider {
     public static void main(String[] args) {
@@ -99,7 +102,7 @@ public final class Drover implements CommandLine.IVersionProvider {
 
     private static int failed(Exception failure, CommandLine command, CommandLine.ParseResult parsed) throws Exception {
         switch (failure) {
-            case ClientException _, StoreException _, RehearsalException _, CommandFailure _ ->
+            case ClientException _, StoreException _, BadInput _, CommandFailure _ ->
                 report(command, String.valueOf(failure.getMessage()));
             case IOException _, UncheckedIOException _ ->
                 report(command, Throwables.getRootCause(failure).toString());

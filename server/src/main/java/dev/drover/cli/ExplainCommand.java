@@ -3,6 +3,7 @@ package dev.drover.cli;
 import static java.util.stream.Collectors.joining;
 
 import dev.drover.cli.Output.Column;
+import dev.drover.resources.Explanations;
 import dev.drover.v1.Autoscaler;
 import dev.drover.v1.AutoscalingPolicy;
 import dev.drover.v1.ErrorDetail;
@@ -84,7 +85,7 @@ final class ExplainCommand implements Runnable {
             parts.add(Output.table(
                     recommendation.getVotesList(),
                     List.of(
-                            new Column<>("SIGNAL", ExplainCommand::name),
+                            new Column<>("SIGNAL", Explanations::signal),
                             new Column<>("VALUE", vote -> vote.hasValue() ? number(vote.getValue()) : ""),
                             new Column<>("TARGET", vote -> vote.hasTarget() ? number(vote.getTarget()) : ""),
                             new Column<>("VOTE", Vote::getSize),
@@ -96,7 +97,7 @@ final class ExplainCommand implements Runnable {
                         policy.getMinNumReplicas(),
                         policy.getMaxNumReplicas(),
                         policy.getMode(),
-                        why(recommendation)));
+                        Explanations.why(recommendation)));
         if (autoscaler.getStatusDetailsCount() > 0) {
             parts.add(autoscaler.getStatusDetailsList().stream()
                     .map(detail -> detail.getType() + ": " + Output.printable(detail.getMessage()))
@@ -128,24 +129,7 @@ final class ExplainCommand implements Runnable {
                                 change -> change.hasRecommendation()
                                         ? change.getRecommendation().getSize()
                                         : ""),
-                        new Column<>(
-                                "WHY",
-                                change -> change.hasRecommendation() ? why(change.getRecommendation()) : "a request")));
-    }
-
-    private static String why(Recommendation recommendation) {
-        String winner = recommendation.getVotesCount() == 0
-                ? "no signal asks for any"
-                : name(recommendation.getVotes(0)) + " asks for "
-                        + recommendation.getVotes(0).getSize();
-        return winner
-                + switch (recommendation.getLimit()) {
-                    case STABILIZATION -> ", held up by stabilization";
-                    case SCALE_IN_CONTROL -> ", held up by the scale-in control";
-                    case MINIMUM -> ", raised to the minimum";
-                    case MAXIMUM -> ", capped at the maximum";
-                    case NO_LIMIT, UNRECOGNIZED -> "";
-                };
+                        new Column<>("WHY", Explanations::why)));
     }
 
     private static String why(ManagedInstance instance) {
@@ -160,10 +144,6 @@ final class ExplainCommand implements Runnable {
                 .map(ErrorDetail::getMessage)
                 .findFirst()
                 .orElse("starts when the instance that it replaces has gone");
-    }
-
-    private static String name(Vote vote) {
-        return (Reasons.words(vote.getSignal()) + " " + vote.getName()).strip();
     }
 
     private static String number(double value) {

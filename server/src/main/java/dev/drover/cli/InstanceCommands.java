@@ -1,5 +1,6 @@
 package dev.drover.cli;
 
+import dev.drover.resources.Explanations;
 import dev.drover.v1.ActRequest;
 import java.util.ArrayList;
 import java.util.EnumMap;
@@ -51,7 +52,8 @@ final class InstanceCommands implements Runnable {
             CommandLine command = new CommandLine(new InstanceCommands(verb));
             command.getCommandSpec().usageMessage().description(description);
             groups.addSubcommand(
-                    (verb == ActRequest.Verb.APPLY_UPDATES ? "update" : Reasons.words(verb)) + "-instances", command);
+                    (verb == ActRequest.Verb.APPLY_UPDATES ? "update" : Explanations.words(verb)) + "-instances",
+                    command);
         });
     }
 

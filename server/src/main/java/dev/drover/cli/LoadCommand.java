@@ -29,16 +29,23 @@ final class LoadCommand {
                             description = "A per-instance metric's total, or a per-group metric's value.")
                     @Nullable
                     Map<String, Double> metrics,
+            @Option(
+                            names = "--outage",
+                            negatable = true,
+                            description = "Makes every measured signal lose its data, or ends that.")
+                    @Nullable
+                    Boolean outage,
             @Mixin Remote remote,
             @Mixin Output output) {
-        if (cpu == null && metrics == null) {
-            throw new CommandFailure("Give --cpu CORES or --metric NAME=VALUE.");
+        if (cpu == null && metrics == null && outage == null) {
+            throw new CommandFailure("Give --cpu CORES, --metric NAME=VALUE or --outage.");
         }
         remote.callEmulator(server -> {
             SetLoadRequest.Builder request = SetLoadRequest.newBuilder()
                     .setPath(remote.groupPath(server, group))
                     .putAllMetrics(requireNonNullElse(metrics, Map.of()));
             Optional.ofNullable(cpu).ifPresent(request::setCpu);
+            Optional.ofNullable(outage).ifPresent(request::setOutage);
             var _ = server.emulator().setLoad(request.build());
             Explanation after = server.scaling()
                     .explain(GetRequest.newBuilder().setPath(request.getPath()).build());

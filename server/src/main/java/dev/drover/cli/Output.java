@@ -43,6 +43,18 @@ final class Output {
         }
     }
 
+    /** The same for plain records. */
+    <T> void records(List<T> rows, List<Column<T>> columns) {
+        System.out.println(
+                format == Format.JSON
+                        ? new GsonBuilder()
+                                .disableHtmlEscaping()
+                                .setPrettyPrinting()
+                                .create()
+                                .toJson(rows)
+                        : table(rows, columns));
+    }
+
     /** Text that only people need. */
     void remark(String text) {
         if (format == Format.TEXT) {

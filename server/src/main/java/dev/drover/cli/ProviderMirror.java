@@ -33,7 +33,6 @@ final class ProviderMirror {
             . "${0%/*}/../../runtime/launch"
             """;
     private static final String LAUNCH = """
-
             %s
 if [ ! -x "$java" ]; then
               echo "The Drover provider needs Java 25, which is no longer at $java. Run 'drover provider install' again."

@@ -1,6 +1,6 @@
 package dev.drover.cli;
 
-import com.google.common.base.Ascii;
+import dev.drover.resources.Explanations;
 import dev.drover.v1.Reason;
 
 /** The engine's reasons in words. */
@@ -9,7 +9,7 @@ final class Reasons {
 
     static String describe(Reason reason) {
         String size = " (" + reason.getZoneSize() + ")";
-        return words(reason.getCause()) + ": "
+        return Explanations.words(reason.getCause()) + ": "
                 + switch (reason.getRule()) {
                     case ONLY_ZONE -> "the group's one zone";
                     case FEWEST_INSTANCES -> "the zone with the fewest instances" + size;
@@ -34,9 +34,5 @@ final class Reasons {
                     case NAMED -> "it was named";
                     case RULE_UNSPECIFIED, UNRECOGNIZED -> "a rule that this version does not know";
                 };
-    }
-
-    static String words(Enum<?> constant) {
-        return Ascii.toLowerCase(constant.name()).replace('_', ' ');
     }
 }

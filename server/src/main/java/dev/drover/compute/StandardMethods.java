@@ -7,7 +7,6 @@ import dev.drover.control.catalog.Catalog;
 import dev.drover.resources.FieldPath;
 import dev.drover.resources.Fields;
 import dev.drover.resources.Kind;
-import dev.drover.resources.Kinds;
 import dev.drover.resources.Paths;
 import dev.drover.resources.Refusal;
 import dev.drover.v1.ListRequest;
@@ -56,7 +55,7 @@ final class StandardMethods<T extends Message> {
         add.accept("list", call -> list(call, typeName, resource -> view(resource, call.links())));
         add.accept("insert", this::insert);
         add.accept("delete", this::delete);
-        if (!kind.equals(Kinds.TEMPLATE) && !kind.equals(Kinds.RESOURCE_POLICY)) {
+        if (kind.isUpdatable()) {
             add.accept("patch", call -> patch(named(call), "patch", call.body()));
             add.accept("update", call -> update(named(call)));
         }

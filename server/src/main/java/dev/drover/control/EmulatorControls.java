@@ -101,6 +101,9 @@ public final class EmulatorControls {
                     if (request.hasCpu()) {
                         load.setCpu(request.getCpu());
                     }
+                    if (request.hasOutage()) {
+                        load.setOutage(request.getOutage());
+                    }
                     // No later sample will come, so this one counts instances that are still initializing too.
                     request.getMetricsMap()
                             .forEach((metric, value) -> load.putMetrics(

@@ -94,6 +94,11 @@ public final class GroupOperations {
         return at.reconciler().act(request);
     }
 
+    /** A group's instances as they are stored. Call it from the loop. */
+    public List<Instance> stored(String group) {
+        return List.copyOf(fleet.instancesOf(group).values());
+    }
+
     /** The names of the instances that are not leaving. Call it from the loop. */
     public List<String> members(String group) {
         return fleet.instancesOf(group).values().stream()

@@ -102,7 +102,7 @@ public final class HclResource<T extends Message> {
         for (Member member : schema.members()) {
             String name = member.name();
             boolean fixed = member.rules().getImmutable()
-                    || (!isUpdatable() && !member.isLocal() && member.mode() != Member.Mode.COMPUTED);
+                    || (!kind.isUpdatable() && !member.isLocal() && member.mode() != Member.Mode.COMPUTED);
             if (fixed
                     && (!planned.get(name).isWhollyKnown() || !stored.get(name).equals(wanted.get(name)))) {
                 names.add(name);
@@ -114,17 +114,6 @@ public final class HclResource<T extends Message> {
             names.add("name_prefix");
         }
         return names;
-    }
-
-    /** Whether the API can change it at all. */
-    public boolean isUpdatable() {
-        return kind.prototype()
-                        .getDescriptorForType()
-                        .getFile()
-                        .getServices()
-                        .getFirst()
-                        .findMethodByName("Update")
-                != null;
     }
 
     public Value.Obj encode(T resource) {

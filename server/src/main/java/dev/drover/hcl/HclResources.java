@@ -49,7 +49,7 @@ public final class HclResources {
             type("compute_per_instance_config", Kinds.INSTANCE_CONFIG, Scope.ZONAL, List.of()),
             type("compute_region_per_instance_config", Kinds.INSTANCE_CONFIG, Scope.REGIONAL, List.of()),
             type("compute_backend_service", Kinds.BACKEND_SERVICE, Scope.GLOBAL, List.of()),
-type("compute_region_backend_service", Kinds.BACKEND_SERVICE, Scope.REGIONAL, List.of()));
+            type("compute_region_backend_service", Kinds.BACKEND_SERVICE, Scope.REGIONAL, List.of()));
 
     private HclResources() {}
 

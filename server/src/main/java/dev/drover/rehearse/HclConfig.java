@@ -1,5 +1,6 @@
 package dev.drover.rehearse;
 
+import dev.drover.resources.BadInput;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -177,8 +178,8 @@ final class HclConfig implements ConfigFile {
         }
     }
 
-    private RehearsalException unreadable() {
-        return new RehearsalException(
+    private BadInput unreadable() {
+        return new BadInput(
                 "line " + (source.chars().limit(at).filter(each -> each == '\n').count() + 1) + " is not valid HCL");
     }
 }

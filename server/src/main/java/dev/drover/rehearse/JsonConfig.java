@@ -6,6 +6,7 @@ import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParseException;
 import com.google.gson.JsonParser;
+import dev.drover.resources.BadInput;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -46,7 +47,7 @@ final class JsonConfig implements ConfigFile {
         try {
             root = JsonParser.parseString(text);
         } catch (JsonParseException _) {
-            throw new RehearsalException("it is not valid JSON");
+            throw new BadInput("it is not valid JSON");
         }
         items = objects(root).flatMap(object -> body("", object).stream()).toList();
     }

@@ -3,6 +3,7 @@ package dev.drover.rehearse;
 import com.google.common.base.Ascii;
 import com.google.common.collect.Iterables;
 import com.google.common.io.MoreFiles;
+import dev.drover.resources.BadInput;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -42,8 +43,8 @@ final class ModuleFolder {
         for (Path file : Iterables.filter(MoreFiles.listFiles(folder), ConfigFile::isOne)) {
             try {
                 files.put(file, ConfigFile.read(file));
-            } catch (RehearsalException e) {
-                throw new RehearsalException(shown.resolve(file.getFileName()) + " cannot be checked: " + e.getMessage()
+            } catch (BadInput e) {
+                throw new BadInput(shown.resolve(file.getFileName()) + " cannot be checked: " + e.getMessage()
                         + ". Run `terraform validate` and correct it.");
             }
         }

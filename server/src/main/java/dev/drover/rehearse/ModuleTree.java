@@ -4,6 +4,7 @@ import com.google.common.collect.Sets;
 import com.google.common.io.MoreFiles;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonParser;
+import dev.drover.resources.BadInput;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -58,11 +59,11 @@ final class ModuleTree {
         String place = key.isEmpty() ? "the root module" : "module." + key.replace(".", ".module.");
         if (!Files.isDirectory(folder)
                 || !folder.toRealPath().startsWith(mirror.of(Path.of("/")).toRealPath())) {
-            throw new RehearsalException("The folder of " + place
+            throw new BadInput("The folder of " + place
                     + " is missing, or could not be copied. Check its source, which should be a plain string.");
         }
         if (callers.contains(folder) || ++visits > MOST_MODULES) {
-            throw new RehearsalException(
+            throw new BadInput(
                     place + " calls itself, or there are more than " + MOST_MODULES + " modules. Check its source.");
         }
         ModuleFolder module = new ModuleFolder(folder, mirror.original(folder));

@@ -9,6 +9,7 @@ import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import com.google.common.io.MoreFiles;
+import dev.drover.resources.BadInput;
 import dev.drover.resources.Paths;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -98,12 +99,12 @@ public final class Rehearsal {
     }
 
     private void refuseEscapes(List<String> command) throws IOException {
-        for (String word : Splitter.on(' ').split(String.join(" ", command))) {
+        for (String word : Iterables.concat(command, Splitter.on(' ').split(String.join(" ", command)))) {
             if (word.startsWith("/")
                     && !word.startsWith(home.toString())
                     && Files.isRegularFile(Path.of(word))
                     && Mirror.isSavedPlan(Path.of(word))) {
-                throw new RehearsalException(word
+                throw new BadInput(word
                         + " is a saved plan, which leads to your real state. Make a new one inside the rehearsal.");
             }
         }
@@ -113,7 +114,7 @@ public final class Rehearsal {
                 .flatMap(word -> LEAVES_THE_COPY.matcher(word).results())
                 .findFirst()
                 .ifPresent(found -> {
-                    throw new RehearsalException("'" + found.group()
+                    throw new BadInput("'" + found.group()
                             + "' could lead to your real state. Leave it out of the command and of TF_CLI_ARGS: the command runs in a copy of "
                             + original + ".");
                 });
@@ -121,7 +122,7 @@ public final class Rehearsal {
 
     private void copy() throws IOException {
         if (new ModuleFolder(original, original).isEmpty()) {
-            throw new RehearsalException(original + " has no .tf files. Give the folder in which you run Terraform.");
+            throw new BadInput(original + " has no .tf files. Give the folder in which you run Terraform.");
         }
         mirror.refresh(original);
         Path modules = Path.of(".terraform/modules");
@@ -141,14 +142,12 @@ public final class Rehearsal {
             return modules;
         }
         Optional<String> failure = fetch(
-                terraform.orElseThrow(
-                        () -> new RehearsalException("Put `terraform` or `tofu` on PATH, to fetch the modules.")),
+                terraform.orElseThrow(() -> new BadInput("Put `terraform` or `tofu` on PATH, to fetch the modules.")),
                 "get");
         modules = new ModuleTree(mirror, root);
         if (failure.isPresent() || modules.lacksModules) {
-            throw new RehearsalException(
-                    "The modules could not be fetched, so they cannot be checked. Run `terraform get` in " + original
-                            + " first.\n" + failure.orElse(""));
+            throw new BadInput("The modules could not be fetched, so they cannot be checked. Run `terraform get` in "
+                    + original + " first.\n" + failure.orElse(""));
         }
         Files.writeString(home.resolve("fetched"), signature(modules));
         return modules;
@@ -159,7 +158,7 @@ public final class Rehearsal {
         for (Path folder : Sets.difference(mirror.configFolders(), done)) {
             try {
                 new ModuleFolder(folder, folder).disconnect();
-            } catch (RehearsalException | java.nio.charset.CharacterCodingException _) {
+            } catch (BadInput | java.nio.charset.CharacterCodingException _) {
                 for (Path file : Iterables.filter(MoreFiles.listFiles(folder), ConfigFile::isOne)) {
                     Files.delete(file);
                 }
@@ -178,7 +177,7 @@ public final class Rehearsal {
         Maps.filterKeys(modules.provisioners, type -> !allowed.contains(type))
                 .forEach((type, place) -> strangers.put(type, "the provisioner " + type + " (" + place + ")"));
         if (!strangers.isEmpty()) {
-            throw new RehearsalException("Nothing was run, since these would act for real: "
+            throw new BadInput("Nothing was run, since these would act for real: "
                     + String.join(", ", strangers.values()) + ".\nIf that is safe, add --allow "
                     + String.join(",", strangers.keySet()) + " before the --.");
         }

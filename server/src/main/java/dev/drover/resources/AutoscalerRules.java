@@ -39,6 +39,10 @@ public final class AutoscalerRules implements Kind.Rules<Autoscaler> {
                 schedule.getExceptDatesList().toArray(String[]::new));
     }
 
+    public static boolean predicts(AutoscalingPolicy policy) {
+        return policy.getCpuUtilization().getPredictiveMethod() == CpuUtilization.Method.OPTIMIZE_AVAILABILITY;
+    }
+
     /** Whether a signal reads a metric. */
     public static boolean reads(AutoscalingPolicy policy, String metric) {
         return (policy.hasLoadBalancingUtilization() && metric.equals(MetricRules.REQUEST_RATE))

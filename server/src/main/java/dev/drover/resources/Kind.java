@@ -64,6 +64,12 @@ public final class Kind<T extends Message> {
         return (T) prototype.getClass().cast(message);
     }
 
+    /** Whether the API can change one at all. */
+    public boolean isUpdatable() {
+        return prototype.getDescriptorForType().getFile().getServices().stream()
+                .allMatch(service -> service.findMethodByName("Update") != null);
+    }
+
     public boolean has(String field) {
         return prototype.getDescriptorForType().findFieldByName(field) != null;
     }

@@ -1,5 +1,6 @@
 package dev.drover.resources;
 
+import com.google.protobuf.Message;
 import dev.drover.state.PlainRecord;
 import dev.drover.v1.Autoscaler;
 import dev.drover.v1.BackendService;
@@ -55,6 +56,13 @@ public final class Kinds {
             BACKEND_SERVICE);
 
     private Kinds() {}
+
+    public static Kind<?> of(Message resource) {
+        return ALL.stream()
+                .filter(kind -> kind.prototype().getClass().isInstance(resource))
+                .findFirst()
+                .orElseThrow();
+    }
 
     static Kind<?> named(String collection) {
         return ALL.stream()

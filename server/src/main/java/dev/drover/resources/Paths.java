@@ -56,7 +56,8 @@ public final class Paths {
     static String resolve(String reference, Kind<?> target, MessageOrBuilder from) {
         int projects = reference.startsWith("projects/") ? 0 : reference.indexOf("/projects/") + 1;
         if (reference.startsWith("projects/", projects)) {
-            return reference.substring(projects);
+            // A template's `self_link_unique` has its id as a query.
+            return reference.substring(projects).replaceFirst("\\?uniqueId=\\d+$", "");
         }
         return reference.contains("/")
                 ? "projects/" + Fields.text(from, "project") + "/" + reference

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.Comparators;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
@@ -68,6 +69,44 @@ public record Starts(Cron cron, ZoneId zone, Set<LocalDate> exceptDates) {
     public Stream<Instant> after(Instant after) {
         return Stream.iterate(next(after), Optional::isPresent, start -> next(start.orElseThrow()))
                 .map(Optional::orElseThrow);
+    }
+
+    /** What a change of the clocks does to a window, in words; empty if nothing. */
+    public String clockChange(Instant start, Duration length) {
+        ZonedDateTime local = start.atZone(zone);
+        LocalDateTime wall = local.toLocalDateTime();
+        if (!cron.next(wall.minusMinutes(1)).equals(Optional.of(wall))) {
+            return "moved later by a clock change, which skips its time";
+        }
+        if (zone.getRules().getValidOffsets(wall).size() > 1) {
+            return "a clock change repeats its time, and it starts on the first pass";
+        }
+        int shift = start.plus(length).atZone(zone).getOffset().getTotalSeconds()
+                - local.getOffset().getTotalSeconds();
+        return shift == 0
+                ? ""
+                : "a clock change moves its end %d minutes %s by the wall clock"
+                        .formatted(Math.abs(shift) / 60, shift > 0 ? "later" : "earlier");
+    }
+
+    /** For each clock change in a period, the first few starts of the windows that it does something to. */
+    public Stream<Instant> touchedByClockChanges(Instant from, Instant to, Duration length) {
+        return Stream.iterate(
+                        zone.getRules().nextTransition(from),
+                        change -> change != null && change.getInstant().isBefore(to),
+                        change -> zone.getRules().nextTransition(change.getInstant()))
+                .flatMap(change -> {
+                    Duration shift = change.getDuration().abs();
+                    return after(Comparators.max(
+                                    from,
+                                    change.getInstant()
+                                            .minus(Comparators.max(length, shift))
+                                            .minusSeconds(1)))
+                            .takeWhile(
+                                    start -> start.isBefore(change.getInstant().plus(shift)))
+                            .filter(start -> !clockChange(start, length).isEmpty())
+                            .limit(3);
+                });
     }
 
     /** Just after a gap, starts that it moved are still to come, so read the clock as it was before. */

@@ -60,7 +60,7 @@ final class Failures {
                     case ALREADY_EXISTS ->
                         Complaint.error(
                                 "Already exists",
-                                cause + ". Give it another name, or adopt it with `terraform import ADDRESS NAME`."
+                                cause + "\n\nGive it another name, or adopt it with `terraform import ADDRESS NAME`."
                                         + replacementAdvice());
                     case FAILED_PRECONDITION ->
                         Complaint.error("The Drover server refused", cause + replacementAdvice());

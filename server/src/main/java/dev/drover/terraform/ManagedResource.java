@@ -111,7 +111,7 @@ final class ManagedResource<T extends Message> implements Plugin.ResourceType {
                     ByteString mark = storeMark(server, prior.isNull() ? ByteString.EMPTY : privateState);
                     T stored = prior.isNull()
                             ? api(server).create(request, requestId)
-                            : type.isUpdatable()
+                            : type.kind().isUpdatable()
                                     ? api(server).update(request)
                                     : api(server).get(path(prior));
                     return Outcome.of(States.complete(schema(), planned, type.encode(stored)), mark);

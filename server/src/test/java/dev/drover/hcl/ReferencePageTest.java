@@ -59,7 +59,7 @@ class ReferencePageTest {
                     "Resource",
                     type.typeName(),
                     summary,
-                    (type.isUpdatable() ? "" : "Any change replaces it.\n\n") + table);
+                    (type.kind().isUpdatable() ? "" : "Any change replaces it.\n\n") + table);
         }
         for (Source source : Source.ALL) {
             StringBuilder table = new StringBuilder(TABLE);

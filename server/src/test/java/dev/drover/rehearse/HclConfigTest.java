@@ -3,6 +3,7 @@ package dev.drover.rehearse;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.drover.resources.BadInput;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -38,6 +39,6 @@ class HclConfigTest {
     @ParameterizedTest
     @ValueSource(strings = {"a {", "a = \"x", "a = <<E\nx", "}", "/* x", "a = [", "a \"b\""})
     void whatCannotBeReadIsRefused(String text) {
-        assertThatThrownBy(() -> new HclConfig(text)).isInstanceOf(RehearsalException.class);
+        assertThatThrownBy(() -> new HclConfig(text)).isInstanceOf(BadInput.class);
     }
 }

@@ -3,6 +3,7 @@ package dev.drover.control.catalog;
 import dev.drover.control.state.Fleet;
 import dev.drover.engine.sizing.Schedules;
 import dev.drover.engine.sizing.StatusDetails;
+import dev.drover.resources.AutoscalerRules;
 import dev.drover.resources.GroupRules;
 import dev.drover.resources.Refusal;
 import dev.drover.state.AutoscalerState;
@@ -21,6 +22,11 @@ final class AutoscalerSteward implements Steward<Autoscaler> {
     @Override
     public Autoscaler admit(Autoscaler autoscaler, @Nullable Autoscaler stored) {
         String target = autoscaler.getTarget();
+        if (stored != null
+                && (!stored.getTarget().equals(target)
+                        || !AutoscalerRules.predicts(autoscaler.getAutoscalingPolicy()))) {
+            fleet.loadHistories.clear(autoscaler.getPath());
+        }
         if (stored != null && stored.getTarget().equals(target)) {
             return autoscaler;
         }
@@ -45,6 +51,7 @@ final class AutoscalerSteward implements Steward<Autoscaler> {
     @Override
     public boolean release(Autoscaler autoscaler) {
         fleet.autoscalerStates.remove(autoscaler.getPath());
+        fleet.loadHistories.clear(autoscaler.getPath());
         return true;
     }
 

@@ -115,7 +115,7 @@ public final class ControlLoop {
     public boolean isSettled() {
         return !reconciler.hasWork()
                 && timeline.millisToNextAlarm() > 0
-                && inbox.stream().allMatch(task -> task.waiter() != null);
+                && (inbox.isEmpty() || inbox.stream().allMatch(task -> task.waiter() != null));
     }
 
     private boolean hasWork() {

@@ -10,34 +10,36 @@ import dev.drover.resources.GroupRules;
 import dev.drover.resources.Paths;
 import dev.drover.v1.InstanceGroupManager;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 
 /** The groups that need a pass, because something that their last one depended on has changed. */
 final class DueGroups {
     private final Fleet fleet;
     private final LinkedHashSet<String> due = new LinkedHashSet<>();
+    /** Those of the due groups in which only the autoscaler's inputs have changed. */
+    private final Set<String> onlyToResize = new HashSet<>();
+
     private final Map<String, Set<String>> waitingForRoomByRegion = new HashMap<>();
 
     DueGroups(Fleet fleet) {
         this.fleet = fleet;
-        onChange(fleet.groups, group -> due.add(group.getPath()));
-        fleet.groupStates.observe((path, _, _) -> due.add(path));
-        fleet.loads.observe((path, _, _) -> due.add(path));
-        onChange(fleet.samples.table, series -> due.add(series.getGroup()));
+        onChange(fleet.groups, group -> add(group.getPath()));
+        fleet.groupStates.observe((path, _, _) -> add(path));
+        fleet.loads.observe((path, _, _) -> addToResize(path));
+        onChange(fleet.samples.table, series -> addToResize(series.getGroup()));
         onChange(
                 fleet.backendServices,
-                service -> service.getBackendsList().forEach(backend -> due.add(backend.getGroup())));
-        onChange(fleet.configs, config -> due.add(config.getInstanceGroupManager()));
-        onChange(fleet.autoscalers, autoscaler -> due.add(autoscaler.getTarget()));
+                service -> service.getBackendsList().forEach(backend -> add(backend.getGroup())));
+        onChange(fleet.configs, config -> add(config.getInstanceGroupManager()));
+        onChange(fleet.autoscalers, autoscaler -> add(autoscaler.getTarget()));
         fleet.autoscalerStates.observe((path, _, _) ->
-                Optional.ofNullable(fleet.autoscalers.find(path)).ifPresent(each -> due.add(each.getTarget())));
+                Optional.ofNullable(fleet.autoscalers.find(path)).ifPresent(each -> addToResize(each.getTarget())));
         onChange(fleet.zones, zone -> zoneChanged(zone.getName(), zone.getRegion()));
         onChange(
                 fleet.reservations,
@@ -47,7 +49,7 @@ final class DueGroups {
                 .ifPresent(each -> roomFreed(fleet.zone(each.getZone()).getRegion())));
         onChange(fleet.quotas, _ -> List.copyOf(waitingForRoomByRegion.keySet()).forEach(this::roomFreed));
         fleet.instances.observe((_, before, after) -> {
-            due.add(requireNonNull(after == null ? before : after).getGroup());
+            add(requireNonNull(after == null ? before : after).getGroup());
             if (before != null
                     && before.hasClaim()
                     && (after == null || !after.getClaim().equals(before.getClaim()))) {
@@ -57,17 +59,24 @@ final class DueGroups {
     }
 
     private static <T extends Message> void onChange(Table<T> table, Consumer<T> action) {
-        table.observe((_, before, after) ->
-                Stream.of(before, after).filter(Objects::nonNull).forEach(action));
+        table.observe((_, before, after) -> {
+            if (before != null) {
+                action.accept(before);
+            }
+            if (after != null) {
+                action.accept(after);
+            }
+        });
     }
 
     private void zoneChanged(String zone, String region) {
         roomFreed(region);
-        fleet.users(Paths.zone(zone)).stream().filter(fleet.groups::has).forEach(due::add);
+        fleet.users(Paths.zone(zone)).stream().filter(fleet.groups::has).forEach(this::add);
     }
 
     private void roomFreed(String region) {
-        due.addAll(requireNonNullElse(waitingForRoomByRegion.remove(region), Set.of()));
+        requireNonNullElse(waitingForRoomByRegion.remove(region), Set.<String>of())
+                .forEach(this::add);
     }
 
     void waitForRoom(InstanceGroupManager group) {
@@ -79,10 +88,22 @@ final class DueGroups {
 
     void add(String group) {
         due.add(group);
+        onlyToResize.remove(group);
+    }
+
+    void addToResize(String group) {
+        if (due.add(group)) {
+            onlyToResize.add(group);
+        }
+    }
+
+    boolean isOnlyToResize(String group) {
+        return onlyToResize.contains(group);
     }
 
     void remove(String group) {
         due.remove(group);
+        onlyToResize.remove(group);
     }
 
     boolean contains(String group) {

@@ -5,21 +5,26 @@ import static java.util.Objects.requireNonNullElse;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.drover.control.state.Fleet;
 import dev.drover.engine.Wake;
+import dev.drover.engine.forecast.Forecaster;
+import dev.drover.engine.forecast.LoadHistory;
 import dev.drover.engine.group.GroupPass;
 import dev.drover.engine.group.InstanceRequests;
 import dev.drover.engine.group.Instances;
 import dev.drover.engine.group.Observations;
 import dev.drover.engine.group.Plan;
 import dev.drover.engine.sizing.GroupLoad;
+import dev.drover.engine.sizing.Prediction;
 import dev.drover.engine.sizing.Samples;
 import dev.drover.engine.sizing.Signals;
 import dev.drover.engine.sizing.SizeChanges;
 import dev.drover.engine.sizing.Sizer;
+import dev.drover.resources.AutoscalerRules;
 import dev.drover.resources.Kinds;
 import dev.drover.resources.Paths;
 import dev.drover.resources.Problems;
 import dev.drover.state.AutoscalerState;
 import dev.drover.state.EmulatedLoad;
+import dev.drover.state.ForecastState;
 import dev.drover.state.GroupState;
 import dev.drover.state.Instance;
 import dev.drover.state.Series;
@@ -28,6 +33,7 @@ import dev.drover.v1.Autoscaler;
 import dev.drover.v1.AutoscalingPolicy;
 import dev.drover.v1.ErrorDetail;
 import dev.drover.v1.InstanceGroupManager;
+import dev.drover.v1.Vote;
 import java.util.List;
 import java.util.Optional;
 import java.util.random.RandomGenerator;
@@ -38,6 +44,9 @@ import org.slf4j.LoggerFactory;
 public final class Reconciler {
     private static final Logger LOG = LoggerFactory.getLogger(Reconciler.class);
     private static final long RETRY_AFTER_BUG_MILLIS = 10_000;
+
+    /** The key of an autoscaler's alarm. Its group's is the path alone. */
+    private record Resizing(String group) {}
 
     private final Fleet fleet;
     private final Timeline timeline;
@@ -92,40 +101,61 @@ public final class Reconciler {
         }
     }
 
+    /** The instances are left alone when only the autoscaler's inputs have changed and it keeps the size. */
     void reconcileNext() {
         String path = due.first();
-        Wake wake = new Wake(timeline.now());
+        Wake sizing = new Wake(timeline.now());
+        Wake placing = new Wake(timeline.now());
         int mark = fleet.journal.size();
+        boolean places = true;
         boolean again = false;
         try {
             InstanceGroupManager group = fleet.groups.find(path);
-            again = group != null && reconcile(group, wake);
+            if (group != null) {
+                boolean autoscaled = resize(group, sizing);
+                places = !due.isOnlyToResize(path);
+                again = places && place(group, placing) && autoscaled;
+            }
         } catch (RuntimeException e) {
             // One group's fault must not stop the others.
             LOG.error("The pass over {} failed and will be tried again", path, e);
             fleet.journal.rollBackTo(mark);
-            wake.reached(wake.now() + RETRY_AFTER_BUG_MILLIS);
+            placing.reached(placing.now() + RETRY_AFTER_BUG_MILLIS);
         }
         due.remove(path);
         if (again) {
-            due.add(path);
+            due.addToResize(path);
         }
-        wake.next().ifPresentOrElse(time -> timeline.at(path, time, () -> due.add(path)), () -> timeline.cancel(path));
+        setAlarm(new Resizing(path), sizing, () -> due.addToResize(path));
+        if (places) {
+            setAlarm(path, placing, () -> due.add(path));
+        }
     }
 
-    /** Returns whether it took an instance out of service, which the autoscaler has yet to see. */
-    private boolean reconcile(InstanceGroupManager group, Wake wake) {
-        String path = group.getPath();
-        Optional<Autoscaler> autoscaler = fleet.autoscalerOf(path);
-        AutoscalingPolicy policy = fleet.policyOf(path);
-        fleet.samples.removeIf(path, series -> Samples.canForget(series, policy, wake) || isOfAGoneInstance(series));
+    private void setAlarm(Object key, Wake wake, Runnable action) {
+        wake.next().ifPresentOrElse(time -> timeline.at(key, time, action), () -> timeline.cancel(key));
+    }
+
+    /** Returns whether the group has an autoscaler. */
+    private boolean resize(InstanceGroupManager group, Wake wake) {
+        Optional<Autoscaler> autoscaler = fleet.autoscalerOf(group.getPath());
+        AutoscalingPolicy policy =
+                autoscaler.orElse(Autoscaler.getDefaultInstance()).getAutoscalingPolicy();
+        fleet.samples.removeIf(
+                group.getPath(), series -> Samples.canForget(series, policy, wake) || isOfAGoneInstance(series));
         autoscaler.ifPresent(present -> autoscale(group, present, wake));
+        return autoscaler.isPresent();
+    }
+
+    /** Returns whether it took an instance out of service, which an autoscaler has yet to see. */
+    private boolean place(InstanceGroupManager group, Wake wake) {
+        String path = group.getPath();
         Plan plan = GroupPass.plan(fleet.snapshot(path), wake, random);
         write(group, plan);
         if (plan.state().getDeleting() && fleet.instancesOf(path).isEmpty()) {
             fleet.removeGroup(path);
         }
-        return plan.steps().stream().anyMatch(Plan.Step::endsService) && autoscaler.isPresent();
+        return plan.steps().stream().anyMatch(Plan.Step::endsService);
     }
 
     private boolean isOfAGoneInstance(Series series) {
@@ -147,14 +177,31 @@ public final class Reconciler {
                 before.getShrunkAt(),
                 fleet.instancesOf(path).values(),
                 fleet.samples.of(path),
-                fleet.backendsOf(path),
+                policy.hasLoadBalancingUtilization() ? fleet.backendsOf(path) : List.of(),
                 emulated);
-        Sizer.Result result = new Sizer(policy, group, state.getTargetSize(), wake)
-                .evaluate(before, new Signals(policy, load, wake).votes());
-
-        fleet.autoscalerStates.put(autoscaler.getPath(), result.state());
-        fleet.groupStates.put(
-                path, state.toBuilder().setTargetSize(result.targetSize()).build());
+        Signals signals = new Signals(policy, load, wake);
+        List<Vote> votes = signals.votes();
+        ForecastState forecast = null;
+        if (AutoscalerRules.predicts(policy)) {
+            LoadHistory history = fleet.loadHistories.read(autoscaler.getPath(), wake.now());
+            Forecaster forecaster = new Forecaster(
+                    before.getGroupId() == group.getId() ? before.getForecast() : ForecastState.getDefaultInstance(),
+                    history,
+                    wake);
+            votes.add(Prediction.vote(policy, load, signals, forecaster));
+            fleet.loadHistories.write(autoscaler.getPath(), history);
+            forecast = forecaster.state();
+        }
+        Sizer.Result result = new Sizer(policy, group, state.getTargetSize(), wake).evaluate(before, votes);
+        fleet.autoscalerStates.put(
+                autoscaler.getPath(),
+                forecast == null
+                        ? result.state()
+                        : result.state().toBuilder().setForecast(forecast).build());
+        if (result.targetSize() != state.getTargetSize()) {
+            fleet.groupStates.put(
+                    path, state.toBuilder().setTargetSize(result.targetSize()).build());
+        }
         if (SizeChanges.isChange(before, state.getTargetSize(), result)) {
             fleet.sizes.append(path, List.of(SizeChanges.byAutoscaler(wake.now(), state.getTargetSize(), result)));
         }
@@ -171,16 +218,20 @@ public final class Reconciler {
             due.waitForRoom(group);
         }
         // The settings follow the sizes in force, except the one that an autoscaler has charge of.
-        InstanceGroupManager sized = group.toBuilder()
-                .setTargetSize(
-                        fleet.isAutoscaled(path)
-                                ? group.getTargetSize()
-                                : plan.state().getTargetSize())
-                .setTargetStoppedSize(plan.state().getStoppedSize())
-                .setTargetSuspendedSize(plan.state().getSuspendedSize())
-                .build();
-        if (!sized.equals(group)) {
-            fleet.groups.put(path, Kinds.GROUP.withEtag(sized));
+        GroupState state = plan.state();
+        int size = state.getTargetSize() != group.getTargetSize() && fleet.isAutoscaled(path)
+                ? group.getTargetSize()
+                : state.getTargetSize();
+        if (size != group.getTargetSize()
+                || state.getStoppedSize() != group.getTargetStoppedSize()
+                || state.getSuspendedSize() != group.getTargetSuspendedSize()) {
+            fleet.groups.put(
+                    path,
+                    Kinds.GROUP.withEtag(group.toBuilder()
+                            .setTargetSize(size)
+                            .setTargetStoppedSize(state.getStoppedSize())
+                            .setTargetSuspendedSize(state.getSuspendedSize())
+                            .build()));
         }
     }
 

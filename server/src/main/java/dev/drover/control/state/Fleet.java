@@ -26,6 +26,7 @@ import dev.drover.state.AutoscalerState;
 import dev.drover.state.EmulatedLoad;
 import dev.drover.state.GroupState;
 import dev.drover.state.Instance;
+import dev.drover.state.LoadDay;
 import dev.drover.state.Operation;
 import dev.drover.state.PlainRecord;
 import dev.drover.state.Receipt;
@@ -88,6 +89,7 @@ public final class Fleet implements Surroundings {
     public final Table<EmulatedLoad> loads = table("loads", EmulatedLoad.parser());
     public final SampleBook samples = new SampleBook(table("series", Series.parser()));
     public final History<SizeChange> sizes = new History<>(table("sizes", SizeChange.parser()));
+    public final LoadBook loadHistories = new LoadBook(table("load_days", LoadDay.parser()));
     public final Table<Receipt> receipts = table("receipts", Receipt.parser());
     public final Table<GroupState> groupStates = table("group_states", GroupState.parser());
     public final Table<AutoscalerState> autoscalerStates = table("autoscaler_states", AutoscalerState.parser());
@@ -105,13 +107,25 @@ public final class Fleet implements Surroundings {
     private final SetMultimap<String, Reservation> reservationsByZone =
             TreeMultimap.create(Comparator.<String>naturalOrder(), comparing(Reservation::getPath));
     private final SetMultimap<String, String> groupsByName = HashMultimap.create();
-    private final SetMultimap<String, String> usersByPath = TreeMultimap.create();
+    private final SetMultimap<String, String> usersByPath =
+            com.google.common.collect.MultimapBuilder.hashKeys().treeSetValues().build();
+    private final Map<String, Autoscaler> autoscalersByGroup = new HashMap<>();
+    private ServerState serverState = ServerState.getDefaultInstance();
 
     public Fleet() {
         zones.observe((path, _, after) -> zonesByName.compute(Paths.name(path), (_, _) -> after));
         instances.observe((_, before, after) -> indexInstance(before, after));
         indexUses(groups, group -> GroupRules.zones(group).stream().map(Paths::zone));
         indexUses(autoscalers, _ -> Stream.of());
+        autoscalers.observe((_, before, after) -> {
+            if (before != null) {
+                autoscalersByGroup.remove(before.getTarget());
+            }
+            if (after != null) {
+                autoscalersByGroup.put(after.getTarget(), after);
+            }
+        });
+        server.observe((_, _, after) -> serverState = requireNonNullElse(after, ServerState.getDefaultInstance()));
         indexUses(templates, _ -> Stream.of());
         indexUses(backendServices, _ -> Stream.of());
         groups.observe((path, _, after) -> {
@@ -181,10 +195,7 @@ public final class Fleet implements Surroundings {
     }
 
     public Optional<Autoscaler> autoscalerOf(String group) {
-        return users(group).stream()
-                .map(autoscalers::find)
-                .filter(Objects::nonNull)
-                .findFirst();
+        return Optional.ofNullable(autoscalersByGroup.get(group));
     }
 
     /** Empty if the group has no autoscaler. */
@@ -210,16 +221,19 @@ public final class Fleet implements Surroundings {
 
     @Override
     public Duration balancerDraining(String group) {
-        return Duration.ofSeconds(servicesOf(group)
-                .mapToInt(service -> service.getConnectionDraining().getDrainingTimeoutSec())
-                .max()
-                .orElse(0));
+        return backendServices.all().isEmpty()
+                ? Duration.ZERO
+                : Duration.ofSeconds(servicesOf(group)
+                        .mapToInt(service -> service.getConnectionDraining().getDrainingTimeoutSec())
+                        .max()
+                        .orElse(0));
     }
 
     public OptionalInt recommendedSize(String group) {
-        return autoscalerOf(group).map(autoscaler -> autoscalerStates.find(autoscaler.getPath())).stream()
-                .mapToInt(state -> state.getRecommendation().getSize())
-                .findFirst();
+        return autoscalerOf(group)
+                .map(autoscaler -> autoscalerStates.find(autoscaler.getPath()))
+                .map(state -> OptionalInt.of(state.getRecommendation().getSize()))
+                .orElse(OptionalInt.empty());
     }
 
     public GroupSnapshot snapshot(String group) {
@@ -283,7 +297,7 @@ public final class Fleet implements Surroundings {
     }
 
     public ServerState server() {
-        return requireNonNullElse(server.find(SERVER_KEY), ServerState.getDefaultInstance());
+        return serverState;
     }
 
     public void setServer(ServerState.Builder state) {
@@ -316,7 +330,9 @@ public final class Fleet implements Surroundings {
 
     @Override
     public Collection<PerInstanceConfig> configsOf(String group) {
-        return configs.startingWith(group + "/").values();
+        return configs.all().isEmpty()
+                ? List.of()
+                : configs.startingWith(group + "/").values();
     }
 
     @Override

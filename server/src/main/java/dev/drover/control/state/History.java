@@ -2,7 +2,9 @@ package dev.drover.control.state;
 
 import com.google.common.base.Strings;
 import com.google.protobuf.Message;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
 
 /** The latest entries of each group, up to a fixed number. */
@@ -13,8 +15,15 @@ public final class History<T extends Message> {
 
     private final Table<T> table;
 
+    /** The number of each group's newest entry, as far as it is known. */
+    private final Map<String, Long> newest = new HashMap<>();
+
     History(Table<T> table) {
         this.table = table;
+    }
+
+    private static String key(String group, long number) {
+        return group + "#" + Strings.padStart(Long.toString(number), DIGITS, '0');
     }
 
     private NavigableMap<String, T> of(String group) {
@@ -29,14 +38,18 @@ public final class History<T extends Message> {
         if (entries.isEmpty()) {
             return;
         }
-        NavigableMap<String, T> rows = of(group);
-        long last = rows.isEmpty() ? 0 : number(rows.lastKey());
+        Long last = newest.get(group);
+        // A rollback or a restart leaves the number unknown, or too high.
+        if (last == null || !table.has(key(group, last))) {
+            NavigableMap<String, T> rows = of(group);
+            last = rows.isEmpty() ? 0 : number(rows.lastKey());
+        }
+        long number = last;
         for (T entry : entries.subList(Math.max(0, entries.size() - LIMIT), entries.size())) {
-            table.put(group + "#" + Strings.padStart(Long.toString(++last), DIGITS, '0'), entry);
+            table.put(key(group, ++number), entry);
+            table.remove(key(group, number - LIMIT));
         }
-        while (last - number(rows.firstKey()) >= LIMIT) {
-            table.remove(rows.firstKey());
-        }
+        newest.put(group, number);
     }
 
     /** Newest first, each under a key by which a list can go on. */
@@ -45,6 +58,7 @@ public final class History<T extends Message> {
     }
 
     public void clear(String group) {
+        newest.remove(group);
         List.copyOf(of(group).keySet()).forEach(table::remove);
     }
 }

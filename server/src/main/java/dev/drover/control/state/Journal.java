@@ -31,6 +31,9 @@ public final class Journal {
 
     /** Makes the changes durable and returns their net effect. If the store fails, they are all taken back. */
     public List<Change<?>> commit(Store store) {
+        if (changes.isEmpty()) {
+            return List.of();
+        }
         Set<Row> seen = new HashSet<>();
         List<Change<?>> net = new ArrayList<>();
         List<Store.Write> writes = new ArrayList<>();

@@ -47,7 +47,7 @@ public final class SampleBook {
     }
 
     public Collection<Series> of(String group) {
-        return table.startingWith(group + "#").values();
+        return seriesPerGroup.contains(group) ? table.startingWith(group + "#").values() : List.of();
     }
 
     /** @param identity a series with no samples, which says which one is meant */

@@ -1,5 +1,6 @@
 package dev.drover.control.state;
 
+import com.google.common.collect.Maps;
 import com.google.protobuf.InvalidProtocolBufferException;
 import com.google.protobuf.Message;
 import com.google.protobuf.Parser;
@@ -9,7 +10,9 @@ import dev.drover.resources.Refusal;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.TreeMap;
@@ -23,10 +26,24 @@ public final class Table<T extends Message> {
         void changed(String key, @Nullable T before, @Nullable T after);
     }
 
+    private static final class Cell<T> {
+        T row;
+
+        Cell(T row) {
+            this.row = row;
+        }
+    }
+
     private final String name;
     private final Parser<T> parser;
     private final Journal journal;
-    private final NavigableMap<String, T> rows = new TreeMap<>();
+    /** Paths share long beginnings, which makes a sorted map slow to search. So only a new or a removed key touches it. */
+    private final NavigableMap<String, Cell<T>> sorted = new TreeMap<>();
+
+    private final Map<String, Cell<T>> cells = new HashMap<>();
+    private final NavigableMap<String, T> rows =
+            Collections.unmodifiableNavigableMap(Maps.transformValues(sorted, cell -> cell.row));
+
     private final List<Observer<T>> observers = new ArrayList<>();
 
     Table(String name, Parser<T> parser, Journal journal) {
@@ -54,12 +71,13 @@ public final class Table<T extends Message> {
     }
 
     public @Nullable T find(String key) {
-        return rows.get(key);
+        Cell<T> cell = cells.get(key);
+        return cell == null ? null : cell.row;
     }
 
     /** @throws Refusal if there is no such row */
     public T get(String key) {
-        T row = rows.get(key);
+        T row = find(key);
         if (row == null) {
             throw Refusal.notFound(key);
         }
@@ -67,16 +85,16 @@ public final class Table<T extends Message> {
     }
 
     public boolean has(String key) {
-        return rows.containsKey(key);
+        return cells.containsKey(key);
     }
 
     /** A live view of the rows whose keys start with a prefix. */
     public NavigableMap<String, T> startingWith(String prefix) {
-        return Collections.unmodifiableNavigableMap(rows.subMap(prefix, true, prefix + Character.MAX_VALUE, false));
+        return rows.subMap(prefix, true, prefix + Character.MAX_VALUE, false);
     }
 
     public Collection<T> all() {
-        return Collections.unmodifiableCollection(rows.values());
+        return rows.values();
     }
 
     public void put(String key, T row) {
@@ -92,7 +110,7 @@ public final class Table<T extends Message> {
     }
 
     private void write(String key, @Nullable T row) {
-        T before = rows.get(key);
+        T before = find(key);
         if (!Objects.equals(before, row)) {
             journal.add(new Change<>(this, key, before, row));
             replace(key, row);
@@ -100,7 +118,18 @@ public final class Table<T extends Message> {
     }
 
     void replace(String key, @Nullable T row) {
-        T before = row == null ? rows.remove(key) : rows.put(key, row);
+        Cell<T> cell = cells.get(key);
+        T before = cell == null ? null : cell.row;
+        if (row == null) {
+            cells.remove(key);
+            sorted.remove(key);
+        } else if (cell == null) {
+            cell = new Cell<>(row);
+            cells.put(key, cell);
+            sorted.put(key, cell);
+        } else {
+            cell.row = row;
+        }
         for (Observer<T> observer : observers) {
             observer.changed(key, before, row);
         }

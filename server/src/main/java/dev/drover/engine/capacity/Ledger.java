@@ -25,7 +25,21 @@ public final class Ledger {
         COMPACT
     }
 
-    private record Account(Measure measure, String owner, String part) {}
+    /** Written out, since a record's own methods are slow until the optimizing compiler reaches them. */
+    private record Account(Measure measure, String owner, String part) {
+        @Override
+        public boolean equals(@Nullable Object other) {
+            return other instanceof Account account
+                    && measure == account.measure
+                    && owner.equals(account.owner)
+                    && part.equals(account.part);
+        }
+
+        @Override
+        public int hashCode() {
+            return (measure.ordinal() * 31 + owner.hashCode()) * 31 + part.hashCode();
+        }
+    }
 
     /** In place of a pool's name, for a zone's total. */
     private static final String WHOLE_ZONE = "*";

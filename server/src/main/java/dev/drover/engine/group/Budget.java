@@ -24,7 +24,7 @@ final class Budget {
         onlySurges = surge > 0 && unavailable == 0;
         unavailable = Math.max(1, unavailable);
 
-        surge -= draft.where(instance ->
+        surge -= draft.unsettled(instance ->
                         instance.getSuperseded() && instance.getZone().equals(zone))
                 .size();
         unavailable -= (int)

@@ -1,5 +1,7 @@
 package dev.drover.engine.group;
 
+import static java.util.Comparator.comparingInt;
+
 import com.google.common.base.Suppliers;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Multiset;
@@ -20,6 +22,7 @@ import dev.drover.v1.Reason;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -46,12 +49,16 @@ final class Draft {
     final Map<String, PerInstanceConfig> configs;
 
     private final SortedMap<String, Instance> instances;
+    /** Most passes concern a few instances of many, so these are kept apart. */
+    private final SortedMap<String, Instance> unsettled = new TreeMap<>();
+
     private final Set<String> edited = new LinkedHashSet<>();
     private final List<InstanceError> errors = new ArrayList<>();
     private final List<Decision> decisions = new ArrayList<>();
     private final List<Plan.Release> releases = new ArrayList<>();
     private final Supplier<String> timestamp =
             Suppliers.memoize(() -> Instant.ofEpochMilli(now()).toString());
+    private final int[] memberCounts = new int[Instance.Role.values().length];
     private boolean waitsForRoom;
 
     Draft(GroupSnapshot snapshot, Wake wake, RandomGenerator random) {
@@ -65,6 +72,31 @@ final class Draft {
         instances = new TreeMap<>(snapshot.instances());
         configs = Maps.uniqueIndex(outside.configsOf(spec.getPath()), PerInstanceConfig::getName);
         revisions = new Revisions(spec, state, outside);
+        Set<String> usable = new HashSet<>();
+        GroupRules.zones(spec).stream()
+                .filter(zone -> !room.zone(zone).getDown())
+                .forEach(usable::add);
+        // In these groups any instance may need attention without a change of its own.
+        boolean special = GroupRules.shape(spec) == DistributionPolicy.Shape.ANY_SINGLE_ZONE
+                || GroupRules.hasStatefulPolicy(spec)
+                || !configs.isEmpty()
+                || spec.getVersionsCount() > 1;
+        for (Instance instance : instances.values()) {
+            tally(instance, 1);
+            if (special || !isSettled(instance) || !usable.contains(instance.getZone())) {
+                unsettled.put(instance.getName(), instance);
+            }
+        }
+    }
+
+    private boolean isSettled(Instance instance) {
+        return Instances.isAvailable(instance)
+                && instance.getRevision() == revisions.main()
+                && instance.getReplaces().isEmpty()
+                && !instance.getSuperseded()
+                && !instance.getClaim().getSpot()
+                && !instance.getDataOutlivesIt()
+                && !instance.hasRemoval();
     }
 
     long now() {
@@ -73,13 +105,36 @@ final class Draft {
 
     /** A copy, so that the caller may edit as it goes. */
     List<Instance> where(Predicate<Instance> test) {
+        return select(instances, test);
+    }
+
+    /**
+     * The same, for a test that no settled instance passes: one that is available, ordinary and stateless, on the only
+     * version, in one of the group's zones that is up, and no part of a substitution.
+     */
+    List<Instance> unsettled(Predicate<Instance> test) {
+        return select(unsettled, test);
+    }
+
+    private static List<Instance> select(SortedMap<String, Instance> among, Predicate<Instance> test) {
         List<Instance> found = new ArrayList<>();
-        for (Instance instance : instances.values()) {
+        for (Instance instance : among.values()) {
             if (test.test(instance)) {
                 found.add(instance);
             }
         }
         return found;
+    }
+
+    /** How many count toward one of the group's sizes. */
+    int count(Instance.Role role) {
+        return memberCounts[role.ordinal()];
+    }
+
+    private void tally(@Nullable Instance instance, int sign) {
+        if (instance != null && Instances.isMember(instance)) {
+            memberCounts[instance.getRole().ordinal()] += sign;
+        }
     }
 
     /** The instances that count toward one of the group's sizes. */
@@ -92,7 +147,7 @@ final class Draft {
     }
 
     Optional<Instance> find(String name) {
-        return Optional.ofNullable(instances.get(name));
+        return name.isEmpty() ? Optional.empty() : Optional.ofNullable(instances.get(name));
     }
 
     boolean isNameFree(String name, String zone) {
@@ -158,6 +213,9 @@ final class Draft {
 
     private void book(String name, @Nullable Instance before, @Nullable Instance after) {
         edited.add(name);
+        unsettled.compute(name, (_, _) -> after);
+        tally(before, -1);
+        tally(after, 1);
         room.ledger().move(before, after);
         String slot = before == null ? "" : before.getClaim().getReservation();
         if (before != null

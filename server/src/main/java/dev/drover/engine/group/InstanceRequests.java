@@ -61,7 +61,7 @@ public final class InstanceRequests {
         if (request.getVerb() == ActRequest.Verb.CREATE) {
             create();
         } else {
-            ToIntFunction<Instance> intended = draft.revisions.intended(draft.serving());
+            ToIntFunction<Instance> intended = draft.revisions.intended(draft::serving);
             new LinkedHashSet<>(request.getInstancesList())
                     .forEach(reference ->
                             member(reference).ifPresent(instance -> act(instance, intended.applyAsInt(instance))));

@@ -59,8 +59,8 @@ final class Launcher {
 
     private String nextName() {
         String base = draft.spec.getBaseInstanceName();
-        Matcher numbered = GroupRules.NUMBERED_BASE.matcher(base);
-        if (!base.contains("#") || !numbered.matches()) {
+        Matcher numbered = base.contains("#") ? GroupRules.NUMBERED_BASE.matcher(base) : null;
+        if (numbered == null || !numbered.matches()) {
             return base + "-" + Strings.padStart(Integer.toString(draft.random.nextInt(NAME_SUFFIXES), 36), 4, '0');
         }
         long number = base.equals(draft.state.getNumberedBase())
@@ -80,7 +80,7 @@ final class Launcher {
 
     void launchWaiting() {
         Supplier<Placer> placer = Suppliers.memoize(() -> new Placer(draft, Instance.Role.SERVING));
-        for (Instance waiting : draft.where(each -> each.getPhase() == Phase.WAITING)) {
+        for (Instance waiting : draft.unsettled(each -> each.getPhase() == Phase.WAITING)) {
             Instance instance = waiting;
             if (instance.getNeedsNewClaim()) {
                 draft.put(instance.toBuilder().clearClaim().clearNeedsNewClaim());

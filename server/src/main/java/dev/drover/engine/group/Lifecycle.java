@@ -24,7 +24,7 @@ final class Lifecycle {
 
     /** Crashes are left to {@link Repairs}. */
     void absorbReports() {
-        for (Instance instance : draft.where(each -> each.getAction() != InstanceAction.Value.NONE)) {
+        for (Instance instance : draft.unsettled(each -> each.getAction() != InstanceAction.Value.NONE)) {
             switch (instance.getPhase()) {
                 case RUNNING -> verify(instance);
                 case DRAINING -> draft.put(stopIfDrained(instance.toBuilder()));
@@ -140,7 +140,7 @@ final class Lifecycle {
 
     /** Notes whose data must be kept, for the day that the settings which say so are removed. */
     void rememberKeptData() {
-        draft.where(instance -> draft.dataOutlives(instance) != instance.getDataOutlivesIt())
+        draft.unsettled(instance -> draft.dataOutlives(instance) != instance.getDataOutlivesIt())
                 .forEach(instance -> draft.put(instance.toBuilder().setDataOutlivesIt(!instance.getDataOutlivesIt())));
     }
 
@@ -172,7 +172,12 @@ final class Lifecycle {
 
     private Instance.Builder stopIfDrained(Instance.Builder instance) {
         boolean finished = !instance.getBusy() || draft.wake.reached(instance.getDrainUntil());
-        boolean drained = finished && draft.wake.reached(instance.getBalancedUntil());
+        // With its backend service gone, a deletion on an emulator's stopped clock would otherwise never end.
+        boolean balanced = !draft.snapshot
+                .surroundings()
+                .balancerDraining(draft.spec.getPath())
+                .isZero();
+        boolean drained = finished && (!balanced || draft.wake.reached(instance.getBalancedUntil()));
         return drained || draft.room.zone(instance.getZone()).getDown()
                 ? stop(instance, draft.spec.getDrainPolicy().getStopGraceSec())
                 : instance;

@@ -45,21 +45,21 @@ final class Repairs {
     Repairs(Draft draft) {
         this.draft = draft;
         lifecycle = new Lifecycle(draft);
-        intended = Suppliers.memoize(() -> draft.revisions.intended(draft.serving()));
+        intended = Suppliers.memoize(() -> draft.revisions.intended(draft::serving));
     }
 
     void repair() {
-        for (Instance exited : draft.where(instance -> instance.getPhase() == Phase.CRASHED)) {
+        for (Instance exited : draft.unsettled(instance -> instance.getPhase() == Phase.CRASHED)) {
             if (hasFinished(exited)) {
                 startAnew(exited);
             } else {
                 retry(exited);
             }
         }
-        draft.where(instance -> holdsRoom(instance)
+        draft.unsettled(instance -> holdsRoom(instance)
                         && draft.room.zone(instance.getZone()).getDown())
                 .forEach(instance -> evict(instance, Errors.zoneDown(instance.getZone())));
-        draft.where(instance -> holdsRoom(instance) && instance.getClaim().getSpot()).stream()
+        draft.unsettled(instance -> holdsRoom(instance) && instance.getClaim().getSpot()).stream()
                 .sorted(comparingLong(Instance::getLaunchedAt).reversed())
                 .forEachOrdered(instance -> {
                     if (draft.room.isOverfull(instance.getClaim())) {
@@ -67,7 +67,7 @@ final class Repairs {
                     }
                 });
         if (GroupRules.repairs(draft.spec)) {
-            draft.where(instance -> instance.getPhase() == Phase.STOPPED && Instances.isServingMember(instance))
+            draft.unsettled(instance -> instance.getPhase() == Phase.STOPPED && Instances.isServingMember(instance))
                     .forEach(this::recreate);
         }
         GroupRules.autohealing(draft.spec).filter(_ -> healsUnhealthy()).ifPresent(this::heal);

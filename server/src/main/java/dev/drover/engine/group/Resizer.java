@@ -1,5 +1,7 @@
 package dev.drover.engine.group;
 
+import static java.util.Comparator.comparingInt;
+
 import com.google.common.collect.Multiset;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.drover.resources.GroupRules;
@@ -30,8 +32,7 @@ final class Resizer {
     }
 
     private int missing(Role role) {
-        return (draft.state.getDeleting() ? 0 : Sizes.of(draft.state, role))
-                - draft.members(role).size();
+        return (draft.state.getDeleting() ? 0 : Sizes.of(draft.state, role)) - draft.count(role);
     }
 
     private Reason.Cause cause(Role role) {

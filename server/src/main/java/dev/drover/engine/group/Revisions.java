@@ -26,6 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 import java.util.function.ToIntFunction;
 import java.util.stream.IntStream;
 
@@ -43,9 +44,9 @@ final class Revisions {
     Revisions(InstanceGroupManager spec, GroupState.Builder state, Surroundings outside) {
         this.spec = spec;
         this.state = state;
-        List<Version> mainFirst = spec.getVersionsList().stream()
-                .sorted(comparing(GroupRules::isCanary))
-                .toList();
+        List<Version> mainFirst = GroupRules.isCanary(spec.getVersions(0))
+                ? spec.getVersionsList().reversed()
+                : spec.getVersionsList();
         main = intern(mainFirst.getFirst(), outside);
         canary = mainFirst.size() == 1 ? main : intern(mainFirst.getLast(), outside);
         canaryShare = mainFirst.getLast().getTargetSize();
@@ -107,6 +108,9 @@ final class Revisions {
 
     /** Gives each new instance, by its zone, the revision that keeps the canaries spread over the zones. */
     ToIntFunction<String> forNewInstances(List<Instance> serving) {
+        if (canary == main) {
+            return _ -> main;
+        }
         Multiset<String> canaries = Instances.perZone(canaries(serving));
         return zone -> {
             boolean fewest =
@@ -124,10 +128,11 @@ final class Revisions {
     }
 
     /** The revision that each instance should have. It changes as few as it can, and splits the canaries evenly. */
-    ToIntFunction<Instance> intended(List<Instance> serving) {
+    ToIntFunction<Instance> intended(Supplier<List<Instance>> members) {
         if (canary == main) {
             return _ -> main;
         }
+        List<Instance> serving = members.get();
         Map<String, Deque<Instance>> candidates = new TreeMap<>(Comparator.reverseOrder());
         serving.stream()
                 .sorted(comparing((Instance instance) -> instance.getRevision() != canary)

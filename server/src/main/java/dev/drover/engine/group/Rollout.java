@@ -32,8 +32,8 @@ final class Rollout {
 
     void advance() {
         draft.configs.values().forEach(this::applyConfig);
-        ToIntFunction<Instance> intended = draft.revisions.intended(draft.serving());
-        List<Instance> behind = draft.where(
+        ToIntFunction<Instance> intended = draft.revisions.intended(draft::serving);
+        List<Instance> behind = draft.unsettled(
                 instance -> Instances.isMember(instance) && instance.getRevision() != intended.applyAsInt(instance));
         if (GroupRules.rollsOut(draft.spec)) {
             rollOut(behind, intended);
@@ -45,8 +45,8 @@ final class Rollout {
                     .forEach(instance ->
                             lifecycle.renew(instance, InstanceAction.Value.RECREATING, intended.applyAsInt(instance)));
         }
-        ToIntFunction<Instance> stillIntended = behind.isEmpty() ? intended : draft.revisions.intended(draft.serving());
-        draft.state.setVersionsReached(draft.where(instance -> Instances.isMember(instance)
+        ToIntFunction<Instance> stillIntended = behind.isEmpty() ? intended : draft.revisions.intended(draft::serving);
+        draft.state.setVersionsReached(draft.unsettled(instance -> Instances.isMember(instance)
                         ? instance.getRevision() != stillIntended.applyAsInt(instance)
                         : instance.getRemoval().getCause() == Reason.Cause.UPDATE)
                 .isEmpty());

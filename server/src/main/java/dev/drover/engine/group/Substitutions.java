@@ -32,14 +32,14 @@ final class Substitutions {
     void advance() {
         Set<String> awaited = new HashSet<>();
         for (Instance substitute :
-                draft.where(instance -> !instance.getReplaces().isEmpty())) {
+                draft.unsettled(instance -> !instance.getReplaces().isEmpty())) {
             if (draft.find(substitute.getReplaces()).isEmpty()) {
                 draft.put(substitute.toBuilder().clearReplaces());
             } else if (!Instances.isAvailable(substitute) && Instances.isServingMember(substitute)) {
                 awaited.add(substitute.getReplaces());
             }
         }
-        for (Instance old : draft.where(instance -> instance.getSuperseded() && !Instances.isLeaving(instance))) {
+        for (Instance old : draft.unsettled(instance -> instance.getSuperseded() && !Instances.isLeaving(instance))) {
             if (!awaited.contains(old.getName())) {
                 lifecycle.delete(old, old.getRemoval());
             }
@@ -83,14 +83,14 @@ final class Substitutions {
         List<String> zones = draft.zones();
         Reason why = Reasons.of(Reason.Cause.ZONE_REMOVED, Reason.Rule.OUTSIDE_ZONES);
         for (Instance substitute :
-                draft.where(instance -> !instance.getReplaces().isEmpty())) {
+                draft.unsettled(instance -> !instance.getReplaces().isEmpty())) {
             standIn(draft, substitute)
                     .filter(old -> old.getRemoval().equals(why) && zones.contains(old.getZone()))
                     .ifPresent(old ->
                             cancel(substitute, old, Reasons.of(Reason.Cause.ZONE_REMOVED, Reason.Rule.NOT_RUNNING)));
         }
         List<Instance> outside =
-                draft.where(instance -> Instances.isMember(instance) && !zones.contains(instance.getZone()));
+                draft.unsettled(instance -> Instances.isMember(instance) && !zones.contains(instance.getZone()));
         if (outside.isEmpty()) {
             return;
         }

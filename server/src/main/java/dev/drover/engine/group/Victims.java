@@ -1,17 +1,14 @@
 package dev.drover.engine.group;
 
 import static java.util.Comparator.comparing;
-import static java.util.Comparator.comparingInt;
-import static java.util.Comparator.comparingLong;
-import static java.util.Objects.requireNonNull;
 
 import dev.drover.state.Instance;
 import dev.drover.v1.Reason;
 import dev.drover.v1.Reason.Rule;
-import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -28,9 +25,20 @@ final class Victims {
     /** One reason to go first: the instance with the highest score does. */
     private record Criterion(Rule rule, ToIntFunction<Instance> score) {}
 
-    private final Map<String, Deque<Instance>> byZone = new TreeMap<>();
+    /** With its score under each criterion. That of the fullest zone is brought up to date before it is read. */
+    @SuppressWarnings("ArrayRecordComponent") // Candidates are never compared for equality.
+    private record Candidate(Instance instance, int[] scores) {}
+
+    /** The last zone by name goes first, which undoes the order of growth. */
+    private static final Comparator<Candidate> ORDER = (one, other) -> {
+        int order = Arrays.compare(other.scores, one.scores);
+        order = order != 0 ? order : Long.compare(other.instance.getCreatedAt(), one.instance.getCreatedAt());
+        return order != 0 ? order : other.instance.getZone().compareTo(one.instance.getZone());
+    };
+
+    private final Map<String, List<Candidate>> byZone = new TreeMap<>();
     private final List<Criterion> criteria;
-    private final Comparator<Instance> order;
+    private final int fullestZoneIndex;
 
     Victims(Draft draft, List<Instance> members) {
         List<String> zones = draft.zones();
@@ -39,7 +47,7 @@ final class Victims {
                 Rule.NOT_RUNNING,
                 instance -> distanceFromRunning(
                         Substitutions.standIn(draft, instance).orElse(instance)));
-        Criterion fullestZone = new Criterion(Rule.FULLEST_ZONE, this::zoneSize);
+        Criterion fullestZone = new Criterion(Rule.FULLEST_ZONE, _ -> 0);
         Criterion oldVersion =
                 new Criterion(Rule.OLD_VERSION, instance -> draft.revisions.isOutdated(instance) ? 1 : 0);
         Criterion worstRank = new Criterion(Rule.WORST_RANK, Instance::getRank);
@@ -56,25 +64,17 @@ final class Victims {
                 List.of(outside, stateless, notRunning, fullestZone, idle, worstRank, oldVersion, notCanary);
             default -> List.of(outside, stateless, notRunning, oldVersion, idle, worstRank);
         };
-        order = order(criteria);
-        Comparator<Instance> withinZone = order(criteria.stream()
-                .filter(each -> each.rule() != Rule.FULLEST_ZONE)
-                .toList());
-        members.stream()
-                .sorted(withinZone)
-                .forEachOrdered(instance -> byZone.computeIfAbsent(instance.getZone(), _ -> new ArrayDeque<>())
-                        .add(instance));
-    }
-
-    private static Comparator<Instance> order(List<Criterion> criteria) {
-        Comparator<Instance> order = (_, _) -> 0;
-        for (Criterion criterion : criteria) {
-            order = order.thenComparing(comparingInt(criterion.score()).reversed());
+        fullestZoneIndex = criteria.indexOf(fullestZone);
+        for (Instance instance : members) {
+            int[] scores = new int[criteria.size()];
+            Arrays.setAll(scores, i -> criteria.get(i).score().applyAsInt(instance));
+            byZone.computeIfAbsent(instance.getZone(), _ -> new ArrayList<>()).add(new Candidate(instance, scores));
         }
-        // The last zone by name goes first, which undoes the order of growth.
-        return order.thenComparing(comparingLong(Instance::getCreatedAt)
-                .thenComparing(Instance::getZone)
-                .reversed());
+        for (List<Candidate> zone : byZone.values()) {
+            zone.sort(ORDER);
+            // The first to go is last, where removing it costs nothing.
+            Collections.reverse(zone);
+        }
     }
 
     private static int distanceFromRunning(Instance instance) {
@@ -86,25 +86,30 @@ final class Victims {
         };
     }
 
-    private int zoneSize(Instance instance) {
-        return requireNonNull(byZone.get(instance.getZone())).size();
+    Choice next() {
+        if (fullestZoneIndex >= 0) {
+            for (List<Candidate> zone : byZone.values()) {
+                zone.getFirst().scores[fullestZoneIndex] = zone.size();
+                zone.getLast().scores[fullestZoneIndex] = zone.size();
+            }
+        }
+        List<Candidate> zone = Collections.min(byZone.values(), comparing(List::getLast, ORDER));
+        Candidate victim = zone.getLast();
+        Choice choice = new Choice(victim.instance, rule(victim), zone.size());
+        zone.removeLast();
+        byZone.values().removeIf(List::isEmpty);
+        return choice;
     }
 
-    Choice next() {
-        List<Deque<Instance>> zones =
-                byZone.values().stream().filter(zone -> !zone.isEmpty()).toList();
-        Deque<Instance> zone = Collections.min(zones, comparing(Deque::getFirst, order));
-        Instance victim = zone.getFirst();
-        // The first criterion that sets it apart from some other instance is why it goes.
-        Rule rule = criteria.stream()
-                .filter(criterion -> zones.stream()
-                        .anyMatch(other -> criterion.score().applyAsInt(victim)
-                                > criterion.score().applyAsInt(other.getLast())))
-                .map(Criterion::rule)
-                .findFirst()
-                .orElse(Rule.YOUNGEST);
-        Choice choice = new Choice(victim, rule, zone.size());
-        zone.removeFirst();
-        return choice;
+    /** The first criterion that sets it apart from some other instance is why it goes. */
+    private Rule rule(Candidate victim) {
+        for (int i = 0; i < criteria.size(); i++) {
+            for (List<Candidate> zone : byZone.values()) {
+                if (victim.scores[i] > zone.getFirst().scores[i]) {
+                    return criteria.get(i).rule();
+                }
+            }
+        }
+        return Rule.YOUNGEST;
     }
 }

@@ -33,17 +33,20 @@ final class Ballots {
 
     /** Scale-out counts only initialized instances. Scale-in counts all, and a silent one as fully loaded. */
     Optional<Vote.Builder> perInstance(List<Share> shares, double target) {
-        OptionalDouble mean =
-                shares.stream().flatMapToDouble(share -> share.value().stream()).average();
-        if (mean.isEmpty()) {
+        double sum = 0;
+        int reporting = 0;
+        double settled = 0;
+        double all = 0;
+        for (Share share : shares) {
+            sum += share.value().orElse(0);
+            reporting += share.value().isPresent() ? 1 : 0;
+            settled += share.settled().orElse(0);
+            all += share.sinceShrink().orElse(target);
+        }
+        if (reporting == 0) {
             return Optional.empty();
         }
-        double settled =
-                shares.stream().mapToDouble(share -> share.settled().orElse(0)).sum();
-        double all = shares.stream()
-                .mapToDouble(share -> share.sinceShrink().orElse(target))
-                .sum();
-        Vote.Builder vote = twoSided(settled, all, target).setValue(mean.getAsDouble());
+        Vote.Builder vote = twoSided(settled, all, target).setValue(sum / reporting);
         return Optional.of(keepingOne(holdingIfLoaded(vote)));
     }
 
@@ -59,7 +62,9 @@ final class Ballots {
 
     /** While the instances that run are at their target, those that do not run yet are not spare. */
     Vote.Builder holdingIfLoaded(Vote.Builder vote) {
-        return vote.getValue() >= vote.getTarget() ? vote.setSize(Math.max(vote.getSize(), currentSize)) : vote;
+        return vote.getValue() >= vote.getTarget() - EPSILON
+                ? vote.setSize(Math.max(vote.getSize(), currentSize))
+                : vote;
     }
 
     /** Part of a sum is a lower bound: enough to grow on, but not to shrink on. */

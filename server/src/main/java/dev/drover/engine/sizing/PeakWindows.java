@@ -14,6 +14,9 @@ final class PeakWindows {
 
     /** The window once {@code size} holds, without the peaks that have left it. */
     static PeakWindow record(PeakWindow window, int size, Duration period, Wake wake) {
+        if (size == window.getCurrent() && window.getPeaksCount() == 0) {
+            return window;
+        }
         List<PeakWindow.Peak> peaks = new ArrayList<>(window.getPeaksList());
         peaks.add(PeakWindow.Peak.newBuilder()
                 .setSize(window.getCurrent())
@@ -38,6 +41,9 @@ final class PeakWindows {
 
     /** So that raising the maximum again does not bring back a size that nothing asks for. */
     static PeakWindow capped(PeakWindow window, int maximum) {
+        if (peak(window) <= maximum) {
+            return window;
+        }
         PeakWindow.Builder capped = window.toBuilder().setCurrent(Math.min(window.getCurrent(), maximum));
         capped.getPeaksBuilderList().forEach(peak -> peak.setSize(Math.min(peak.getSize(), maximum)));
         return capped.build();

@@ -1,5 +1,6 @@
 package dev.drover.engine.sizing;
 
+import static java.util.Comparator.comparingLong;
 import static java.util.stream.Collectors.groupingBy;
 
 import dev.drover.engine.Wake;
@@ -7,8 +8,11 @@ import dev.drover.engine.group.Instances;
 import dev.drover.state.Instance;
 import dev.drover.state.Series;
 import dev.drover.v1.CustomMetric;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
@@ -23,7 +27,8 @@ final class Shares {
     Shares(GroupLoad load, int initializationSec, Wake wake) {
         this.initializationSec = initializationSec;
         this.wake = wake;
-        serving = load.instances().stream().filter(Instances::isServing).toList();
+        serving = new ArrayList<>(load.instances());
+        serving.removeIf(instance -> !Instances.isServing(instance));
         shrunkAt = load.shrunkAt();
     }
 
@@ -31,18 +36,24 @@ final class Shares {
         return serving.size();
     }
 
+    Optional<Instance> newest() {
+        return serving.isEmpty()
+                ? Optional.empty()
+                : Optional.of(Collections.max(serving, comparingLong(Instance::getLaunchedAt)));
+    }
+
     private long initializedAt(Instance instance) {
         return instance.getRunningSince() + initializationSec * 1000L;
     }
 
     List<Ballots.Share> spread(double total, ToDoubleFunction<Instance> scale) {
-        return serving.stream()
-                .map(instance -> {
-                    OptionalDouble value = OptionalDouble.of(total / serving.size() * scale.applyAsDouble(instance));
-                    return new Ballots.Share(
-                            value, value, wake.reached(initializedAt(instance)) ? value : OptionalDouble.empty());
-                })
-                .toList();
+        List<Ballots.Share> shares = new ArrayList<>(serving.size());
+        for (Instance instance : serving) {
+            OptionalDouble value = OptionalDouble.of(total / serving.size() * scale.applyAsDouble(instance));
+            shares.add(new Ballots.Share(
+                    value, value, wake.reached(initializedAt(instance)) ? value : OptionalDouble.empty()));
+        }
+        return shares;
     }
 
     List<Ballots.Share> measured(List<Series> series, CustomMetric.Type type, ToDoubleFunction<Instance> scale) {

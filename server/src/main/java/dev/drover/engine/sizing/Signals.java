@@ -7,6 +7,7 @@ import dev.drover.engine.group.Instances;
 import dev.drover.resources.BackendServiceRules;
 import dev.drover.resources.MetricFilter;
 import dev.drover.resources.MetricRules;
+import dev.drover.state.EmulatedLoad;
 import dev.drover.state.Instance;
 import dev.drover.state.Sample;
 import dev.drover.state.Series;
@@ -16,6 +17,7 @@ import dev.drover.v1.CustomMetric;
 import dev.drover.v1.StatusDetail;
 import dev.drover.v1.Vote;
 import java.util.ArrayList;
+import java.util.DoubleSummaryStatistics;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -23,6 +25,7 @@ import java.util.OptionalDouble;
 import java.util.TreeMap;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
 
@@ -45,19 +48,58 @@ public final class Signals {
     public List<Vote> votes() {
         List<Vote> votes = new ArrayList<>();
         if (policy.hasCpuUtilization()) {
-            votes.add(cpu(policy.getCpuUtilization().getUtilizationTarget())
+            votes.add(unlessOutage(
+                            StatusDetail.Type.MISSING_CPU_DATA_POINTS,
+                            () -> cpu(policy.getCpuUtilization().getUtilizationTarget()))
                     .setSignal(Vote.Signal.CPU)
                     .build());
         }
         if (policy.hasLoadBalancingUtilization()) {
-            votes.add(balancer().setSignal(Vote.Signal.LOAD_BALANCING).build());
+            votes.add(unlessOutage(StatusDetail.Type.MISSING_LOAD_BALANCING_DATA_POINTS, this::balancer)
+                    .setSignal(Vote.Signal.LOAD_BALANCING)
+                    .build());
         }
         policy.getCustomMetricUtilizationsList()
-                .forEach(metric -> votes.add(custom(metric)
-                        .setSignal(Vote.Signal.METRIC)
-                        .setName(metric.getMetric())
-                        .build()));
+                .forEach(metric -> votes.add(
+                        unlessOutage(StatusDetail.Type.MISSING_CUSTOM_METRIC_DATA_POINTS, () -> custom(metric))
+                                .setSignal(Vote.Signal.METRIC)
+                                .setName(metric.getMetric())
+                                .build()));
         return votes;
+    }
+
+    private Vote.Builder unlessOutage(StatusDetail.Type type, Supplier<Vote.Builder> vote) {
+        return load.emulated().filter(EmulatedLoad::getOutage).isPresent()
+                ? ballots.missing(type, "An outage of the metrics is being emulated.")
+                : vote.get();
+    }
+
+    /**
+     * The whole group's CPU.
+     *
+     * @param estimate with each initializing instance counted for no more than the others' mean
+     * @param settled without those, whose start-up must not call for yet more instances
+     */
+    record Cores(double estimate, double settled) {}
+
+    Optional<Cores> cores() {
+        if (load.emulated().isPresent()) {
+            return load.emulated()
+                    .filter(emulated -> !emulated.getOutage())
+                    .map(emulated -> new Cores(emulated.getCpu(), emulated.getCpu()));
+        }
+        List<Ballots.Share> used = shares.measured(series(MetricRules.CPU), CustomMetric.Type.GAUGE, _ -> 1);
+        DoubleSummaryStatistics settled =
+                used.stream().flatMapToDouble(share -> share.settled().stream()).summaryStatistics();
+        double estimate = used.stream()
+                .mapToDouble(share -> share.settled()
+                        .orElse(Math.min(settled.getAverage(), share.value().orElse(0))))
+                .sum();
+        return settled.getCount() == 0 ? Optional.empty() : Optional.of(new Cores(estimate, settled.getSum()));
+    }
+
+    Optional<Instance> newest() {
+        return shares.newest();
     }
 
     private Vote.Builder cpu(double target) {

@@ -34,6 +34,11 @@ public final class Sizer {
         this.wake = wake;
     }
 
+    /** The instances that a load needs, at so much each. */
+    public static int needed(double load, double each) {
+        return Ballots.needed(load, each);
+    }
+
     /** The state after the clock stepped: waits keep the time that they had left, and schedules are searched again. */
     public static AutoscalerState afterClockStep(AutoscalerState state, long millis) {
         AutoscalerState.Builder shifted = state.toBuilder()

@@ -1,0 +1,57 @@
+package dev.drover.engine.sizing;
+
+import dev.drover.engine.forecast.Forecaster;
+import dev.drover.state.Instance;
+import dev.drover.v1.AutoscalingPolicy;
+import dev.drover.v1.Vote;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.OptionalDouble;
+
+/** The vote of predictive mode. It stands beside the live CPU's, so it can only add instances. */
+public final class Prediction {
+    private static final long LONGEST_BOOT = Duration.ofHours(1).toMillis();
+
+    /** The history has the precision of a float. */
+    private static final double NOISE = 1e-6;
+
+    private Prediction() {}
+
+    public static Vote vote(AutoscalingPolicy policy, GroupLoad load, Signals signals, Forecaster forecaster) {
+        Optional<Signals.Cores> cores = signals.cores();
+        forecaster.record(
+                cores.isEmpty()
+                        ? OptionalDouble.empty()
+                        : OptionalDouble.of(cores.get().estimate()),
+                load.emulated().isPresent());
+        double target = policy.getCpuUtilization().getUtilizationTarget();
+        Vote.Builder vote = Vote.newBuilder()
+                .setSignal(Vote.Signal.PREDICTED_CPU)
+                .setSize(0)
+                .setTarget(target);
+        Instance newest = signals.newest().orElse(null);
+        if (newest == null) {
+            return vote.setName("(no instance runs)").build();
+        }
+        // An instance is of no use until it runs, so a start that takes longer than initialization sets the lead.
+        long boot = Math.min(newest.getRunningSince() - newest.getLaunchedAt(), LONGEST_BOOT);
+        Duration lead = Duration.ofMillis(Math.max(boot, policy.getCoolDownPeriodSec() * 1000L));
+        int cpus = newest.getClaim().getCpus();
+        double trusted = cores.filter(each -> each.estimate() > 0)
+                .map(each -> each.settled() / each.estimate())
+                .orElse(1.0);
+        java.util.function.DoubleToIntFunction size =
+                expected -> Ballots.needed(expected * trusted * (1 - NOISE), target * cpus);
+        forecaster
+                .expect(lead, size, target * cpus)
+                .ifPresent(expected -> vote.setValue(expected / cpus / Math.max(1, load.targetSize()))
+                        .setSize(size.applyAsInt(expected)));
+        return vote.setName(
+                        switch (forecaster.state().getMethod()) {
+                            case WEEKLY_STEP, WEEKLY_LEVEL -> "(weekly cycle)";
+                            case DAILY_STEP, DAILY_LEVEL -> "(daily cycle)";
+                            default -> "(no cycle found yet)";
+                        })
+                .build();
+    }
+}

@@ -1,0 +1,187 @@
+package dev.drover.plan;
+
+import com.google.common.collect.Iterables;
+import com.google.gson.JsonElement;
+import com.google.gson.JsonObject;
+import dev.drover.hcl.Block;
+import dev.drover.hcl.Complaint;
+import dev.drover.hcl.HclResource;
+import dev.drover.hcl.Member;
+import dev.drover.hcl.Missing;
+import dev.drover.hcl.Value;
+import dev.drover.resources.FieldPath;
+import dev.drover.resources.Kinds;
+import dev.drover.v1.FieldRules;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** Turns one shown resource into a value of Drover's schema. */
+final class Conversion {
+    /** Gives the path of what a link means, or nothing if that cannot be told. */
+    interface Linker {
+        Optional<String> follow(String collection, JsonElement expression, boolean known);
+    }
+
+    /** The same place in each of the trees that describe a resource. */
+    private record Spot(
+            JsonElement value, JsonElement unknown, JsonElement sensitive, JsonElement expression, String name) {
+        Spot member(String member) {
+            return new Spot(
+                    Trees.at(value, member),
+                    Trees.at(unknown, member),
+                    Trees.at(sensitive, member),
+                    Trees.at(expression, member),
+                    name.isEmpty() ? member : name + "." + member);
+        }
+    }
+
+    private static final Set<String> PRIVATE =
+            Set.of("metadata", "metadata_startup_script", "env", "secret_env", "command", "prometheus");
+
+    /** Where these are unknown a stand-in will do. */
+    private static final Set<String> IMMATERIAL = Set.of(
+            "name",
+            "name_prefix",
+            "base_instance_name",
+            "description",
+            "project",
+            "version.name",
+            "auto_healing_policies.health_check");
+
+    private final ShownResource resource;
+    private final HclResource<?> type;
+    private final Spot root;
+    private final Linker linker;
+    private final Set<Complaint> unsettled = new LinkedHashSet<>();
+
+    Conversion(ShownResource resource, HclResource<?> type, JsonElement expressions, Linker linker) {
+        this.resource = resource;
+        this.type = type;
+        this.linker = linker;
+        root = new Spot(resource.values(), resource.unknown(), resource.sensitive(), expressions, "");
+    }
+
+    static boolean isPrivate(Member member) {
+        return PRIVATE.contains(member.name());
+    }
+
+    List<Complaint> unsettled() {
+        return List.copyOf(unsettled);
+    }
+
+    Value.Obj convert(boolean guarded) {
+        return object(type.schema(), root, guarded, !type.kind().equals(Kinds.TEMPLATE));
+    }
+
+    /** @param matters whether an unknown value here keeps the resource from being loaded */
+    private Value.Obj object(Block block, Spot object, boolean guarded, boolean matters) {
+        return block.build(member -> {
+            Spot spot = object.member(member.name());
+            boolean material = (matters || member.name().equals("machine_type"))
+                    && !member.rules().getStoredOnly()
+                    && !isPrivate(member)
+                    && !member.isLocal()
+                    && !IMMATERIAL.contains(spot.name());
+            if (member.mode() == Member.Mode.COMPUTED) {
+                return Missing.NULL;
+            }
+            Value value = member.isBlock() && !member.isLocal()
+                    ? blocks(member, spot, guarded, material)
+                    : attribute(member, spot, material);
+            boolean sensitive = isPrivate(member)
+                    || (member.isBlock() && !member.isKeyed()
+                            ? Trees.isTrue(spot.sensitive())
+                            : Trees.hasMark(spot.sensitive()));
+            return guarded && sensitive && !value.equals(member.absent()) ? Missing.UNKNOWN : value;
+        });
+    }
+
+    private Value blocks(Member member, Spot spot, boolean guarded, boolean material) {
+        if (Trees.isTrue(spot.unknown())) {
+            // Google's provider leaves some blocks to its server.
+            boolean computed = resource.isGoogles()
+                    && spot.expression().isJsonNull()
+                    && member.mode() != Member.Mode.REQUIRED
+                    && !member.isKeyed();
+            return computed ? member.absent() : unknown(spot, material);
+        }
+        List<JsonElement> written = new ArrayList<>(Trees.items(spot.expression()));
+        List<Value> items = new ArrayList<>();
+        for (JsonElement value : Trees.items(spot.value())) {
+            int i = items.size();
+            // A set's blocks are shown in another order than they were written.
+            int match = Iterables.indexOf(written, expression -> agrees(expression, value));
+            JsonElement expression =
+                    written.isEmpty() ? com.google.gson.JsonNull.INSTANCE : written.remove(Math.max(0, match));
+            items.add(object(
+                    member.nested().orElseThrow(),
+                    new Spot(
+                            value, Trees.at(spot.unknown(), i), Trees.at(spot.sensitive(), i), expression, spot.name()),
+                    guarded,
+                    material));
+        }
+        return member.type().collect(items);
+    }
+
+    private static boolean agrees(JsonElement expressions, JsonElement value) {
+        return expressions instanceof JsonObject object
+                && object.entrySet().stream().allMatch(each -> {
+                    JsonElement constant = Trees.at(each.getValue(), "constant_value");
+                    return !constant.isJsonPrimitive()
+                            || Trees.text(constant).equals(Trees.text(Trees.at(value, each.getKey())));
+                });
+    }
+
+    private Value attribute(Member member, Spot spot, boolean material) {
+        boolean known = !Trees.hasMark(spot.unknown());
+        if (!member.rules().getRefersTo().isEmpty() && (!known || spot.value().isJsonPrimitive())) {
+            Optional<Value> link = linker.follow(member.rules().getRefersTo(), spot.expression(), known)
+                    .map(Value.Text::new);
+            if (link.isPresent()) {
+                return member.field().isRepeated() ? member.type().collect(List.of(link.get())) : link.get();
+            }
+            if (!known && material) {
+                unsettled.add(Complaint.error(
+                        "Cannot follow " + spot.name(),
+                        "The plan does not show which resource it means, as when it goes through a local or a dynamic block. Add --link '"
+                                + resource.address() + "=ADDRESS'."));
+            }
+            return known ? Value.ofJson(spot.value()) : Missing.UNKNOWN;
+        }
+        if (!known) {
+            // With no expression it is the provider's to choose. No part of an autoscaling policy is, for Google's.
+            boolean chosen = spot.expression().isJsonNull()
+                    && member.mode() != Member.Mode.REQUIRED
+                    && !(resource.isGoogles() && spot.name().startsWith("autoscaling_policy"));
+            return chosen ? Missing.NULL : unknown(spot, material);
+        }
+        Value value = member.type().conform(Value.ofJson(spot.value()));
+        return resource.isGoogles() && spot.expression().isJsonNull() && isPlaceholder(member, value)
+                ? Missing.NULL
+                : value;
+    }
+
+    /** Google's provider shows a zero or an empty string for much that was never set. */
+    private static boolean isPlaceholder(Member member, Value value) {
+        FieldRules rules = member.rules();
+        boolean zeroIsUnset = rules.getMin() > 0
+                || rules.hasAbove()
+                || member.name().equals("stabilization_period")
+                || member.name().endsWith("percent")
+                || member.name().equals("fixed");
+        return value.equals(new Value.Text("")) || (zeroIsUnset && !rules.getRequired() && value.equals(Value.of(0)));
+    }
+
+    private Value unknown(Spot spot, boolean material) {
+        if (material) {
+            unsettled.add(Complaint.warning(
+                    spot.name() + " is not known until apply",
+                    "Apply what it depends on first, or use the state.",
+                    FieldPath.ROOT));
+        }
+        return Missing.UNKNOWN;
+    }
+}

@@ -1,0 +1,240 @@
+package dev.drover.plan;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Comparator.comparingInt;
+
+import com.google.common.base.Ascii;
+import com.google.common.collect.Iterables;
+import com.google.common.hash.Hashing;
+import com.google.gson.JsonElement;
+import com.google.gson.JsonObject;
+import dev.drover.hcl.HclResource;
+import dev.drover.hcl.Missing;
+import dev.drover.hcl.Value;
+import dev.drover.resources.BadInput;
+import dev.drover.resources.Kind;
+import dev.drover.resources.Kinds;
+import dev.drover.resources.Paths;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+
+/** What a file of {@code terraform show -json} holds for Drover. */
+public final class PlanFile {
+    private static final String STAND_IN_REGION = "us-central1";
+    private static final int LONGEST_STEM = 50;
+
+    private final ShowFile file;
+    private final Configuration configuration;
+    private final Map<ShownResource, ShownResource> links = new IdentityHashMap<>();
+    private final Map<ShownResource, PlannedResource> converted = new IdentityHashMap<>();
+    private final List<PlannedResource> resources = new ArrayList<>();
+    private final List<String> others = new ArrayList<>();
+    private final Set<String> secrets =
+            new TreeSet<>(comparingInt(String::length).reversed().thenComparing(Comparator.naturalOrder()));
+    private final Set<String> usedLinks = new HashSet<>();
+
+    /** @param givenLinks from a resource to the one that it refers to, each by its address or its name */
+    public PlanFile(Path path, Map<String, String> givenLinks) throws IOException {
+        file = ShowFile.read(path);
+        configuration = new Configuration(file);
+        givenLinks.forEach(this::link);
+        for (ShownResource shown : file.resources()) {
+            if (shown.counterpart().isEmpty()) {
+                others.add(shown.address());
+                continue;
+            }
+            try {
+                resources.add(convert(shown));
+            } catch (ClassCastException | NumberFormatException _) {
+                throw new BadInput(
+                        path + ": " + shown.address()
+                                + " has a value of another type than its provider gives. Make the file again with `terraform show -json`.");
+            }
+            collectSecrets(shown.values(), shown.sensitive());
+        }
+    }
+
+    public List<PlannedResource> resources() {
+        return resources;
+    }
+
+    /** The addresses of resources of other types. */
+    public List<String> others() {
+        return others;
+    }
+
+    /** The given links whose resources are in this plan. */
+    public Set<String> usedLinks() {
+        return usedLinks;
+    }
+
+    /** Text without the sensitive values that loading needs, such as a project's name. */
+    public String redact(String text) {
+        String redacted = text;
+        for (String secret : secrets) {
+            redacted = redacted.contains(secret)
+                    ? redacted.replaceAll("(?<![\\w-])" + Pattern.quote(secret) + "(?![\\w-])", "(sensitive)")
+                    : redacted;
+        }
+        return redacted;
+    }
+
+    private void collectSecrets(JsonElement values, JsonElement marks) {
+        if (Trees.isTrue(marks)) {
+            Trees.leaves(values)
+                    .filter(leaf -> leaf.getAsJsonPrimitive().isString())
+                    .map(Trees::text)
+                    .filter(text -> !text.isEmpty())
+                    .forEach(secrets::add);
+        } else if (marks instanceof JsonObject members) {
+            members.asMap().forEach((name, mark) -> collectSecrets(Trees.at(values, name), mark));
+        } else {
+            List<JsonElement> items = Trees.items(marks);
+            IntStream.range(0, items.size()).forEach(i -> collectSecrets(Trees.at(values, i), items.get(i)));
+        }
+    }
+
+    /** A group and its autoscaler often share a name, so a name means whichever makes a link. */
+    private void link(String from, String to) {
+        for (List<Kind<?>> pair : List.<List<Kind<?>>>of(
+                List.of(Kinds.AUTOSCALER, Kinds.GROUP),
+                List.of(Kinds.GROUP, Kinds.TEMPLATE),
+                List.of(Kinds.BACKEND_SERVICE, Kinds.GROUP),
+                List.of(Kinds.INSTANCE_CONFIG, Kinds.GROUP))) {
+            List<ShownResource> sources = named(from, pair.getFirst().collection());
+            List<ShownResource> targets = named(to, pair.getLast().collection());
+            if (sources.size() == 1 && targets.size() == 1) {
+                links.put(sources.getFirst(), targets.getFirst());
+                usedLinks.add(from);
+                return;
+            }
+        }
+    }
+
+    private List<ShownResource> named(String name, String collection) {
+        return file.resources().stream()
+                .filter(each -> isOf(each, collection)
+                        && (each.address().equals(name)
+                                || Trees.text(Trees.at(each.values(), "name")).equals(name)))
+                .toList();
+    }
+
+    private static boolean isOf(ShownResource resource, String collection) {
+        return resource.counterpart()
+                .filter(type -> type.kind().collection().equals(collection))
+                .isPresent();
+    }
+
+    private PlannedResource convert(ShownResource shown) {
+        PlannedResource done = converted.get(shown);
+        if (done != null) {
+            return done;
+        }
+        HclResource<?> type = shown.counterpart().orElseThrow();
+        JsonElement expressions = Trees.at(configuration.blockOf(shown), "expressions");
+        Set<String> written = expressions instanceof JsonObject names ? names.keySet() : Set.of();
+        Conversion conversion = new Conversion(
+                shown,
+                type,
+                expressions,
+                (collection, expression, known) -> follow(shown, collection, expression, known));
+        Value.Obj config = identified(shown, type, conversion.convert(false));
+        Value.Obj guarded = conversion.convert(true);
+        for (String name : Iterables.concat(type.inheritedLocation(), List.of("name", "name_prefix"))) {
+            guarded = Trees.hasMark(Trees.at(shown.sensitive(), name)) ? guarded : guarded.with(name, config.get(name));
+        }
+        Value prior = shown.before().isJsonNull() ? Missing.NULL : priorOf(shown, type);
+        PlannedResource resource = new PlannedResource(
+                shown.address(), type, config, guarded, prior, shown.replaced(), written, conversion.unsettled());
+        converted.put(shown, resource);
+        return resource;
+    }
+
+    private static Value priorOf(ShownResource shown, HclResource<?> type) {
+        JsonElement none = com.google.gson.JsonNull.INSTANCE;
+        return new Conversion(
+                        ShownResource.of(shown.address(), shown.before(), none, none, none, false),
+                        type,
+                        none,
+                        (_, _, _) -> Optional.empty())
+                .convert(false);
+    }
+
+    private Optional<String> follow(ShownResource from, String collection, JsonElement expression, boolean known) {
+        ShownResource given = links.get(from);
+        if (given != null && isOf(given, collection)) {
+            return Optional.of(convert(given).path());
+        }
+        if (known) {
+            return Optional.empty();
+        }
+        List<ShownResource> found = configuration.follow(from, expression).stream()
+                .filter(each -> isOf(each, collection))
+                .toList();
+        if (found.isEmpty() && !collection.equals(Kinds.GROUP.collection())) {
+            found = file.resources().stream()
+                    .filter(each -> isOf(each, collection))
+                    .limit(2)
+                    .toList();
+        }
+        return found.size() == 1 ? Optional.of(convert(found.getFirst()).path()) : Optional.empty();
+    }
+
+    /** With a name and a location, made up where the plan has none yet. */
+    private Value.Obj identified(ShownResource shown, HclResource<?> type, Value.Obj config) {
+        Value.Obj identified = config;
+        boolean nameless = config.get("name").isUnknown()
+                || (config.get("name").isNull() && Trees.isTrue(Trees.at(shown.unknown(), "name")));
+        if (nameless) {
+            String stem = Ascii.toLowerCase(shown.self().name())
+                    .replaceAll("[^a-z0-9]+", "-")
+                    .replaceFirst("^[^a-z]*", "");
+            String suffix = Hashing.farmHashFingerprint64()
+                    .hashString(shown.address(), UTF_8)
+                    .toString()
+                    .substring(0, 6);
+            identified = identified.with(
+                    "name",
+                    new Value.Text(Ascii.truncate(stem.isEmpty() ? "new" : stem, LONGEST_STEM, "") + "-" + suffix));
+        }
+        if (identified.entries().containsKey("name_prefix")) {
+            identified = identified.with("name_prefix", Missing.NULL);
+        }
+        for (String part : type.inheritedLocation()) {
+            if (config.get(part).textOrEmpty().isEmpty()) {
+                identified = identified.with(part, new Value.Text(location(shown, part, config)));
+            }
+        }
+        return identified;
+    }
+
+    private String location(ShownResource shown, String part, Value config) {
+        String setting = configuration.providerSetting(shown, part);
+        Matcher ofGroup = Pattern.compile(part + "s/([^/]+)/")
+                .matcher(config.get("target").textOrEmpty());
+        if (!setting.isEmpty() || ofGroup.find()) {
+            return setting.isEmpty() ? ofGroup.group(1) : setting;
+        }
+        String zone = Iterables.getFirst(
+                        config.get("distribution_policy_zones").elements(),
+                        new Value.Text(configuration.providerSetting(shown, "zone")))
+                .textOrEmpty();
+        return switch (part) {
+            case "project" -> Paths.DEFAULT_PROJECT;
+            case "region" -> zone.isEmpty() ? STAND_IN_REGION : Paths.regionOf(zone);
+            default -> STAND_IN_REGION + "-a";
+        };
+    }
+}

@@ -1,0 +1,75 @@
+package dev.drover.plan;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.gson.JsonElement;
+import dev.drover.hcl.HclResource;
+import dev.drover.hcl.HclResources;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+
+/**
+ * One resource instance, as Terraform shows it.
+ *
+ * @param modules the calls that lead to it from the root module
+ * @param unknown shaped like the values, with {@code true} for each that is not known yet; {@code sensitive} likewise
+ * @param before its values in the prior state, or JSON null
+ */
+record ShownResource(
+        String address,
+        List<Step> modules,
+        String type,
+        Step self,
+        JsonElement values,
+        JsonElement unknown,
+        JsonElement sensitive,
+        JsonElement before,
+        boolean replaced) {
+    /** A name and an instance key as an address spells it, such as {@code [0]}; or no key. */
+    record Step(String name, String key) {}
+
+    private static final Pattern STEP = Pattern.compile("([^.\\[]+)(\\[(?:\"(?:[^\"\\\\]|\\\\.)*+\"|\\d+)])?");
+
+    static List<Step> steps(String address) {
+        return STEP.matcher(address)
+                .results()
+                .map(step -> new Step(step.group(1), requireNonNullElse(step.group(2), "")))
+                .toList();
+    }
+
+    static ShownResource of(
+            String address,
+            JsonElement values,
+            JsonElement unknown,
+            JsonElement sensitive,
+            JsonElement before,
+            boolean replaced) {
+        List<Step> steps = steps(address);
+        int type = steps.size() - 2;
+        List<Step> modules =
+                IntStream.range(0, type / 2).mapToObj(i -> steps.get(2 * i + 1)).toList();
+        return new ShownResource(
+                address,
+                modules,
+                steps.get(type).name(),
+                steps.getLast(),
+                values,
+                unknown,
+                sensitive,
+                before,
+                replaced);
+    }
+
+    boolean isGoogles() {
+        return type.startsWith("google_");
+    }
+
+    Optional<HclResource<?>> counterpart() {
+        String name = type.replaceFirst("^google_", "drover_");
+        return HclResources.ALL.stream()
+                .filter(each -> each.typeName().equals(name))
+                .findFirst();
+    }
+}

@@ -1,0 +1,144 @@
+package dev.drover.simulate;
+
+import com.google.common.collect.ImmutableMap;
+import dev.drover.engine.group.Instances;
+import dev.drover.engine.sizing.Sizer;
+import dev.drover.state.Instance;
+import dev.drover.v1.AutoscalingPolicy;
+import dev.drover.v1.SetLoadRequest;
+import dev.drover.v1.SizeChange;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.UnaryOperator;
+
+/** One group's course through a run, and its score. Times are milliseconds since 1970. */
+public final class Replay {
+    public record Score(
+            String plan,
+            String group,
+            String address,
+            double instanceHours,
+            double shortfallInstanceMinutes,
+            double overloadedMinutes,
+            int resizes,
+            double cost) {}
+
+    /** What holds from a time until the next step's. */
+    record Step(long time, double load, int serving, Map<String, Integer> zones) {}
+
+    private static final double MINUTE = 60_000;
+
+    final List<Step> steps = new ArrayList<>();
+    final List<SizeChange> resizes = new ArrayList<>();
+    final String plan;
+    final String name;
+    final AutoscalingPolicy policy;
+    final Workload workload;
+
+    private final String address;
+    private final Scenario scenario;
+    private final long scoredFrom;
+    private final UnaryOperator<String> redact;
+    private final Map<String, Integer> servingByZone = new TreeMap<>();
+    private long time;
+    private double load;
+    private int serving;
+    private int running;
+    private int resizeCount;
+    private double instanceMillis;
+    private double shortfallMillis;
+    private double overloadedMillis;
+
+    Replay(
+            String plan,
+            String address,
+            String name,
+            AutoscalingPolicy policy,
+            Workload workload,
+            Scenario scenario,
+            UnaryOperator<String> redact) {
+        this.plan = plan;
+        this.address = address;
+        this.name = redact.apply(name);
+        this.policy = policy;
+        this.workload = workload;
+        this.scenario = scenario;
+        this.redact = redact;
+        time = scenario.from().toEpochMilli();
+        scoredFrom = scenario.scoredFrom().toEpochMilli();
+    }
+
+    /** Books the time that has passed. Call it before anything changes. */
+    void advanceTo(long now) {
+        if (now == time) {
+            return;
+        }
+        if (scenario.keepsDetail()
+                && (steps.isEmpty()
+                        || steps.getLast().load() != load
+                        || !steps.getLast().zones().equals(servingByZone))) {
+            steps.add(new Step(time, load, serving, ImmutableMap.copyOf(servingByZone)));
+        }
+        double scored = Math.max(0, now - Math.max(time, scoredFrom));
+        instanceMillis += scored * running;
+        shortfallMillis += scored * shortfall(load, serving);
+        overloadedMillis += load > serving * workload.capacity() ? scored : 0;
+        time = now;
+    }
+
+    int shortfall(double atLoad, int withServing) {
+        return Math.max(0, Sizer.needed(atLoad, workload.atTarget()) - withServing);
+    }
+
+    SetLoadRequest setLoad(double newLoad) {
+        load = newLoad;
+        return workload.request().apply(newLoad, serving);
+    }
+
+    /** @param sign 1 as a state of an instance begins, and -1 as it ends */
+    void count(Instance instance, int sign) {
+        if (Instances.isServing(instance)) {
+            serving += sign;
+            if (scenario.keepsDetail()) {
+                servingByZone.merge(instance.getZone(), sign, Integer::sum);
+            }
+        }
+        if (Instances.isRunning(instance)
+                || Instances.isDraining(instance)
+                || instance.getPhase() == Instance.Phase.STARTING) {
+            running += sign;
+        }
+    }
+
+    void record(SizeChange change) {
+        if (change.getOldSize() != change.getNewSize()) {
+            resizeCount += time >= scoredFrom ? 1 : 0;
+            if (scenario.keepsDetail()) {
+                resizes.add(change);
+            }
+        }
+    }
+
+    String redact(String text) {
+        return redact.apply(text);
+    }
+
+    public Score score() {
+        double hours = instanceMillis / MINUTE / 60;
+        return new Score(
+                plan,
+                name,
+                address,
+                rounded(hours),
+                rounded(shortfallMillis / MINUTE),
+                rounded(overloadedMillis / MINUTE),
+                resizeCount,
+                rounded(hours * scenario.pricePerHour()));
+    }
+
+    private static double rounded(double number) {
+        return Math.round(number * 1000) / 1000.0;
+    }
+}

@@ -1,0 +1,108 @@
+package dev.drover.simulate;
+
+import com.google.common.collect.Iterables;
+import dev.drover.resources.BackendServiceRules;
+import dev.drover.resources.BadInput;
+import dev.drover.resources.MetricFilter;
+import dev.drover.resources.MetricRules;
+import dev.drover.v1.AutoscalingPolicy;
+import dev.drover.v1.Backend;
+import dev.drover.v1.CustomMetric;
+import dev.drover.v1.SetLoadRequest;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BiFunction;
+
+/**
+ * How a trace's load reaches one group, and what it needs of it.
+ *
+ * @param atTarget the load that one instance should carry
+ * @param capacity the most that it can
+ * @param request the load as the emulator takes it, given how many instances serve
+ */
+record Workload(double atTarget, double capacity, BiFunction<Double, Integer, SetLoadRequest> request) {
+    private static final String CPU = "cpu";
+    private static final String REQUESTS = "requests";
+
+    /** @param backend the group's entry in its backend service, or an empty one */
+    static Workload of(String group, AutoscalingPolicy policy, Backend backend, int cores, Scenario scenario) {
+        List<String> signals = new ArrayList<>();
+        if (policy.hasCpuUtilization()) {
+            signals.add(CPU);
+        }
+        if (policy.hasLoadBalancingUtilization()) {
+            signals.add(REQUESTS);
+        }
+        policy.getCustomMetricUtilizationsList().forEach(metric -> signals.add(metric.getMetric()));
+        String signal = scenario.signal().isEmpty() ? Iterables.getFirst(signals, "") : scenario.signal();
+        if (!signals.isEmpty() && !signals.contains(signal)) {
+            throw new BadInput("Invalid --signal '" + signal + "'. The group has " + String.join(", ", signals)
+                    + ". Give one of those, or choose groups with --group.");
+        }
+        // The other metrics are quiet, since a missing one would keep the group from shrinking.
+        SetLoadRequest.Builder quiet =
+                SetLoadRequest.newBuilder().setPath(group).setCpu(0);
+        policy.getCustomMetricUtilizationsList().forEach(metric -> quiet.putMetrics(metric.getMetric(), 0));
+        SetLoadRequest idle = quiet.build();
+        if (scenario.trace().isEmpty()) {
+            return new Workload(1, 1, (_, _) -> idle);
+        }
+        if (signals.isEmpty()) {
+            return new Workload(capacity(scenario), capacity(scenario), (_, _) -> idle);
+        }
+        if (signal.equals(CPU)) {
+            return ofCpu(policy.getCpuUtilization().getUtilizationTarget(), cores, idle, scenario);
+        }
+        if (signal.equals(REQUESTS)) {
+            return ofBalancer(policy, backend, cores, idle, scenario);
+        }
+        CustomMetric metric = policy.getCustomMetricUtilizationsList().stream()
+                .filter(each -> each.getMetric().equals(signal))
+                .findFirst()
+                .orElseThrow();
+        double target = Math.max(metric.getUtilizationTarget(), metric.getSingleInstanceAssignment());
+        boolean isMean =
+                metric.hasUtilizationTarget() && !MetricFilter.of(metric).isPerInstance(metric);
+        return new Workload(
+                target,
+                scenario.capacity().orElse(target),
+                (load, serving) -> idle.toBuilder()
+                        .putMetrics(signal, isMean ? load / Math.max(1, serving) : load)
+                        .build());
+    }
+
+    private static Workload ofBalancer(
+            AutoscalingPolicy policy, Backend backend, int cores, SetLoadRequest idle, Scenario scenario) {
+        double share = policy.getLoadBalancingUtilization().getUtilizationTarget()
+                * BackendServiceRules.capacityScaler(backend);
+        if (backend.getBalancingMode() == Backend.Mode.UTILIZATION && share > 0) {
+            return ofCpu(share * BackendServiceRules.maxUtilization(backend), cores, idle, scenario);
+        }
+        double rate = backend.getMaxRatePerInstance();
+        if (rate * share == 0) {
+            throw new BadInput(
+                    "The group scales on its load balancer, but the file has no backend service that gives its instances a capacity. Use a file that has one, or another --signal.");
+        }
+        return new Workload(
+                share * rate,
+                scenario.capacity().orElse(rate),
+                (load, _) -> idle.toBuilder()
+                        .putMetrics(MetricRules.REQUEST_RATE, load)
+                        .build());
+    }
+
+    private static Workload ofCpu(double target, int cores, SetLoadRequest idle, Scenario scenario) {
+        double capacity = capacity(scenario);
+        return new Workload(
+                capacity * target,
+                capacity,
+                (load, _) -> idle.toBuilder().setCpu(load / capacity * cores).build());
+    }
+
+    private static double capacity(Scenario scenario) {
+        return scenario.capacity()
+                .orElseThrow(
+                        () -> new BadInput(
+                                "Add --instance-capacity N: how much of the trace's load one instance serves when it is fully used."));
+    }
+}
