@@ -128,12 +128,12 @@ final class Draft {
 
     /** How many count toward one of the group's sizes. */
     int count(Instance.Role role) {
-        return memberCounts[role.ordinal()];
+        return memberCounts[role.getNumber()];
     }
 
     private void tally(@Nullable Instance instance, int sign) {
         if (instance != null && Instances.isMember(instance)) {
-            memberCounts[instance.getRole().ordinal()] += sign;
+            memberCounts[instance.getRole().getNumber()] += sign;
         }
     }
 
