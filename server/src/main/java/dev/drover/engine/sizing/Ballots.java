@@ -2,6 +2,7 @@ package dev.drover.engine.sizing;
 
 import dev.drover.v1.StatusDetail;
 import dev.drover.v1.Vote;
+import java.util.DoubleSummaryStatistics;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalDouble;
@@ -33,20 +34,18 @@ final class Ballots {
 
     /** Scale-out counts only initialized instances. Scale-in counts all, and a silent one as fully loaded. */
     Optional<Vote.Builder> perInstance(List<Share> shares, double target) {
-        double sum = 0;
-        int reporting = 0;
+        DoubleSummaryStatistics reported = new DoubleSummaryStatistics();
         double settled = 0;
         double all = 0;
         for (Share share : shares) {
-            sum += share.value().orElse(0);
-            reporting += share.value().isPresent() ? 1 : 0;
+            share.value().ifPresent(reported);
             settled += share.settled().orElse(0);
             all += share.sinceShrink().orElse(target);
         }
-        if (reporting == 0) {
+        if (reported.getCount() == 0) {
             return Optional.empty();
         }
-        Vote.Builder vote = twoSided(settled, all, target).setValue(sum / reporting);
+        Vote.Builder vote = twoSided(settled, all, target).setValue(reported.getAverage());
         return Optional.of(keepingOne(holdingIfLoaded(vote)));
     }
 
@@ -62,8 +61,7 @@ final class Ballots {
 
     /** While the instances that run are at their target, those that do not run yet are not spare. */
     Vote.Builder holdingIfLoaded(Vote.Builder vote) {
-        return vote.getValue() >= vote.getTarget() - EPSILON
-                ? vote.setSize(Math.max(vote.getSize(), currentSize))
+        return vote.getValue() >= vote.getTarget() ? vote.setSize(Math.max(vote.getSize(), currentSize))
                 : vote;
     }
 
