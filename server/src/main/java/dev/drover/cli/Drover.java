@@ -7,6 +7,7 @@ import com.google.common.base.Throwables;
 import dev.drover.client.ClientException;
 import dev.drover.control.ports.StoreException;
 import dev.drover.resources.BadInput;
+import dev.drover.resources.Refusal;
 import dev.drover.resources.Spans;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -14,6 +15,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.format.DateTimeParseException;
+import java.util.List;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 
@@ -23,24 +25,7 @@ import picocli.CommandLine.Command;
         description = "Managed instance groups that you host yourself.",
         mixinStandardHelpOptions = true,
         scope = CommandLine.ScopeType.INHERIT,
-        versionProvider = Drover.class,
-        subcommands = {
-            DemoCommand.class,
-            ServerCommand.class,
-            StopCommand.class,
-            EnvCommand.class,
-            ProviderCommand.class,
-            GroupsCommand.class,
-            ZonesCommand.class,
-            MetricsCommand.class,
-            ExplainCommand.class,
-            LoadCommand.class,
-            ClockCommand.class,
-            RehearseCommand.class,
-            LintCommand.class,
-            ImportCommand.class,
-            SimulateCommand.class
-        })
+        versionProvider = Drover.class)
 public final class Drover implements CommandLine.IVersionProvider {
     public static void main(String[] args) {
         int status = execute(args);
@@ -50,8 +35,7 @@ public final class Drover implements CommandLine.IVersionProvider {
     }
 
     static int execute(String... args) {
-        CommandLine command = new CommandLine(new Drover());
-        InstanceCommands.addTo(requireNonNull(command.getSubcommands().get("groups")));
+        CommandLine command = Commands.forArguments(List.of(args));
         command.setCaseInsensitiveEnumValuesAllowed(true)
                 .setExpandAtFiles(false)
                 .registerConverter(Instant.class, Drover::instant)
@@ -102,13 +86,17 @@ public final class Drover implements CommandLine.IVersionProvider {
 
     private static int failed(Exception failure, CommandLine command, CommandLine.ParseResult parsed) throws Exception {
         switch (failure) {
-            case ClientException _, StoreException _, BadInput _, CommandFailure _ ->
+            case ClientException _, StoreException _, BadInput _, Refusal _, CommandFailure _ ->
                 report(command, String.valueOf(failure.getMessage()));
             case IOException _, UncheckedIOException _ ->
                 report(command, Throwables.getRootCause(failure).toString());
             default -> throw failure;
         }
-        return CommandLine.ExitCode.SOFTWARE;
+        return switch (failure) {
+    case CommandFailure known -> known.exitStatus;
+    case Refusal refusal when refusal.code() == Refusal.Code.NOT_FOUND -> CommandFailure.NOT_FOUND;
+    default -> CommandFailure.FAILED;
+};
     }
 
     private static void report(CommandLine command, String message) {

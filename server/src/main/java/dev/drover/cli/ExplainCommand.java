@@ -18,7 +18,6 @@ import dev.drover.v1.Vote;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
@@ -89,7 +88,7 @@ final class ExplainCommand implements Runnable {
                             new Column<>("VALUE", vote -> vote.hasValue() ? number(vote.getValue()) : ""),
                             new Column<>("TARGET", vote -> vote.hasTarget() ? number(vote.getTarget()) : ""),
                             new Column<>("VOTE", Vote::getSize),
-                            new Column<>("", vote -> note(vote, vote.equals(recommendation.getVotes(0)))))));
+                            new Column<>("", vote -> Explanations.note(vote, vote.equals(recommendation.getVotes(0)))))));
         }
         parts.add("Recommended size %d (bounds %d to %d, mode %s): %s."
                 .formatted(
@@ -109,14 +108,7 @@ final class ExplainCommand implements Runnable {
                         : "Next, if the signals stay as they are:\n" + changes(explanation.getUpcomingList()));
     }
 
-    private static String note(Vote vote, boolean wins) {
-        return Stream.of(
-                        wins ? "wins" : "",
-                        vote.getMissingData() ? "no data, so it holds the size" : "",
-                        vote.getHeldByInitialization() ? "waits for initializing instances" : "")
-                .filter(note -> !note.isEmpty())
-                .collect(joining("; "));
-    }
+    
 
     private static String changes(List<SizeChange> changes) {
         return Output.table(

@@ -4,16 +4,20 @@ import static java.util.Comparator.comparing;
 import static java.util.stream.Collectors.joining;
 
 import dev.drover.cli.Output.Column;
+import dev.drover.resources.Decisions;
 import dev.drover.resources.GroupRules;
 import dev.drover.resources.Paths;
 import dev.drover.v1.Decision;
+import dev.drover.v1.DeleteRequest;
 import dev.drover.v1.ErrorDetail;
 import dev.drover.v1.GroupPageRequest;
 import dev.drover.v1.GroupStatus;
 import dev.drover.v1.InstanceError;
 import dev.drover.v1.InstanceGroupManager;
+import dev.drover.v1.InstanceGroupManagersGrpc;
 import dev.drover.v1.ManagedInstance;
 import dev.drover.v1.ResizeRequest;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -21,7 +25,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "groups", description = "Groups and their instances. GROUP is a name, LOCATION/NAME or a path.")
+@Command(name = "groups", description = "Groups and their instances. GROUP is a name, LOCATION/NAME or a path.", footer = {"%nExamples:", "  drover groups resize web 5 && drover groups wait web", "  drover groups recreate-instances web web-k3x9"})
 final class GroupsCommand {
     static final List<Column<ManagedInstance>> INSTANCE_COLUMNS = List.of(
             new Column<>("NAME", ManagedInstance::getName),
@@ -77,7 +81,7 @@ final class GroupsCommand {
         }
     }
 
-    private static String runningPerZone(List<InstanceGroupManager> groups) {
+    static String runningPerZone(List<InstanceGroupManager> groups) {
         Map<String, GroupStatus.ZoneCount> sums = new TreeMap<>();
         groups.forEach(group -> group.getStatus()
                 .getZonesMap()
@@ -124,7 +128,7 @@ final class GroupsCommand {
     void delete(@Parameters(paramLabel = "GROUP") String group, @Mixin Remote remote, @Mixin Output output) {
         remote.call(server -> {
             String path = remote.groupPath(server, group);
-            server.resources(InstanceGroupManager.getDefaultInstance()).delete(path);
+            GroupStatusCommands.withProgress(server, path, Duration.ofDays(365), InstanceGroupManagersGrpc.newFutureStub(server.channel()).delete(DeleteRequest.newBuilder().setPath(path).build()));
             output.result(Map.of("deleted", path), "Deleted " + path + ".");
         });
     }
@@ -144,7 +148,7 @@ final class GroupsCommand {
                         new Column<>("WHAT", Decision::getType),
                         new Column<>("INSTANCE", Decision::getInstance),
                         new Column<>("ZONE", Decision::getZone),
-                        new Column<>("WHY", decision -> Reasons.describe(decision.getReason())))));
+                        new Column<>("WHY", decision -> Decisions.describe(decision.getReason())))));
     }
 
     @Command(name = "errors", description = "Lists a group's recent errors, newest first.")

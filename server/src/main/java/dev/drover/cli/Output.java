@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Strings;
 import com.google.gson.GsonBuilder;
+import com.google.gson.JsonParser;
 import com.google.protobuf.InvalidProtocolBufferException;
 import com.google.protobuf.Message;
 import com.google.protobuf.util.JsonFormat;
@@ -62,7 +63,12 @@ final class Output {
         }
     }
 
-    void result(Message message, String text) {
+    /** One of a stream of results, on one line. */
+void line(Message message, String text) {
+    System.out.println(format == Format.JSON ? JsonParser.parseString(json(message)) : text);
+}
+
+void result(Message message, String text) {
         System.out.println(format == Format.JSON ? json(message) : text);
     }
 

@@ -2,7 +2,7 @@ package dev.drover.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
-import com.google.gson.JsonPrimitive;
+import dev.drover.hcl.Literals;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -53,7 +53,7 @@ final class ProviderCommand {
             lines.add("Run `terraform init -plugin-dir=" + Shell.quote(mirror)
                     + "`, or put this in your CLI configuration (~/.terraformrc):\n");
             lines.add(CLI_CONFIG.formatted(
-                    new JsonPrimitive(mirror.toString().replace("${", "$${").replace("%{", "%%{"))));
+                    Literals.of(mirror.toString())));
         }
         if (upgrade) {
             lines.add("Where a configuration has used an earlier version, run `terraform init -upgrade`.");

@@ -34,7 +34,7 @@ final class ProviderMirror {
             """;
     private static final String LAUNCH = """
             %s
-if [ ! -x "$java" ]; then
+            if [ ! -x "$java" ]; then
               echo "The Drover provider needs Java 25, which is no longer at $java. Run 'drover provider install' again."
               exit 1
             fi

@@ -1,6 +1,7 @@
 package dev.drover.cli;
 
 import com.google.protobuf.Empty;
+import dev.drover.client.ClientException;
 import dev.drover.client.Connection;
 import dev.drover.client.DataDir;
 import dev.drover.client.Target;
@@ -29,7 +30,11 @@ final class Remote extends LocalServer {
         var _ = ask(candidates(), answeringNothing(work));
     }
 
-    void callEmulator(Consumer<Connection> work) {
+    <T> T ask(Function<Connection, T> work) {
+    return ask(candidates(), work);
+}
+
+void callEmulator(Consumer<Connection> work) {
         var _ = askEmulator(answeringNothing(work));
     }
 
@@ -46,14 +51,17 @@ final class Remote extends LocalServer {
     }
 
     private <T> T ask(List<DataDir> local, Function<Connection, T> work) {
-        Target target = isChosen()
-                ? Target.find("", "", local)
-                : Target.find(setting("DROVER_ENDPOINT"), setting("DROVER_TOKEN"), local);
-        try (Connection server = new Connection(target)) {
+        Target target;
+try {
+    target = isChosen() ? Target.find("", "", local) : Target.find(setting("DROVER_ENDPOINT"), setting("DROVER_TOKEN"), local);
+} catch (ClientException e) {
+    throw new CommandFailure(CommandFailure.NO_SERVER, String.valueOf(e.getMessage()));
+}
+try (Connection server = new Connection(target)) {
             try {
                 return work.apply(server);
             } catch (StatusRuntimeException e) {
-                throw new CommandFailure(server.explain(e));
+                throw CommandFailure.of(server, e);
             }
         }
     }
@@ -63,23 +71,17 @@ final class Remote extends LocalServer {
         if (group.startsWith("projects/")) {
             return group;
         }
-        List<String> matches =
-                server
-                        .resources(InstanceGroupManager.getDefaultInstance())
-                        .list(projectPath(), Paths.name(group))
-                        .stream()
-                        .filter(each -> !group.contains("/")
-                                || group.equals(each.getZone() + each.getRegion() + "/" + each.getName()))
-                        .map(InstanceGroupManager::getPath)
-                        .toList();
-        if (matches.size() != 1) {
-            throw new CommandFailure(
-                    matches.isEmpty()
-                            ? "There is no group '" + group + "' in " + projectPath()
-                                    + ". See `drover groups list`, or give --project."
-                            : "Several groups are named '" + group + "'. Give one as LOCATION/NAME or by its path: "
-                                    + String.join(", ", matches));
-        }
-        return matches.getFirst();
-    }
+        List<String> anywhere = server.resources(InstanceGroupManager.getDefaultInstance()).list("", Paths.name(group)).stream()
+    .filter(each -> !group.contains("/") || group.equals(each.getZone() + each.getRegion() + "/" + each.getName()))
+    .map(InstanceGroupManager::getPath)
+    .toList();
+List<String> matches = anywhere.stream().filter(path -> Paths.isWithin(path, projectPath())).toList();
+if (matches.isEmpty()) {
+    throw new CommandFailure(CommandFailure.NOT_FOUND, "There is no group '" + group + "' in " + projectPath() + ". "
+        + (anywhere.isEmpty() ? "See `drover groups list`, or give --project." : "Did you mean --project " + Paths.project(anywhere.getFirst()) + "?"));
+}
+if (matches.size() > 1) {
+    throw new CommandFailure("Several groups are named '" + group + "'. Give one as LOCATION/NAME or by its path: " + String.join(", ", matches));
+}
+return matches.getFirst(); }
 }

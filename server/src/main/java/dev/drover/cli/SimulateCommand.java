@@ -6,6 +6,7 @@ import com.google.common.base.Ascii;
 import dev.drover.cli.Output.Column;
 import dev.drover.plan.PlanFile;
 import dev.drover.resources.BadInput;
+import dev.drover.resources.Numbers;
 import dev.drover.simulate.Fault;
 import dev.drover.simulate.Replay;
 import dev.drover.simulate.Report;
@@ -216,7 +217,7 @@ final class SimulateCommand implements Callable<Integer> {
                 List.of(new Column<>("PLAN", Replay.Score::plan), new Column<>("GROUP", Replay.Score::group)));
         Report.MEASURES.forEach(measure -> columns.add(new Column<>(
                 Ascii.toUpperCase(measure.title()),
-                score -> (Report.number(measure.of().applyAsDouble(score)) + " "
+                score -> (Numbers.show(measure.of().applyAsDouble(score)) + " "
                                 + Report.comparison(score, scores, measure))
                         .strip())));
         return columns;

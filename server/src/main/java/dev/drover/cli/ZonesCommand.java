@@ -14,7 +14,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "zones", description = "Zones.")
+@Command(name = "zones", description = "Zones.", footer = "%nExample: drover zones set us-central1-a --down")
 final class ZonesCommand {
     private static final List<Column<Zone>> COLUMNS = List.of(
             new Column<>("NAME", Zone::getName),

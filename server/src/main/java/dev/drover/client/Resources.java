@@ -80,8 +80,11 @@ public final class Resources<T extends Message> {
     /** Replaces the whole resource. */
     @CanIgnoreReturnValue
     public T update(T resource) {
-        return call("Update", request("Update", resource, "update_mask", FieldMask.getDefaultInstance()), prototype);
-    }
+        return update(resource, FieldMask.getDefaultInstance()); }
+
+public T update(T resource, FieldMask mask) {
+    return call("Update", request("Update", resource, "update_mask", mask), prototype);
+}
 
     /** Succeeds if it is already gone. */
     public void delete(String path) {

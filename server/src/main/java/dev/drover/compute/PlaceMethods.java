@@ -8,7 +8,6 @@ import dev.drover.control.catalog.Page;
 import dev.drover.resources.Refusal;
 import dev.drover.v1.ListRequest;
 import dev.drover.v1.Zone;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.SortedMap;
@@ -58,14 +57,7 @@ final class PlaceMethods {
     }
 
     private List<Zone> all() {
-        List<Zone> all = new ArrayList<>();
-        ListRequest.Builder request = ListRequest.newBuilder();
-        do {
-            Page<Zone> page = zones.list(request.build()).join();
-            all.addAll(page.items());
-            request.setPageToken(page.nextToken());
-        } while (!request.getPageToken().isEmpty());
-        return all;
+        return Page.all(token -> zones.list(ListRequest.newBuilder().setPageToken(token).build()).join());
     }
 
     private static JsonObject zone(Zone zone, Links links) {

@@ -68,7 +68,10 @@ public final class EmulatorControls {
         return control(
                 () -> {
                     Zone.Builder zone = zones.table().get(path).toBuilder();
-                    if (request.hasCapacity()) {
+                    if (request.getUnlimited()) {
+    zone.clearCapacity();
+}
+if (request.hasCapacity()) {
                         zone.setCapacity(request.getCapacity());
                     }
                     if (request.hasSpotCapacity()) {

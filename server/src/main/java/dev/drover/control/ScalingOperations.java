@@ -3,8 +3,11 @@ package dev.drover.control;
 import dev.drover.control.catalog.Catalogs;
 import dev.drover.control.catalog.Workplace;
 import dev.drover.control.state.Fleet;
+import dev.drover.engine.Wake;
+import dev.drover.engine.forecast.Forecaster;
 import dev.drover.engine.group.GroupViews;
 import dev.drover.engine.group.Instances;
+import dev.drover.engine.sizing.Prediction;
 import dev.drover.engine.sizing.SizeChanges;
 import dev.drover.resources.AutoscalerRules;
 import dev.drover.resources.MetricFilter;
@@ -131,8 +134,12 @@ public final class ScalingOperations {
             fleet.autoscalerOf(path).ifPresent(autoscaler -> {
                 explanation.setAutoscaler(catalogs.autoscalers.view(autoscaler.getPath()));
                 Optional.ofNullable(fleet.autoscalerStates.find(autoscaler.getPath()))
-                        .ifPresent(scaler -> explanation.addAllUpcoming(SizeChanges.upcoming(
-                                autoscaler.getAutoscalingPolicy(), group, state.getTargetSize(), scaler, now)));
+                        .ifPresent(scaler -> {
+    AutoscalingPolicy policy = autoscaler.getAutoscalingPolicy();
+    Forecaster forecaster = new Forecaster(scaler.getForecast(), fleet.loadHistories.read(autoscaler.getPath(), now), new Wake(now));
+    explanation.addAllUpcoming(SizeChanges.upcoming(policy, group, state.getTargetSize(), scaler, now))
+        .addAllForecast(Prediction.outlook(policy, fleet.instancesOf(path).values(), forecaster));
+});
             });
             fleet.instancesOf(path).values().stream()
                     .filter(instance -> Instances.isDraining(instance) || instance.getPhase() == Instance.Phase.WAITING)

@@ -4,9 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Splitter;
+import com.google.common.collect.Iterables;
 import com.google.common.hash.Hashing;
 import dev.drover.control.ports.Driver;
 import java.security.MessageDigest;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.Base64;
 import java.util.List;
 import java.util.Optional;
@@ -17,7 +20,9 @@ public final class Token {
     public static final String REMEDY =
             "The token is missing or wrong. Send 'authorization: Bearer TOKEN'; `drover env` prints the token.";
 
-    private static final String SCHEME = "Bearer ";
+    public static final Duration TICKET_LIFE = Duration.ofMinutes(5);
+
+private static final String SCHEME = "Bearer ";
 
     private final String secret;
 
@@ -39,7 +44,34 @@ public final class Token {
         return admits(authorization) || carries(authorization, forReading());
     }
 
-    public String forInstance(Driver.Run run) {
+    /** What a browser exchanges, once, for a session of the console. */
+public String ticket(Instant now) {
+    return signed("ticket." + now.plus(TICKET_LIFE).toEpochMilli());
+}
+
+public boolean admitsTicket(String ticket, Instant now) {
+    return isCurrent("ticket", ticket, now);
+}
+
+public String consoleSession(Instant end) {
+    return signed("session." + end.toEpochMilli());
+}
+
+public boolean admitsConsoleSession(String session, Instant now) {
+    return isCurrent("session", session, now);
+}
+
+/** A part of the console's paths that only those who have signed in know. */
+public String consoleKey() {
+    return signed("console").substring("console.".length()).substring(0, 20);
+}
+
+private boolean isCurrent(String use, String text, Instant now) {
+    String end = Iterables.get(Splitter.on('.').split(text), 1, "");
+    return carries(SCHEME + text, signed(use + "." + end)) && Long.parseLong(end) > now.toEpochMilli();
+}
+
+public String forInstance(Driver.Run run) {
         String claims =
                 String.join(" ", run.group(), run.path(), Long.toString(run.id()), Integer.toString(run.incarnation()));
         return signed("instance." + Base64.getUrlEncoder().withoutPadding().encodeToString(claims.getBytes(UTF_8)));

@@ -58,7 +58,7 @@ public final class GrpcApi {
                     .orElseThrow();
             server.addService(new CatalogService<>(catalog).bind(service));
         }
-        return server.addService(new ManagedInstancesService(plane.groups))
+        return server.addService(new ManagedInstancesService(plane.groups, plane.logs))
                 .addService(new EmulatorService(plane.emulator))
                 .addService(new ScalingService(plane.scaling))
                 .addService(new ChangesService(plane.watchers))

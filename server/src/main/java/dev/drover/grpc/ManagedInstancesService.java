@@ -1,6 +1,7 @@
 package dev.drover.grpc;
 
 import dev.drover.control.GroupOperations;
+import dev.drover.control.InstanceLogs;
 import dev.drover.control.catalog.Page;
 import dev.drover.v1.ActRequest;
 import dev.drover.v1.ActResponse;
@@ -12,6 +13,7 @@ import dev.drover.v1.InstanceGroupManager;
 import dev.drover.v1.ListDecisionsResponse;
 import dev.drover.v1.ListErrorsResponse;
 import dev.drover.v1.ListManagedInstancesResponse;
+import dev.drover.v1.Log;
 import dev.drover.v1.ManagedInstance;
 import dev.drover.v1.ManagedInstancesGrpc;
 import dev.drover.v1.ResizeRequest;
@@ -20,7 +22,10 @@ import io.grpc.stub.StreamObserver;
 final class ManagedInstancesService extends ManagedInstancesGrpc.ManagedInstancesImplBase {
     private final GroupOperations groups;
 
-    ManagedInstancesService(GroupOperations groups) {
+    private final InstanceLogs logs;
+
+ManagedInstancesService(GroupOperations groups, InstanceLogs logs) {
+this.logs = logs;
         this.groups = groups;
     }
 
@@ -58,6 +63,11 @@ final class ManagedInstancesService extends ManagedInstancesGrpc.ManagedInstance
     }
 
     @Override
+public void readLog(GetRequest request, StreamObserver<Log> reply) {
+    Replies.send(reply, () -> logs.read(request.getPath()));
+}
+
+@Override
     public void act(ActRequest request, StreamObserver<ActResponse> reply) {
         Replies.send(reply, () -> groups.act(request));
     }

@@ -1,5 +1,7 @@
 package dev.drover.grpc;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.base.Ascii;
 import com.google.protobuf.Any;
 import com.google.rpc.BadRequest;
@@ -11,6 +13,7 @@ import io.grpc.protobuf.StatusProto;
 import io.grpc.stub.ServerCallStreamObserver;
 import io.grpc.stub.StreamObserver;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 import java.util.function.Function;
@@ -50,7 +53,7 @@ final class Replies {
                         reply.onNext(view.apply(value));
                         reply.onCompleted();
                     } else if (!result.isCancelled()) {
-                        reply.onError(status(failure));
+                        reply.onError(status(failure instanceof CompletionException ? requireNonNull(failure.getCause()) : failure));
                     }
                 },
                 SENDER);

@@ -1,12 +1,26 @@
 package dev.drover.http;
 
+import com.google.common.collect.ImmutableMap;
 import com.google.gson.Gson;
 import dev.drover.resources.Refusal;
+import java.util.Map;
 
-public record Reply(int status, String contentType, String body) {
+public record Reply(int status, String contentType, String body, Map<String, String> headers) {
     public static final String FAULT = "This is a fault in Drover; the server's log has the details.";
 
-    static Reply text(int status, String text) {
+    public Reply(int status, String contentType, String body) {
+    this(status, contentType, body, Map.of());
+}
+
+public Reply with(Map<String, String> more) {
+    return new Reply(status, contentType, body, ImmutableMap.<String, String>builder().putAll(headers).putAll(more).buildKeepingLast());
+}
+
+public static Reply seeOther(String location) {
+    return text(303, "").with(Map.of("Location", location));
+}
+
+public static Reply text(int status, String text) {
         return new Reply(status, "text/plain; charset=utf-8", text.isEmpty() ? "" : text + "\n");
     }
 
@@ -14,7 +28,7 @@ public record Reply(int status, String contentType, String body) {
         return new Reply(200, "application/json", new Gson().toJson(value) + "\n");
     }
 
-    static Reply of(Refusal refusal) {
+    public static Reply of(Refusal refusal) {
         return text(
                 switch (refusal.code()) {
                     case INVALID -> 400;

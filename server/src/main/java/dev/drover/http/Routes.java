@@ -46,7 +46,10 @@ public final class Routes implements Handler {
     public Reply answer(Request request) throws IOException {
         String authorization = request.header("Authorization");
         String route = request.method() + " " + request.path();
-        Optional<Driver.Run> instance = token.instance(authorization);
+        if (route.equals("GET /") && authorization.isEmpty()) {
+    return Reply.seeOther("/console");
+}
+Optional<Driver.Run> instance = token.instance(authorization);
         if (instance.isPresent()) {
             return answerInstance(instance.get(), route, request);
         }

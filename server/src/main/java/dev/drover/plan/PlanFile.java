@@ -35,6 +35,9 @@ public final class PlanFile {
     private static final String STAND_IN_REGION = "us-central1";
     private static final int LONGEST_STEM = 50;
 
+/** Hiding every word as short as this would garble the messages, and so give it away. */
+private static final int SHORTEST_SECRET = 3;
+
     private final ShowFile file;
     private final Configuration configuration;
     private final Map<ShownResource, ShownResource> links = new IdentityHashMap<>();
@@ -96,8 +99,7 @@ public final class PlanFile {
             Trees.leaves(values)
                     .filter(leaf -> leaf.getAsJsonPrimitive().isString())
                     .map(Trees::text)
-                    .filter(text -> !text.isEmpty())
-                    .forEach(secrets::add);
+                    .filter(text -> text.length() >= SHORTEST_SECRET).forEach(secrets::add);
         } else if (marks instanceof JsonObject members) {
             members.asMap().forEach((name, mark) -> collectSecrets(Trees.at(values, name), mark));
         } else {

@@ -1,9 +1,15 @@
 package dev.drover.resources;
 
+import static java.util.stream.Collectors.joining;
+
 import com.google.common.base.Ascii;
+import dev.drover.v1.AutoscalingPolicy;
 import dev.drover.v1.Recommendation;
 import dev.drover.v1.SizeChange;
 import dev.drover.v1.Vote;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
 
 /** An autoscaler's reasons in words. */
 public final class Explanations {
@@ -17,7 +23,30 @@ public final class Explanations {
         return (words(vote.getSignal()) + " " + vote.getName()).strip();
     }
 
-    public static String why(SizeChange change) {
+    /** A policy's signals, such as {@code CPU at 0.6, 2 schedules}. */
+public static String signals(AutoscalingPolicy policy) {
+    List<String> signals = new ArrayList<>();
+    if (policy.hasCpuUtilization()) {
+        signals.add((AutoscalerRules.predicts(policy) ? "predictive " : "") + "CPU at " + policy.getCpuUtilization().getUtilizationTarget());
+    }
+    if (policy.hasLoadBalancingUtilization()) {
+        signals.add("load balancing at " + policy.getLoadBalancingUtilization().getUtilizationTarget());
+    }
+    policy.getCustomMetricUtilizationsList().forEach(metric -> signals.add(Paths.name(metric.getMetric())));
+    int schedules = policy.getScalingSchedulesCount();
+    if (schedules > 0) {
+        signals.add(schedules + (schedules == 1 ? " schedule" : " schedules"));
+    }
+    return String.join(", ", signals);
+}
+
+public static String note(Vote vote, boolean wins) {
+    return Stream.of(wins ? "wins" : "", vote.getMissingData() ? "no data, so it holds the size" : "", vote.getHeldByInitialization() ? "waits for initializing instances" : "")
+        .filter(note -> !note.isEmpty())
+        .collect(joining("; "));
+}
+
+public static String why(SizeChange change) {
         return change.hasRecommendation() ? why(change.getRecommendation()) : "a request";
     }
 

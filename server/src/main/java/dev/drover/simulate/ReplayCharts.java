@@ -2,12 +2,11 @@ package dev.drover.simulate;
 
 import static j2html.TagCreator.div;
 import static j2html.TagCreator.each;
-import static j2html.TagCreator.i;
 import static j2html.TagCreator.p;
-import static j2html.TagCreator.span;
 import static java.util.Comparator.comparingDouble;
 
 import com.google.common.collect.Comparators;
+import dev.drover.charts.Chart;
 import dev.drover.plan.PlannedResource;
 import dev.drover.resources.AutoscalerRules;
 import dev.drover.resources.Explanations;
@@ -86,10 +85,10 @@ final class ReplayCharts {
         addBands(chart, true);
         return div(
                 p(
-                                key("load", "Load"),
-                                key("short", "Load above the target"),
-                                key("target", "Capacity at the target"),
-                                key("capacity", "Full capacity"))
+                                Chart.key("load", "Load"),
+                                Chart.key("short", "Load above the target"),
+                                Chart.key("target", "Capacity at the target"),
+                                Chart.key("capacity", "Full capacity"))
                         .withClass("legend"),
                 chart.draw("Load and capacity"));
     }
@@ -123,8 +122,8 @@ final class ReplayCharts {
         }
         return div(
                 p(
-                                each(zones, zone -> key("zone" + zones.indexOf(zone) % COLORS, replay.redact(zone))),
-                                replay.policy.getScalingSchedulesCount() > 0 ? key("window", "Schedule window") : null)
+                                each(zones, zone -> Chart.key("zone" + zones.indexOf(zone) % COLORS, replay.redact(zone))),
+                                replay.policy.getScalingSchedulesCount() > 0 ? Chart.key("window", "Schedule window") : null)
                         .withClass("legend"),
                 chart.draw("Serving instances by zone"));
     }
@@ -168,7 +167,5 @@ final class ReplayCharts {
                         false));
     }
 
-    private static DomContent key(String style, String name) {
-        return span(i().withClass(style), span(name));
-    }
+    
 }

@@ -27,6 +27,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.drover.resources.Explanations;
+import dev.drover.resources.Numbers;
 import j2html.tags.DomContent;
 import java.io.IOException;
 import java.time.Duration;
@@ -55,7 +56,7 @@ public final class Report {
 
     public static String of(List<Replay> replays, Scenario scenario) throws IOException {
         String css =
-                com.google.common.io.Resources.toString(requireNonNull(Report.class.getResource("report.css")), UTF_8);
+                com.google.common.io.Resources.toString(requireNonNull(Report.class.getResource("/dev/drover/charts/charts.css")), UTF_8);
         String scored = scenario.warmUp().isZero() ? "" : ", scored from " + scenario.scoredFrom();
         // The same for all, so that they can be compared.
         long worst = worstDay(replays.getFirst(), scenario);
@@ -75,11 +76,7 @@ public final class Report {
                 .withLang("en"));
     }
 
-    public static String number(double value) {
-        return new java.text.DecimalFormat(
-                        value < 1000 ? "0.##" : "#,##0", java.text.DecimalFormatSymbols.getInstance(Locale.ROOT))
-                .format(value);
-    }
+    
 
     /** How a figure differs from the same group's in the first plan, such as {@code +2.5%}; empty if there is none. */
     public static String comparison(Replay.Score score, List<Replay.Score> all, Measure measure) {
@@ -113,7 +110,7 @@ public final class Report {
                                                 measure -> td(
                                                                 small(comparison(score, scores, measure)),
                                                                 text(" "
-                                                                        + number(measure.of()
+                                                                        + Numbers.show(measure.of()
                                                                                 .applyAsDouble(score))))
                                                         .withClass("number"))))))
                 .withClass("scroll");
@@ -136,7 +133,7 @@ public final class Report {
                                                 Math.min(to, worstDay + DAY))
                                         .draw()),
                 details(
-                        summary("All " + number(replay.resizes.size()) + " resizes, with their reasons"),
+                        summary("All " + Numbers.show(replay.resizes.size()) + " resizes, with their reasons"),
                         table(
                                 tr(th("Time"), th("Size"), th("Why")),
                                 each(

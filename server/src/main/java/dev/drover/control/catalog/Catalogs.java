@@ -14,6 +14,7 @@ import dev.drover.v1.HealthCheck;
 import dev.drover.v1.InstanceGroupManager;
 import dev.drover.v1.InstanceTemplate;
 import dev.drover.v1.PerInstanceConfig;
+import dev.drover.v1.Quota;
 import dev.drover.v1.Reservation;
 import dev.drover.v1.ResourcePolicy;
 import dev.drover.v1.Zone;
@@ -35,7 +36,8 @@ public final class Catalogs {
     public final Catalog<Reservation> reservations;
     public final Catalog<ResourcePolicy> resourcePolicies;
     public final Catalog<BackendService> backendServices;
-    public final Catalog<PerInstanceConfig> configs;
+    public final Catalog<Quota> quotas;
+public final Catalog<PerInstanceConfig> configs;
 
     /** Not part of {@link #all}, since only the REST API has them. */
     public final List<Catalog<PlainRecord>> plainRecords;
@@ -56,7 +58,7 @@ public final class Catalogs {
         reservations = add(Kinds.RESERVATION, fleet.reservations, new ReservationSteward(fleet));
         resourcePolicies = add(Kinds.RESOURCE_POLICY, fleet.resourcePolicies, new Steward<>() {});
         backendServices = add(Kinds.BACKEND_SERVICE, fleet.backendServices, new Steward<>() {});
-        add(Kinds.QUOTA, fleet.quotas, new QuotaSteward(fleet));
+        quotas = add(Kinds.QUOTA, fleet.quotas, new QuotaSteward(fleet));
         configs = add(Kinds.INSTANCE_CONFIG, fleet.configs, new InstanceConfigSteward(fleet, at.reconciler()));
         plainRecords = fleet.plainRecords.entrySet().stream()
                 .map(each -> new Catalog<>(each.getKey(), each.getValue(), new Steward<>() {}, at))

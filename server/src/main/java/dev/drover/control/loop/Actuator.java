@@ -19,6 +19,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Turns stored intents into driver calls, and drivers' reports into stored facts. */
@@ -87,7 +88,14 @@ public final class Actuator implements DriverContext, AutoCloseable {
                 instance.getGroup(), Instances.path(instance), instance.getId(), instance.getIncarnation());
     }
 
-    void measure(List<Instance> instances) {
+    /** What reads an instance's output, which is to be done off the loop. */
+public Supplier<String> outputOf(Instance instance) {
+    Zone zone = fleet.zone(instance.getZone());
+    Driver.Launch launch = launch(run(instance), zone, instance);
+    return () -> requireNonNull(drivers.get(zone.getDriver())).output(launch);
+}
+
+void measure(List<Instance> instances) {
         instances.stream()
                 .collect(groupingBy(instance -> fleet.zone(instance.getZone()).getDriver()))
                 .forEach((driver, own) -> requireNonNull(drivers.get(driver))

@@ -52,7 +52,10 @@ public interface Driver extends AutoCloseable {
     /** Reports the CPU use of those runs that it has measured before, and that it can measure. */
     void measure(List<Run> runs);
 
-    /** Lets go of the instances, which keep running. */
+    /** The end of what the instance has written, without its secrets. Unlike the other calls, this one may block. */
+String output(Launch launch);
+
+/** Lets go of the instances, which keep running. */
     @Override
     void close();
 }

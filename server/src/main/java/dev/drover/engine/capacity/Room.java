@@ -14,6 +14,7 @@ import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -151,10 +152,16 @@ public final class Room {
                                 pool.getName().equals(claim.getPool()) && poolLeft(zone, pool, claim.getSpot()) < 0);
     }
 
-    private int zoneLeft(Zone zone, boolean spot) {
-        int fallback = zone.getDriver() == Zone.Driver.PROCESS ? PROCESS_ZONE_CAPACITY : UNLIMITED;
-        int left =
-                (zone.hasCapacity() ? Math.min(zone.getCapacity(), UNLIMITED) : fallback) - ledger.used(zone.getName());
+    /** Empty if it has no limit. */
+public static OptionalInt capacity(Zone zone) {
+    if (zone.hasCapacity()) {
+        return OptionalInt.of(zone.getCapacity());
+    }
+    return zone.getDriver() == Zone.Driver.PROCESS ? OptionalInt.of(PROCESS_ZONE_CAPACITY) : OptionalInt.empty();
+}
+
+private int zoneLeft(Zone zone, boolean spot) {
+        int left = Math.min(capacity(zone).orElse(UNLIMITED), UNLIMITED) - ledger.used(zone.getName());
         return spot && zone.hasSpotCapacity()
                 ? Math.min(left, zone.getSpotCapacity() - ledger.spotUsed(zone.getName()))
                 : left;

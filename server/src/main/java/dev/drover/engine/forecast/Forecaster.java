@@ -8,6 +8,8 @@ import java.util.Arrays;
 import java.util.DoubleSummaryStatistics;
 import java.util.Objects;
 import java.util.OptionalDouble;
+import java.util.SortedMap;
+import java.util.TreeMap;
 
 /** One evaluation of a predictive autoscaler: it records the load, and says what to expect. It reads only the past. */
 public final class Forecaster {
@@ -89,7 +91,28 @@ public final class Forecaster {
         return OptionalDouble.of(state.getForecast());
     }
 
-    private void choose(int slotsAhead) {
+    /** The load to expect at the start of each slot of the next hours, for people to see. Empty if there is no forecast. */
+public SortedMap<Long, Double> outlook() {
+    SortedMap<Long, Double> loads = new TreeMap<>();
+    if (state.getMethod() != Method.NO_METHOD && state.hasLoad()) {
+        long open = LoadHistory.slot(now);
+        Cycle cycle = cycle();
+        for (int ahead = 1; ahead <= LONGEST_LEAD / SLOT; ahead++) {
+            loads.put((open + ahead) * SLOT, Math.max(0, cycle.cautious(open, ahead)));
+        }
+        loads.values().removeIf(load -> load.isNaN());
+    }
+    return loads;
+}
+
+/** As if the load stayed as it is. */
+private Cycle cycle() {
+    double load = state.getLoad();
+    long open = LoadHistory.slot(now);
+    return new Cycle(state.getMethod(), slot -> slot >= open ? load : history.at(slot), state.getFloor());
+}
+
+private void choose(int slotsAhead) {
         long first = history.firstSlot();
         double[] loads = new double[(int) (LoadHistory.slot(now) - first)];
         Arrays.setAll(loads, i -> history.at(first + i));
@@ -113,9 +136,8 @@ public final class Forecaster {
     /** Finds the forecast, and when it will next call for another size if the load stays as it is. */
     private void search(long lead, java.util.function.DoubleToIntFunction size) {
         double load = state.getLoad();
-        long open = LoadHistory.slot(now);
-        Cycle cycle = new Cycle(state.getMethod(), slot -> slot >= open ? load : history.at(slot), state.getFloor());
-        double forecast = peak(cycle, now, lead);
+        Cycle cycle = cycle();
+double forecast = peak(cycle, now, lead);
         int present = size.applyAsInt(Math.max(load, forecast));
         long time = now;
         do {

@@ -67,7 +67,7 @@ public final class Instances {
         };
     }
 
-    static boolean isUnhealthy(Instance instance) {
+    public static boolean isUnhealthy(Instance instance) {
         return instance.getHealth() == Health.State.UNHEALTHY || instance.getHealth() == Health.State.TIMEOUT;
     }
 

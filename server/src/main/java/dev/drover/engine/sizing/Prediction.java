@@ -1,10 +1,17 @@
 package dev.drover.engine.sizing;
 
+import static java.util.Comparator.comparingLong;
+
 import dev.drover.engine.forecast.Forecaster;
+import dev.drover.engine.group.Instances;
 import dev.drover.state.Instance;
 import dev.drover.v1.AutoscalingPolicy;
+import dev.drover.v1.ExpectedSize;
 import dev.drover.v1.Vote;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.List;
 import java.util.Optional;
 import java.util.OptionalDouble;
 
@@ -17,7 +24,16 @@ public final class Prediction {
 
     private Prediction() {}
 
-    public static Vote vote(AutoscalingPolicy policy, GroupLoad load, Signals signals, Forecaster forecaster) {
+    /** The sizes that the next hours' load would need. */
+public static List<ExpectedSize> outlook(AutoscalingPolicy policy, Collection<Instance> instances, Forecaster forecaster) {
+    int cpus = instances.stream().filter(Instances::isServing).max(comparingLong(Instance::getLaunchedAt)).map(newest -> newest.getClaim().getCpus()).orElse(0);
+    double each = policy.getCpuUtilization().getUtilizationTarget() * cpus;
+    return each == 0 ? List.of() : forecaster.outlook().entrySet().stream()
+        .map(load -> ExpectedSize.newBuilder().setTimestamp(Instant.ofEpochMilli(load.getKey()).toString()).setSize(Ballots.needed(load.getValue() * (1 - NOISE), each)).build())
+        .toList();
+}
+
+public static Vote vote(AutoscalingPolicy policy, GroupLoad load, Signals signals, Forecaster forecaster) {
         Optional<Signals.Cores> cores = signals.cores();
         forecaster.record(
                 cores.isEmpty()

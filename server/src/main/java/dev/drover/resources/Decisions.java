@@ -1,13 +1,12 @@
-package dev.drover.cli;
+package dev.drover.resources;
 
-import dev.drover.resources.Explanations;
 import dev.drover.v1.Reason;
 
 /** The engine's reasons in words. */
-final class Reasons {
-    private Reasons() {}
+public final class Decisions {
+    private Decisions() {}
 
-    static String describe(Reason reason) {
+    public static String describe(Reason reason) {
         String size = " (" + reason.getZoneSize() + ")";
         return Explanations.words(reason.getCause()) + ": "
                 + switch (reason.getRule()) {

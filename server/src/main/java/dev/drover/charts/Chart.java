@@ -1,8 +1,9 @@
-package dev.drover.simulate;
+package dev.drover.charts;
 
 import static j2html.TagCreator.tag;
 import static j2html.TagCreator.text;
 
+import dev.drover.resources.Numbers;
 import dev.drover.resources.Spans;
 import j2html.tags.ContainerTag;
 import j2html.tags.DomContent;
@@ -14,11 +15,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.DoubleStream;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** An SVG plot of values over a stretch of time. Times are milliseconds since 1970. */
-final class Chart {
-    static final int COLUMNS = 1000;
+public final class Chart {
+    public static final int COLUMNS = 1000;
 
     private static final int LEFT = 56;
     private static final int TOP = 18;
@@ -35,7 +37,7 @@ final class Chart {
     private final double top;
     private final List<DomContent> shapes = new ArrayList<>();
 
-    Chart(long from, long to, double largest, int height) {
+    public Chart(long from, long to, double largest, int height) {
         this.from = from;
         this.to = to;
         this.height = height;
@@ -60,7 +62,13 @@ final class Chart {
         return Double.toString(Math.round(value * 10) / 10.0);
     }
 
-    private static ContainerTag<?> shape(String name, String style, Object... attributes) {
+    /** An entry of a legend. */
+public static DomContent key(String style, String name) {
+    return j2html.TagCreator.span(j2html.TagCreator.i().withClass(style), text(name));
+}
+
+/** @param attributes names and values in turn */
+public static ContainerTag<?> shape(String name, String style, Object... attributes) {
         ContainerTag<?> shape = tag(name);
         shape.attr("class", style);
         for (int i = 0; i < attributes.length; i += 2) {
@@ -75,7 +83,7 @@ final class Chart {
         shapes.add(shape.with(tag("title").withText(tip)));
     }
 
-    void band(long start, long end, String style, String name, boolean labelled) {
+    public void band(long start, long end, String style, String name, boolean labelled) {
         if (end >= from && start <= to) {
             add(
                     shape(
@@ -106,28 +114,32 @@ final class Chart {
         }
     }
 
-    void mark(long time, String tip) {
+    public void mark(long time, String tip) {
         add(shape("rect", "resize", "x", x(time) - 1.5, "y", TOP + height - 5, "width", 3, "height", 5), tip);
     }
 
-    /** One value for each column. An area is filled down to 0. */
-    void plot(double[] values, String style, boolean area) {
-        StringBuilder path = new StringBuilder("M" + LEFT + " " + number(y(area ? 0 : values[0])));
-        for (int i = 0; i < COLUMNS; i++) {
-            if (i == 0 || values[i] != values[i - 1]) {
-                path.append('H').append(LEFT + i).append('V').append(number(y(values[i])));
-            }
-        }
-        shapes.add(shape("path", style, "d", path + "H" + (LEFT + COLUMNS) + (area ? "V" + number(y(0)) + "Z" : "")));
+    /** One value for each column, or NaN before the first and after the last. An area is filled down to 0. */
+public void plot(double[] values, String style, boolean area) {
+    int[] columns = IntStream.range(0, COLUMNS).filter(i -> !Double.isNaN(values[i])).toArray();
+    if (columns.length == 0) {
+        return;
     }
+    StringBuilder path = new StringBuilder("M" + (LEFT + columns[0]) + " " + number(y(area ? 0 : values[columns[0]])));
+    for (int i : columns) {
+        if (i == columns[0] || values[i] != values[i - 1]) {
+            path.append('H').append(LEFT + i).append('V').append(number(y(values[i])));
+        }
+    }
+    shapes.add(shape("path", style, "d", path + "H" + (LEFT + columns[columns.length - 1] + 1) + (area ? "V" + number(y(0)) + "Z" : "")));
+}
 
-    DomContent draw(String description) {
+    public DomContent draw(String description) {
         List<DomContent> axes = new ArrayList<>();
         for (int i = 0; i * gridStep <= top; i++) {
             double y = y(i * gridStep);
             axes.add(shape("line", "grid", "x1", LEFT, "x2", LEFT + COLUMNS, "y1", y, "y2", y));
             axes.add(shape("text", "axis", "x", LEFT - 6, "y", y + 4, "text-anchor", "end")
-                    .with(text(Report.number(i * gridStep))));
+                    .with(text(Numbers.show(i * gridStep))));
         }
         long tick = TICKS.stream()
                 .mapToLong(Duration::toMillis)

@@ -1,0 +1,93 @@
+package dev.drover.console;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Splitter;
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
+import dev.drover.control.ControlPlane;
+import dev.drover.control.Token;
+import dev.drover.http.Handler;
+import dev.drover.http.Reply;
+import dev.drover.http.Request;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+/** Lets a browser in, and keeps other sites and other local servers out. */
+public final class Console implements Handler {
+    private static final Pattern LOOPBACK = Pattern.compile("(127\\.0\\.0\\.1|localhost|\\[::1])(:\\d+)?");
+    private static final String COOKIE = "drover_console";
+    private static final Duration SESSION = Duration.ofHours(12);
+    private static final int LARGEST_FORM = 64 << 10;
+    private static final Map<String, String> HEADERS = Map.of(
+            "Content-Security-Policy", "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src data:; form-action 'self'; frame-ancestors 'none'; base-uri 'self'",
+            "Referrer-Policy", "same-origin",
+            "Cache-Control", "no-store");
+
+    private final Token token;
+    private final Pages pages;
+    private final Map<String, Reply> assets;
+    private final Cache<String, Boolean> usedTickets = CacheBuilder.newBuilder().expireAfterWrite(Token.TICKET_LIFE).build();
+
+    /** A browser sends a cookie to every port of a host, instances' too. So it is confined to a path that they cannot guess. */
+    private final String base;
+
+    public Console(ControlPlane plane, Token token) throws IOException {
+        this.token = token;
+        base = "/console/" + token.consoleKey() + "/";
+        pages = new Pages(plane);
+        assets = Map.of(
+                "/console/console.css", new Reply(200, "text/css", resource("/dev/drover/charts/charts.css") + resource("/dev/drover/console/console.css")),
+                "/console/htmx.js", new Reply(200, "text/javascript", resource("/META-INF/resources/webjars/htmx.org/2.0.8/dist/htmx.min.js")));
+    }
+
+    private static String resource(String name) throws IOException {
+        return com.google.common.io.Resources.toString(requireNonNull(Console.class.getResource(name), name), UTF_8);
+    }
+
+    @Override
+    public Reply answer(Request request) throws IOException {
+        return admit(request).with(HEADERS);
+    }
+
+    private Reply admit(Request request) throws IOException {
+        String host = request.header("Host");
+        if (!LOOPBACK.matcher(host).matches()
+                || !Set.of("", "http://" + host).contains(request.header("Origin"))
+                || !Set.of("", "none", "same-origin").contains(request.header("Sec-Fetch-Site"))) {
+            return Reply.text(403, "The console answers only its own pages, at 127.0.0.1 or localhost.");
+        }
+        Reply asset = assets.get(request.path());
+        if (asset != null) {
+            return asset;
+        }
+        Instant now = Instant.now();
+        String ticket = request.query().getOrDefault("ticket", "");
+        if (token.admitsTicket(ticket, now) && usedTickets.asMap().putIfAbsent(ticket, true) == null) {
+            return Reply.seeOther(base).with(Map.of("Set-Cookie", "%s=%s; Path=%s; HttpOnly; SameSite=Strict".formatted(COOKIE, token.consoleSession(now.plus(SESSION)), base)));
+        }
+        boolean signedIn = request.path().startsWith(base) && Splitter.on(';').trimResults().splitToStream(request.header("Cookie"))
+                .anyMatch(cookie -> cookie.startsWith(COOKIE + "=") && token.admitsConsoleSession(cookie.substring(COOKIE.length() + 1), now));
+        if (!signedIn) {
+            return Layout.signedOut();
+        }
+        byte[] body = request.body().readNBytes(LARGEST_FORM + 1);
+        if (body.length > LARGEST_FORM) {
+            return Reply.text(413, "The form has more than " + LARGEST_FORM + " bytes. Shorten its text.");
+        }
+        boolean post = request.method().equals("POST");
+        Map<String, String> values = new HashMap<>(request.query());
+        try {
+            values.putAll(post ? Request.form(new String(body, UTF_8)) : Map.of());
+        } catch (IllegalArgumentException _) {
+            return Reply.text(400, "The form is not properly encoded.");
+        }
+        return pages.answer(new Visit(base, post, request.path().substring(base.length()), values, !request.header("HX-Request").isEmpty()));
+    }
+}
