@@ -44,8 +44,8 @@ class ArchitectureTest {
             Map.entry("plan", List.of("hcl")),
             Map.entry("trace", List.of("resources")),
             Map.entry("charts", List.of("resources")),
-Map.entry("console", List.of("http", "hcl", "charts")),
-Map.entry("simulate", List.of("plan", "trace", "drivers", "charts")),
+            Map.entry("console", List.of("http", "hcl", "charts")),
+            Map.entry("simulate", List.of("plan", "trace", "drivers", "charts")),
             Map.entry("rehearse", List.of("resources")),
             Map.entry("terraform", List.of("client", "hcl")));
 

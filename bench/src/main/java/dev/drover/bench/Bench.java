@@ -15,6 +15,8 @@ public final class Bench {
     private static final Map<String, Benchmark> ALL = ImmutableMap.of(
             "provider",
             ProviderBench::run,
+            "operator",
+            OperatorBench::run,
             "placement",
             PlacementBench::run,
             "processes",

@@ -6,15 +6,9 @@ import static java.util.Objects.requireNonNull;
 import com.google.protobuf.util.Timestamps;
 import dev.drover.client.Connection;
 import dev.drover.v1.Autoscaler;
-import dev.drover.v1.AutoscalingPolicy;
 import dev.drover.v1.ChangesGrpc;
-import dev.drover.v1.CustomMetric;
-import dev.drover.v1.InstanceGroupManager;
 import dev.drover.v1.InstanceStatus;
-import dev.drover.v1.InstanceTemplate;
 import dev.drover.v1.MoveClockRequest;
-import dev.drover.v1.ScalingSchedule;
-import dev.drover.v1.Version;
 import dev.drover.v1.WatchEvent;
 import dev.drover.v1.WatchRequest;
 import dev.drover.v1.WriteMetricRequest;
@@ -27,11 +21,6 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
-import java.util.concurrent.Callable;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
@@ -42,25 +31,22 @@ import java.util.stream.Stream;
  * {@code Watch}, which is told of a commit after the drivers are, so each figure is a little too high.
  */
 final class ReactionBench {
-    private static final int GROUPS = 10_000;
-    private static final int SCHEDULES = 16;
-    private static final int SIZE = 20;
     private static final int WARM_UPS = 200;
     private static final int SAMPLES = 1000;
     private static final int SHARING_AN_EDGE = 100;
 
     private final Connection server;
-    private final List<String> groups = new ArrayList<>();
+    private final List<String> groups;
     private final BlockingQueue<Instant> starts = new LinkedBlockingQueue<>();
 
-    private ReactionBench(Connection server) {
+    private ReactionBench(Connection server, List<String> groups) {
+        this.groups = groups;
         this.server = server;
     }
 
     static void run(Workbench bench) throws Exception {
         try (Connection server = bench.server("--emulate")) {
-            ReactionBench reactions = new ReactionBench(server);
-            reactions.load();
+            ReactionBench reactions = new ReactionBench(server, LargeFleet.load(server));
             reactions.watch();
             report("Pushed sample", reactions.samples());
             report(SHARING_AN_EDGE + " groups sharing one edge of the real clock", reactions.sharedEdge());
@@ -76,65 +62,14 @@ final class ReactionBench {
                 what, percentiles.get(50), percentiles.get(99), millis.size());
     }
 
-    private void load() throws InterruptedException, ExecutionException {
-        server.resources(InstanceTemplate.getDefaultInstance())
-                .create(InstanceTemplate.newBuilder().setName("t").build());
-        try (ExecutorService threads = Executors.newFixedThreadPool(32)) {
-            for (Future<String> group : threads.invokeAll(IntStream.range(0, GROUPS)
-                    .<Callable<String>>mapToObj(i -> () -> create(i))
-                    .toList())) {
-                groups.add(group.get());
-            }
-        }
-        System.out.printf("%,d groups, %,d schedules, %,d instances%n", GROUPS, GROUPS * SCHEDULES, GROUPS * SIZE);
-    }
-
-    private String create(int index) {
-        InstanceGroupManager group = InstanceGroupManager.newBuilder()
-                .setName("g" + index)
-                .setRegion("us-central1")
-                .addVersions(Version.newBuilder().setInstanceTemplate("t"))
-                .build();
-        String path = server.resources(group).create(group).getPath();
-        Autoscaler autoscaler = autoscaler(index).build();
-        server.resources(autoscaler).create(autoscaler);
-        return path;
-    }
-
-    /** Its schedules are years away, until {@link #schedule} adds one. */
-    private static Autoscaler.Builder autoscaler(int index) {
-        Autoscaler.Builder autoscaler = Autoscaler.newBuilder()
-                .setName("g" + index)
-                .setRegion("us-central1")
-                .setTarget("g" + index);
-        AutoscalingPolicy.Builder policy = autoscaler
-                .getAutoscalingPolicyBuilder()
-                .setMinNumReplicas(SIZE)
-                .setMaxNumReplicas(100)
-                .addCustomMetricUtilizations(
-                        CustomMetric.newBuilder().setMetric("jobs").setSingleInstanceAssignment(1));
-        for (int i = 0; i < SCHEDULES; i++) {
-            policy.putScalingSchedules("s" + i, schedule("%d %d * * Mon-Fri 2036".formatted(index % 60, i)));
-        }
-        return autoscaler;
-    }
-
-    private static ScalingSchedule schedule(String cron) {
-        return ScalingSchedule.newBuilder()
-                .setSchedule(cron)
-                .setDurationSec(3600)
-                .setMinRequiredReplicas(SIZE + 1)
-                .build();
-    }
-
     private void schedule(int index, Instant edge) {
         ZonedDateTime at = edge.atZone(ZoneOffset.UTC);
-        Autoscaler.Builder autoscaler = autoscaler(index);
+        Autoscaler.Builder autoscaler = LargeFleet.autoscaler(index);
         autoscaler
                 .getAutoscalingPolicyBuilder()
                 .putScalingSchedules(
                         "s0",
-                        schedule("%d %d %d %d *"
+                        LargeFleet.schedule("%d %d %d %d *"
                                 .formatted(at.getMinute(), at.getHour(), at.getDayOfMonth(), at.getMonthValue())));
         server.resources(Autoscaler.getDefaultInstance()).update(autoscaler.build());
     }
@@ -146,7 +81,7 @@ final class ReactionBench {
                 .takeWhile(event -> event.getType() != WatchEvent.Type.SYNCED)
                 .filter(WatchEvent::hasManagedInstance)
                 .count();
-        checkState(instances == GROUPS * SIZE, "%s instances", instances);
+        checkState(instances == LargeFleet.GROUPS * LargeFleet.SIZE, "%s instances", instances);
         Thread.ofPlatform()
                 .daemon()
                 .uncaughtExceptionHandler((_, _) -> {})
@@ -171,7 +106,7 @@ final class ReactionBench {
                     .writeMetric(WriteMetricRequest.newBuilder()
                             .setPath(group)
                             .setMetric("jobs")
-                            .setValue(SIZE + 1)
+                            .setValue(LargeFleet.SIZE + 1)
                             .build());
             millis.add(millisToNextStart(sent));
         }
@@ -180,7 +115,7 @@ final class ReactionBench {
 
     private List<Double> sharedEdge() throws InterruptedException {
         Instant edge = Instant.now().plusSeconds(65).truncatedTo(ChronoUnit.MINUTES);
-        IntStream.range(0, SHARING_AN_EDGE).forEach(i -> schedule(GROUPS - 1 - i, edge));
+        IntStream.range(0, SHARING_AN_EDGE).forEach(i -> schedule(LargeFleet.GROUPS - 1 - i, edge));
         List<Double> millis = new ArrayList<>();
         for (int i = 0; i < SHARING_AN_EDGE; i++) {
             millis.add(millisToNextStart(edge));
@@ -190,7 +125,7 @@ final class ReactionBench {
 
     private List<Double> separateEdges() throws InterruptedException {
         Instant first = Instant.now().plus(Duration.ofDays(1)).truncatedTo(ChronoUnit.MINUTES);
-        IntStream.range(0, SAMPLES).forEach(i -> schedule(GROUPS / 2 + i, first.plusSeconds(60L * i)));
+        IntStream.range(0, SAMPLES).forEach(i -> schedule(LargeFleet.GROUPS / 2 + i, first.plusSeconds(60L * i)));
         moveTo(first.minusSeconds(1));
         List<Double> millis = new ArrayList<>();
         for (int i = 0; i < SAMPLES; i++) {

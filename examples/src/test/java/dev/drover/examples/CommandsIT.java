@@ -15,7 +15,8 @@ class CommandsIT {
     final Sandbox sandbox = new Sandbox();
 
     private Sandbox.Result drover(String line, String... more) throws Exception {
-        return sandbox.drover(Stream.concat(Splitter.on(' ').splitToStream(line), Stream.of(more)).toArray(String[]::new));
+        return sandbox.drover(Stream.concat(Splitter.on(' ').splitToStream(line), Stream.of(more))
+                .toArray(String[]::new));
     }
 
     private void fails(int status, String line, String advice) throws Exception {
@@ -30,7 +31,11 @@ class CommandsIT {
         fails(3, "groups list", "drover server");
         fails(2, "gruops", "Did you mean 'groups'");
         assertThat(drover("completion").ok()).contains("schedules", "recreate-instances", "describe");
-        assertThat(drover("schedules preview --time-zone=Asia/Tokyo --count=2", "--cron=0 9 1 1 *").ok().lines()).hasSize(2).allMatch(line -> line.contains("1 January"));
+        assertThat(drover("schedules preview --time-zone=Asia/Tokyo --count=2", "--cron=0 9 1 1 *")
+                        .ok()
+                        .lines())
+                .hasSize(2)
+                .allMatch(line -> line.contains("1 January"));
 
         sandbox.startServer("--emulate", "--now=2027-03-15T06:00:00-04:00");
         new Terraform(sandbox, "terraform").apply(Terraform.example("office-hours"));
@@ -40,14 +45,21 @@ class CommandsIT {
 
         Path watched = sandbox.home.resolve("watch");
         sandbox.start(watched, Sandbox.droverCommand("groups", "watch", "office"));
-        assertThat(drover("schedules create office extra --duration=1h --min-instances=3", "--cron=0 10 * * *", "--description=\033[2J<b>").ok()).contains("ACTIVE", "<b>").doesNotContain("\033");
+        assertThat(drover(
+                                "schedules create office extra --duration=1h --min-instances=3",
+                                "--cron=0 10 * * *",
+                                "--description=\033[2J<b>")
+                        .ok())
+                .contains("ACTIVE", "<b>")
+                .doesNotContain("\033");
         assertThat(drover("groups wait office").ok()).contains("3 of 3 running");
         await().until(() -> Files.readString(watched).contains("3 of 3 running"));
         drover("schedules update office extra --min-instances=4").ok();
         assertThat(drover("groups describe office").ok()).contains("4 of 4 running");
         assertThat(drover("schedules disable office extra").ok()).contains("DISABLED");
         assertThat(drover("schedules enable office extra --format=json").ok()).contains("\"state\": \"ACTIVE\"");
-        assertThat(drover("schedules preview office extra").ok()).startsWith("Monday 15 March 2027 at 10:00, until 11:00 (open now)");
+        assertThat(drover("schedules preview office extra").ok())
+                .startsWith("Monday 15 March 2027 at 10:00, until 11:00 (open now)");
         drover("schedules delete office extra").ok();
         assertThat(drover("schedules list office").ok()).doesNotContain("extra");
         assertThat(drover("autoscaler mode office off").ok()).contains("OFF");

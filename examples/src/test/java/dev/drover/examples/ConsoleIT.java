@@ -33,18 +33,31 @@ class ConsoleIT {
     }
 
     private static void createGroup(Connection server, String name, String region, int size, String... command) {
-        server.resources(InstanceTemplate.getDefaultInstance()).create(InstanceTemplate.newBuilder().setName(name + "-v1").setProperties(InstanceProperties.newBuilder().addAllCommand(List.of(command))).build());
-        server.resources(InstanceGroupManager.getDefaultInstance()).create(InstanceGroupManager.newBuilder().setName(name).setRegion(region).setTargetSize(size).addVersions(Version.newBuilder().setInstanceTemplate(name + "-v1")).build());
+        server.resources(InstanceTemplate.getDefaultInstance())
+                .create(InstanceTemplate.newBuilder()
+                        .setName(name + "-v1")
+                        .setProperties(InstanceProperties.newBuilder().addAllCommand(List.of(command)))
+                        .build());
+        server.resources(InstanceGroupManager.getDefaultInstance())
+                .create(InstanceGroupManager.newBuilder()
+                        .setName(name)
+                        .setRegion(region)
+                        .setTargetSize(size)
+                        .addVersions(Version.newBuilder().setInstanceTemplate(name + "-v1"))
+                        .build());
     }
 
     private static Autoscaler autoscaler(Connection server) {
-        return server.resources(Autoscaler.getDefaultInstance()).list("", "shop").getFirst();
+        return server.resources(Autoscaler.getDefaultInstance())
+                .list("", "shop")
+                .getFirst();
     }
 
     @Test
     void everyTaskOfTheScheduleGuideCanBeDone() throws Exception {
         sandbox.startServer("--emulate", "--now=2027-03-15T06:00:00Z");
-        try (Browser browser = new Browser(sandbox); Connection server = sandbox.connect()) {
+        try (Browser browser = new Browser(sandbox);
+                Connection server = sandbox.connect()) {
             browser.driver.get(link());
             browser.sees("There are no groups yet");
             browser.shoot("groups-empty");
@@ -71,12 +84,18 @@ class ConsoleIT {
             browser.type("Start time", "0700A");
             browser.type("Time zone", "America/New_York");
             browser.toggle("Tue");
-            browser.sees("Monday 15 March 2027 at 07:00, until 15:00 (in 5 hours) Wednesday 17 March", "schedule = \"0 7 * * Mon,Wed,Thu,Fri\"");
+            browser.sees(
+                    "Monday 15 March 2027 at 07:00, until 15:00 (in 5 hours) Wednesday 17 March",
+                    "schedule = \"0 7 * * Mon,Wed,Thu,Fri\"");
             browser.shoot("schedule");
             browser.press("Save");
             browser.sees("ready", MARKUP);
 
-            for (List<String> each : List.of(List.of("once", "Once", "Date", "01302030"), List.of("daily", "Daily", "Duration", "6"), List.of("cron", "By cron", "Cron text", "61 * * * *"), List.of("monthly", "Monthly", "Duration", "2"))) {
+            for (List<String> each : List.of(
+                    List.of("once", "Once", "Date", "01302030"),
+                    List.of("daily", "Daily", "Duration", "6"),
+                    List.of("cron", "By cron", "Cron text", "61 * * * *"),
+                    List.of("monthly", "Monthly", "Duration", "2"))) {
                 browser.press("Create schedule");
                 browser.type("Name", each.get(0));
                 browser.type("Recurrence", each.get(1));
@@ -90,8 +109,20 @@ class ConsoleIT {
                 browser.press("Save");
                 browser.sees("Week of 15 March 2027");
             }
-            assertThat(Maps.transformValues(autoscaler(server).getAutoscalingPolicy().getScalingSchedulesMap(), ScalingSchedule::getSchedule))
-                    .isEqualTo(Map.of("day", "0 7 * * Mon,Wed,Thu,Fri", "once", "0 9 30 1 * 2030", "daily", "0 9 * * *", "cron", "30 13,22 * * Sat", "monthly", "0 9 17 * *"));
+            assertThat(Maps.transformValues(
+                            autoscaler(server).getAutoscalingPolicy().getScalingSchedulesMap(),
+                            ScalingSchedule::getSchedule))
+                    .isEqualTo(Map.of(
+                            "day",
+                            "0 7 * * Mon,Wed,Thu,Fri",
+                            "once",
+                            "0 9 30 1 * 2030",
+                            "daily",
+                            "0 9 * * *",
+                            "cron",
+                            "30 13,22 * * Sat",
+                            "monthly",
+                            "0 9 17 * *"));
             browser.press("Disable day");
             browser.sees("disabled");
             browser.press("Enable day");
@@ -101,10 +132,12 @@ class ConsoleIT {
 
             browser.press("once");
             browser.type("Fewest instances", "2");
-            sandbox.drover("schedules", "update", "shop", "once", "--description=elsewhere").ok();
+            sandbox.drover("schedules", "update", "shop", "once", "--description=elsewhere")
+                    .ok();
             browser.press("Save");
             browser.sees("someone else changed");
-            assertThat(ScheduleEdits.get(autoscaler(server), "once").getMinRequiredReplicas()).isEqualTo(1);
+            assertThat(ScheduleEdits.get(autoscaler(server), "once").getMinRequiredReplicas())
+                    .isEqualTo(1);
             browser.press("Cancel");
             browser.press("once");
             browser.type("Fewest instances", "2");
@@ -125,7 +158,9 @@ class ConsoleIT {
             browser.press("shop");
             browser.press("Autoscaling");
             browser.press("Delete the autoscaler");
-            browser.driver.findElement(org.openqa.selenium.By.cssSelector("details button")).sendKeys(org.openqa.selenium.Keys.ENTER);
+            browser.driver
+                    .findElement(org.openqa.selenium.By.cssSelector("details button"))
+                    .sendKeys(org.openqa.selenium.Keys.ENTER);
             browser.sees("has no autoscaler");
         }
     }
@@ -133,14 +168,38 @@ class ConsoleIT {
     @Test
     void aGroupIsSeenToGrowAndAZoneToFailWithoutAReload() throws Exception {
         sandbox.startServer("--emulate", "--now=2027-03-15T00:00:00Z");
-        try (Browser browser = new Browser(sandbox); Connection server = sandbox.connect()) {
+        try (Browser browser = new Browser(sandbox);
+                Connection server = sandbox.connect()) {
             createGroup(server, "shop", "us-central1", 3);
-            Autoscaler.Builder autoscaler = Autoscaler.newBuilder().setName("shop").setRegion("us-central1").setTarget("shop");
-            autoscaler.getAutoscalingPolicyBuilder().setMinNumReplicas(3).setMaxNumReplicas(30).getCpuUtilizationBuilder().setPredictiveMethod(CpuUtilization.Method.OPTIMIZE_AVAILABILITY);
-            server.resources(autoscaler.build()).create(ScheduleEdits.add(autoscaler.build(), "nightly-export", ScalingSchedule.newBuilder().setSchedule("0 2 * * *").setDurationSec(3600).setMinRequiredReplicas(8).build()));
+            Autoscaler.Builder autoscaler = Autoscaler.newBuilder()
+                    .setName("shop")
+                    .setRegion("us-central1")
+                    .setTarget("shop");
+            autoscaler
+                    .getAutoscalingPolicyBuilder()
+                    .setMinNumReplicas(3)
+                    .setMaxNumReplicas(30)
+                    .getCpuUtilizationBuilder()
+                    .setPredictiveMethod(CpuUtilization.Method.OPTIMIZE_AVAILABILITY);
+            server.resources(autoscaler.build())
+                    .create(ScheduleEdits.add(
+                            autoscaler.build(),
+                            "nightly-export",
+                            ScalingSchedule.newBuilder()
+                                    .setSchedule("0 2 * * *")
+                                    .setDurationSec(3600)
+                                    .setMinRequiredReplicas(8)
+                                    .build()));
             for (int half = 0; half < 4 * 48 + 22; half++) {
-                var _ = server.emulator().setLoad(SetLoadRequest.newBuilder().setPath(PATH).setCpu(1 + 10 * Math.exp(-Math.pow((half % 48 - 28) / 9.0, 2))).build());
-                var _ = server.emulator().moveClock(MoveClockRequest.newBuilder().setBy(Durations.fromMinutes(30)).build());
+                var _ = server.emulator()
+                        .setLoad(SetLoadRequest.newBuilder()
+                                .setPath(PATH)
+                                .setCpu(1 + 10 * Math.exp(-Math.pow((half % 48 - 28) / 9.0, 2)))
+                                .build());
+                var _ = server.emulator()
+                        .moveClock(MoveClockRequest.newBuilder()
+                                .setBy(Durations.fromMinutes(30))
+                                .build());
             }
             browser.driver.get(link());
             browser.press("shop");
@@ -155,7 +214,8 @@ class ConsoleIT {
             browser.sees("Running 30 of a target of 30", "us-central1-a 10");
             sandbox.drover("zones", "set", "us-central1-a", "--down").ok();
             browser.sees("us-central1-a 0 us-central1-b 15");
-            assertThat(browser.driver.executeScript("return window.notReloaded")).isEqualTo(true);
+            assertThat(browser.driver.executeScript("return window.notReloaded"))
+                    .isEqualTo(true);
 
             browser.press("Zones");
             browser.press("Restore us-central1-a");
@@ -167,11 +227,18 @@ class ConsoleIT {
             createGroup(server, "render-farm", "europe-west4", 2000);
             Autoscaler many = autoscaler(server);
             for (int i = 1; i < 128; i++) {
-                many = ScheduleEdits.add(many, "s" + i, ScalingSchedule.newBuilder().setSchedule("0 %d * * %d".formatted(i % 24, i % 7)).setDurationSec(3600 * (1 + i % 9)).setMinRequiredReplicas(i % 30).build());
+                many = ScheduleEdits.add(
+                        many,
+                        "s" + i,
+                        ScalingSchedule.newBuilder()
+                                .setSchedule("0 %d * * %d".formatted(i % 24, i % 7))
+                                .setDurationSec(3600 * (1 + i % 9))
+                                .setMinRequiredReplicas(i % 30)
+                                .build());
             }
             server.resources(many).update(many);
             browser.press("Groups");
-            browser.sees("2000 of 2000");
+            browser.sees("2,000 of 2,000");
             browser.shoot("groups");
             browser.press("render-farm");
             browser.press("Next");
@@ -188,10 +255,14 @@ class ConsoleIT {
     @Test
     void markupInALogStaysTextAndStrangersAreRefused() throws Exception {
         sandbox.startServer();
-        try (Browser browser = new Browser(sandbox); Connection server = sandbox.connect()) {
-            createGroup(server, "noisy", "local", 1, "sh", "-c", "printf '%s\\033[2J\\n' \"$0\"; exec sleep 600", MARKUP);
+        try (Browser browser = new Browser(sandbox);
+                Connection server = sandbox.connect()) {
+            createGroup(
+                    server, "noisy", "local", 1, "sh", "-c", "printf '%s\\033[2J\\n' \"$0\"; exec sleep 600", MARKUP);
             sandbox.settled("noisy", 1);
-            assertThat(sandbox.drover("groups", "logs", "noisy").ok()).contains(MARKUP).doesNotContain("\033");
+            assertThat(sandbox.drover("groups", "logs", "noisy").ok())
+                    .contains(MARKUP)
+                    .doesNotContain("\033");
             String link = link();
             browser.driver.get(link);
             browser.press("noisy");
@@ -200,7 +271,8 @@ class ConsoleIT {
             browser.shoot("log");
 
             String page = browser.driver.getCurrentUrl();
-            String cookie = "Cookie: drover_console=" + browser.driver.manage().getCookieNamed("drover_console").getValue();
+            String cookie = "Cookie: drover_console="
+                    + browser.driver.manage().getCookieNamed("drover_console").getValue();
             assertThat(status(page, cookie)).isEqualTo("200");
             assertThat(status(page, cookie, "Origin: http://127.0.0.1:1")).isEqualTo("403");
             assertThat(status(page, cookie, "Sec-Fetch-Site: same-site")).isEqualTo("403");
@@ -211,6 +283,10 @@ class ConsoleIT {
     }
 
     private String status(String url, String... headers) throws Exception {
-        return sandbox.run(Stream.concat(Stream.of("curl", "-so", "/dev/null", "-w", "%{http_code}", url), Stream.of(headers).flatMap(header -> Stream.of("-H", header))).toList()).ok();
+        return sandbox.run(Stream.concat(
+                                Stream.of("curl", "-so", "/dev/null", "-w", "%{http_code}", url),
+                                Stream.of(headers).flatMap(header -> Stream.of("-H", header)))
+                        .toList())
+                .ok();
     }
 }

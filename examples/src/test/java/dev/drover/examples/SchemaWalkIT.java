@@ -100,8 +100,9 @@ class SchemaWalkIT {
             messages.stream()
                     .filter(message -> message.get("@level").getAsString().equals("error"))
                     .map(message -> message.getAsJsonObject("diagnostic"))
-                    .peek(error -> assertThat(error.has("range")).as("%s", error).isTrue())
-.forEach(error -> errors.merge(
+                    .peek(error ->
+                            assertThat(error.has("range")).as("%s", error).isTrue())
+                    .forEach(error -> errors.merge(
                             error.getAsJsonObject("range")
                                     .get("filename")
                                     .getAsString()

@@ -63,12 +63,12 @@ public final class Chart {
     }
 
     /** An entry of a legend. */
-public static DomContent key(String style, String name) {
-    return j2html.TagCreator.span(j2html.TagCreator.i().withClass(style), text(name));
-}
+    public static DomContent key(String style, String name) {
+        return j2html.TagCreator.span(j2html.TagCreator.i().withClass(style), text(name));
+    }
 
-/** @param attributes names and values in turn */
-public static ContainerTag<?> shape(String name, String style, Object... attributes) {
+    /** @param attributes names and values in turn */
+    public static ContainerTag<?> shape(String name, String style, Object... attributes) {
         ContainerTag<?> shape = tag(name);
         shape.attr("class", style);
         for (int i = 0; i < attributes.length; i += 2) {
@@ -119,19 +119,26 @@ public static ContainerTag<?> shape(String name, String style, Object... attribu
     }
 
     /** One value for each column, or NaN before the first and after the last. An area is filled down to 0. */
-public void plot(double[] values, String style, boolean area) {
-    int[] columns = IntStream.range(0, COLUMNS).filter(i -> !Double.isNaN(values[i])).toArray();
-    if (columns.length == 0) {
-        return;
-    }
-    StringBuilder path = new StringBuilder("M" + (LEFT + columns[0]) + " " + number(y(area ? 0 : values[columns[0]])));
-    for (int i : columns) {
-        if (i == columns[0] || values[i] != values[i - 1]) {
-            path.append('H').append(LEFT + i).append('V').append(number(y(values[i])));
+    public void plot(double[] values, String style, boolean area) {
+        int[] columns = IntStream.range(0, COLUMNS)
+                .filter(i -> !Double.isNaN(values[i]))
+                .toArray();
+        if (columns.length == 0) {
+            return;
         }
+        StringBuilder path =
+                new StringBuilder("M" + (LEFT + columns[0]) + " " + number(y(area ? 0 : values[columns[0]])));
+        for (int i : columns) {
+            if (i == columns[0] || values[i] != values[i - 1]) {
+                path.append('H').append(LEFT + i).append('V').append(number(y(values[i])));
+            }
+        }
+        shapes.add(shape(
+                "path",
+                style,
+                "d",
+                path + "H" + (LEFT + columns[columns.length - 1] + 1) + (area ? "V" + number(y(0)) + "Z" : "")));
     }
-    shapes.add(shape("path", style, "d", path + "H" + (LEFT + columns[columns.length - 1] + 1) + (area ? "V" + number(y(0)) + "Z" : "")));
-}
 
     public DomContent draw(String description) {
         List<DomContent> axes = new ArrayList<>();

@@ -59,7 +59,9 @@ final class Commands {
                 InstanceCommands.addTo(command, verb);
             }
             if (name.equals("completion")) {
-                command.getCommandSpec().usageMessage().description("Prints a script for bash or zsh: source <(drover completion)");
+                command.getCommandSpec()
+                        .usageMessage()
+                        .description("Prints a script for bash or zsh: source <(drover completion)");
             }
             root.addSubcommand(name, command);
         });

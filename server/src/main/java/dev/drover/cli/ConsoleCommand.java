@@ -11,7 +11,9 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-@Command(name = "console", description = "Opens the web console, signed in. The link that it prints works once, within 5 minutes.")
+@Command(
+        name = "console",
+        description = "Opens the web console, signed in. The link that it prints works once, within 5 minutes.")
 final class ConsoleCommand implements Callable<Integer> {
     @Option(names = "--no-open", description = "Only prints the link.")
     private boolean onlyPrint;
@@ -24,12 +26,16 @@ final class ConsoleCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        String link = remote.ask(server -> server.info().getUrl() + "/console?ticket=" + new Token(server.target().token()).ticket(Instant.now()));
+        String link = remote.ask(server -> server.info().getUrl() + "/console?ticket="
+                + new Token(server.target().token()).ticket(Instant.now()));
         output.result(Map.of("url", link), link);
         boolean hasDesktop = System.getenv("DISPLAY") != null || System.getenv("WAYLAND_DISPLAY") != null;
         Optional<Path> opener = Programs.find("xdg-open").filter(_ -> hasDesktop && !onlyPrint);
         if (opener.isPresent()) {
-            new ProcessBuilder(opener.get().toString(), link).redirectErrorStream(true).redirectOutput(ProcessBuilder.Redirect.DISCARD).start();
+            new ProcessBuilder(opener.get().toString(), link)
+                    .redirectErrorStream(true)
+                    .redirectOutput(ProcessBuilder.Redirect.DISCARD)
+                    .start();
         }
         return 0;
     }

@@ -93,10 +93,10 @@ public final class Drover implements CommandLine.IVersionProvider {
             default -> throw failure;
         }
         return switch (failure) {
-    case CommandFailure known -> known.exitStatus;
-    case Refusal refusal when refusal.code() == Refusal.Code.NOT_FOUND -> CommandFailure.NOT_FOUND;
-    default -> CommandFailure.FAILED;
-};
+            case CommandFailure known -> known.exitStatus;
+            case Refusal refusal when refusal.code() == Refusal.Code.NOT_FOUND -> CommandFailure.NOT_FOUND;
+            default -> CommandFailure.FAILED;
+        };
     }
 
     private static void report(CommandLine command, String message) {

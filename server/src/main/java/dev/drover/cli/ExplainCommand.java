@@ -88,7 +88,8 @@ final class ExplainCommand implements Runnable {
                             new Column<>("VALUE", vote -> vote.hasValue() ? number(vote.getValue()) : ""),
                             new Column<>("TARGET", vote -> vote.hasTarget() ? number(vote.getTarget()) : ""),
                             new Column<>("VOTE", Vote::getSize),
-                            new Column<>("", vote -> Explanations.note(vote, vote.equals(recommendation.getVotes(0)))))));
+                            new Column<>(
+                                    "", vote -> Explanations.note(vote, vote.equals(recommendation.getVotes(0)))))));
         }
         parts.add("Recommended size %d (bounds %d to %d, mode %s): %s."
                 .formatted(
@@ -107,8 +108,6 @@ final class ExplainCommand implements Runnable {
                         ? "Next: no change is in sight while the signals stay as they are."
                         : "Next, if the signals stay as they are:\n" + changes(explanation.getUpcomingList()));
     }
-
-    
 
     private static String changes(List<SizeChange> changes) {
         return Output.table(

@@ -25,18 +25,24 @@ final class GroupArgument {
     }
 
     void explain(BiConsumer<Connection, Explanation> work) {
-        call((server, path) -> work.accept(server, server.scaling().explain(GetRequest.newBuilder().setPath(path).build())));
+        call((server, path) -> work.accept(
+                server,
+                server.scaling().explain(GetRequest.newBuilder().setPath(path).build())));
     }
 
     static Autoscaler autoscaler(Explanation explanation) {
         if (!explanation.hasAutoscaler()) {
-            throw new CommandFailure(CommandFailure.NOT_FOUND, "The group '" + explanation.getGroup().getName() + "' has no autoscaler. Give it one in Terraform, or in `drover console`.");
+            throw new CommandFailure(
+                    CommandFailure.NOT_FOUND,
+                    "The group '" + explanation.getGroup().getName()
+                            + "' has no autoscaler. Give it one in Terraform, or in `drover console`.");
         }
         return explanation.getAutoscaler();
     }
 
     /** An edit that another has overtaken is refused. */
     void editAutoscaler(UnaryOperator<Autoscaler> edit, Consumer<Autoscaler> show) {
-        explain((server, explanation) -> show.accept(server.resources(Autoscaler.getDefaultInstance()).update(edit.apply(autoscaler(explanation)), ScheduleEdits.POLICY)));
+        explain((server, explanation) -> show.accept(server.resources(Autoscaler.getDefaultInstance())
+                .update(edit.apply(autoscaler(explanation)), ScheduleEdits.POLICY)));
     }
 }

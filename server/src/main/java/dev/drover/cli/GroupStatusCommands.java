@@ -41,11 +41,24 @@ final class GroupStatusCommands {
 
     private static String progress(InstanceGroupManager group) {
         GroupStatus status = group.getStatus();
-        String actions = new TreeMap<>(group.getCurrentActionsMap()).entrySet().stream().filter(action -> !action.getKey().equals("none")).map(action -> ", " + action.getValue() + " " + action.getKey()).collect(joining());
-        return "%d of %d running%s".formatted(status.getZonesMap().values().stream().mapToInt(GroupStatus.ZoneCount::getRunning).sum(), status.getTargetSize(), actions);
+        String actions = new TreeMap<>(group.getCurrentActionsMap())
+                .entrySet().stream()
+                        .filter(action -> !action.getKey().equals("none"))
+                        .map(action -> ", " + action.getValue() + " " + action.getKey())
+                        .collect(joining());
+        return "%d of %d running%s"
+                .formatted(
+                        status.getZonesMap().values().stream()
+                                .mapToInt(GroupStatus.ZoneCount::getRunning)
+                                .sum(),
+                        status.getTargetSize(),
+                        actions);
     }
 
-    @Command(name = "describe", description = "Shows a group's settings and status.", footer = "%nExample: drover groups describe web --format json")
+    @Command(
+            name = "describe",
+            description = "Shows a group's settings and status.",
+            footer = "%nExample: drover groups describe web --format json")
     static final class Describe implements Runnable {
         @Mixin
         private final GroupArgument group = new GroupArgument();
@@ -56,7 +69,8 @@ final class GroupStatusCommands {
         @Override
         public void run() {
             group.call((server, path) -> {
-                InstanceGroupManager found = server.resources(InstanceGroupManager.getDefaultInstance()).get(path);
+                InstanceGroupManager found = server.resources(InstanceGroupManager.getDefaultInstance())
+                        .get(path);
                 output.result(found, text(found));
             });
         }
@@ -70,17 +84,36 @@ final class GroupStatusCommands {
                     .put("Instances", progress(group))
                     .put("Zones", GroupsCommand.runningPerZone(List.of(group)))
                     .put("Shape", group.hasZone() ? "" : GroupRules.shape(group).name())
-                    .put("Templates", group.getVersionsList().stream().map(version -> Paths.name(version.getInstanceTemplate())).collect(joining(", ")))
-                    .put("Updates", group.getUpdatePolicy().getType() + (status.getVersionTarget().getIsReached() ? ", up to date" : ", not all instances are up to date"))
-                    .put("Health check", GroupRules.autohealing(group).map(policy -> Paths.name(policy.getHealthCheck())).orElse(""))
+                    .put(
+                            "Templates",
+                            group.getVersionsList().stream()
+                                    .map(version -> Paths.name(version.getInstanceTemplate()))
+                                    .collect(joining(", ")))
+                    .put(
+                            "Updates",
+                            group.getUpdatePolicy().getType()
+                                    + (status.getVersionTarget().getIsReached()
+                                            ? ", up to date"
+                                            : ", not all instances are up to date"))
+                    .put(
+                            "Health check",
+                            GroupRules.autohealing(group)
+                                    .map(policy -> Paths.name(policy.getHealthCheck()))
+                                    .orElse(""))
                     .put("Autoscaler", Paths.name(status.getAutoscaler()))
                     .put("Created", group.getCreationTimestamp())
                     .buildOrThrow();
-            return facts.entrySet().stream().filter(fact -> !fact.getValue().isEmpty()).map(fact -> Strings.padEnd(fact.getKey(), 14, ' ') + Output.printable(fact.getValue())).collect(joining("\n"));
+            return facts.entrySet().stream()
+                    .filter(fact -> !fact.getValue().isEmpty())
+                    .map(fact -> Strings.padEnd(fact.getKey(), 14, ' ') + Output.printable(fact.getValue()))
+                    .collect(joining("\n"));
         }
     }
 
-    @Command(name = "logs", description = "Prints the last 64 KiB of the output of an instance, or of each.", footer = "%nExample: drover groups logs web web-k3x9")
+    @Command(
+            name = "logs",
+            description = "Prints the last 64 KiB of the output of an instance, or of each.",
+            footer = "%nExample: drover groups logs web web-k3x9")
     static final class Logs implements Runnable {
         @Mixin
         private final GroupArgument group = new GroupArgument();
@@ -95,19 +128,37 @@ final class GroupStatusCommands {
         public void run() {
             group.call((server, path) -> {
                 Map<String, String> logs = new TreeMap<>();
-                server.instancesOf(path).stream().filter(each -> instance.isEmpty() || each.getName().equals(instance))
-                        .forEach(each -> logs.put(each.getName(), server.instances().readLog(GetRequest.newBuilder().setPath(each.getInstance()).build()).getText()));
+                server.instancesOf(path).stream()
+                        .filter(each -> instance.isEmpty() || each.getName().equals(instance))
+                        .forEach(each -> logs.put(
+                                each.getName(),
+                                server.instances()
+                                        .readLog(GetRequest.newBuilder()
+                                                .setPath(each.getInstance())
+                                                .build())
+                                        .getText()));
                 if (logs.isEmpty() && !instance.isEmpty()) {
-                    throw new CommandFailure(CommandFailure.NOT_FOUND, "The group has no instance '" + instance + "'. See `drover groups instances " + Paths.name(path) + "`.");
+                    throw new CommandFailure(
+                            CommandFailure.NOT_FOUND,
+                            "The group has no instance '" + instance + "'. See `drover groups instances "
+                                    + Paths.name(path) + "`.");
                 }
-                output.result(logs, logs.entrySet().stream()
-                        .flatMap(log -> log.getValue().lines().map(line -> (instance.isEmpty() ? log.getKey() + "  " : "") + Output.printable(line)))
-                        .collect(joining("\n")));
+                output.result(
+                        logs,
+                        logs.entrySet().stream()
+                                .flatMap(log -> log.getValue()
+                                        .lines()
+                                        .map(line -> (instance.isEmpty() ? log.getKey() + "  " : "")
+                                                + Output.printable(line)))
+                                .collect(joining("\n")));
             });
         }
     }
 
-    @Command(name = "wait", description = "Returns when a group is stable, and shows its progress meanwhile.", footer = "%nExample: drover groups wait web --updated --timeout 5m")
+    @Command(
+            name = "wait",
+            description = "Returns when a group is stable, and shows its progress meanwhile.",
+            footer = "%nExample: drover groups wait web --updated --timeout 5m")
     static final class Wait implements Runnable {
         @Mixin
         private final GroupArgument group = new GroupArgument();
@@ -126,7 +177,11 @@ final class GroupStatusCommands {
             group.call((server, path) -> {
                 var call = ManagedInstancesGrpc.newFutureStub(server.channel());
                 GetRequest request = GetRequest.newBuilder().setPath(path).build();
-                InstanceGroupManager ready = withProgress(server, path, timeout, updated ? call.waitUntilUpdated(request) : call.waitUntilStable(request));
+                InstanceGroupManager ready = withProgress(
+                        server,
+                        path,
+                        timeout,
+                        updated ? call.waitUntilUpdated(request) : call.waitUntilStable(request));
                 output.result(ready, "Stable: " + progress(ready) + ".");
             });
         }
@@ -143,9 +198,15 @@ final class GroupStatusCommands {
             } catch (ExecutionException e) {
                 throw Status.fromThrowable(e).asRuntimeException(Status.trailersFromThrowable(e));
             } catch (TimeoutException _) {
-                String now = server.resources(InstanceGroupManager.getDefaultInstance()).find(path).map(GroupStatusCommands::progress).orElse(shown);
+                String now = server.resources(InstanceGroupManager.getDefaultInstance())
+                        .find(path)
+                        .map(GroupStatusCommands::progress)
+                        .orElse(shown);
                 if (System.nanoTime() - began > timeout.toNanos()) {
-                    throw new CommandFailure(CommandFailure.TIMED_OUT, "Timed out with " + now + ". `drover explain " + Paths.name(path) + "` shows what it waits for.");
+                    throw new CommandFailure(
+                            CommandFailure.TIMED_OUT,
+                            "Timed out with " + now + ". `drover explain " + Paths.name(path)
+                                    + "` shows what it waits for.");
                 }
                 if (!now.equals(shown)) {
                     System.err.println("Waiting: " + now);
@@ -155,7 +216,10 @@ final class GroupStatusCommands {
         }
     }
 
-    @Command(name = "watch", description = "Prints a line for each change to a group or its instances, until it is interrupted.", footer = "%nExample: drover groups watch web")
+    @Command(
+            name = "watch",
+            description = "Prints a line for each change to a group or its instances, until it is interrupted.",
+            footer = "%nExample: drover groups watch web")
     static final class Watch implements Runnable {
         @Mixin
         private final GroupArgument group = new GroupArgument();
@@ -167,14 +231,17 @@ final class GroupStatusCommands {
         public void run() {
             group.call((server, path) -> {
                 Map<String, String> shown = new HashMap<>();
-                Iterator<WatchEvent> events = ChangesGrpc.newBlockingStub(server.channel()).watch(WatchRequest.newBuilder().setPath(path).build());
+                Iterator<WatchEvent> events = ChangesGrpc.newBlockingStub(server.channel())
+                        .watch(WatchRequest.newBuilder().setPath(path).build());
                 while (events.hasNext() && !System.out.checkError()) {
                     WatchEvent event = events.next();
                     String words = words(event);
                     if (event.getType() != WatchEvent.Type.SYNCED && !words.equals(shown.put(event.getPath(), words))) {
                         output.line(event, Output.printable(Paths.name(event.getPath()) + "  " + words));
                     }
-                    if (event.getType() == WatchEvent.Type.DELETED && shown.remove(event.getPath()) != null && event.getPath().equals(path)) {
+                    if (event.getType() == WatchEvent.Type.DELETED
+                            && shown.remove(event.getPath()) != null
+                            && event.getPath().equals(path)) {
                         return;
                     }
                 }
@@ -184,10 +251,22 @@ final class GroupStatusCommands {
         private static String words(WatchEvent event) {
             ManagedInstance instance = event.getManagedInstance();
             if (event.hasManagedInstance()) {
-                return Stream.of(instance.getZone(), instance.getInstanceStatus().name(), instance.getCurrentAction() == InstanceAction.Value.NONE ? "" : instance.getCurrentAction().name(), instance.hasHealth() ? instance.getHealth().name() : "", instance.hasLastAttempt() ? instance.getLastAttempt().getErrors(0).getMessage() : "")
-                        .filter(word -> !word.isEmpty()).collect(joining("  "));
+                return Stream.of(
+                                instance.getZone(),
+                                instance.getInstanceStatus().name(),
+                                instance.getCurrentAction() == InstanceAction.Value.NONE
+                                        ? ""
+                                        : instance.getCurrentAction().name(),
+                                instance.hasHealth() ? instance.getHealth().name() : "",
+                                instance.hasLastAttempt()
+                                        ? instance.getLastAttempt().getErrors(0).getMessage()
+                                        : "")
+                        .filter(word -> !word.isEmpty())
+                        .collect(joining("  "));
             }
-            return event.hasInstanceGroupManager() ? progress(event.getInstanceGroupManager()) : event.getType() == WatchEvent.Type.DELETED ? "deleted" : "changed";
+            return event.hasInstanceGroupManager()
+                    ? progress(event.getInstanceGroupManager())
+                    : event.getType() == WatchEvent.Type.DELETED ? "deleted" : "changed";
         }
     }
 }

@@ -25,7 +25,14 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "groups", description = "Groups and their instances. GROUP is a name, LOCATION/NAME or a path.", footer = {"%nExamples:", "  drover groups resize web 5 && drover groups wait web", "  drover groups recreate-instances web web-k3x9"})
+@Command(
+        name = "groups",
+        description = "Groups and their instances. GROUP is a name, LOCATION/NAME or a path.",
+        footer = {
+            "%nExamples:",
+            "  drover groups resize web 5 && drover groups wait web",
+            "  drover groups recreate-instances web web-k3x9"
+        })
 final class GroupsCommand {
     static final List<Column<ManagedInstance>> INSTANCE_COLUMNS = List.of(
             new Column<>("NAME", ManagedInstance::getName),
@@ -128,7 +135,12 @@ final class GroupsCommand {
     void delete(@Parameters(paramLabel = "GROUP") String group, @Mixin Remote remote, @Mixin Output output) {
         remote.call(server -> {
             String path = remote.groupPath(server, group);
-            GroupStatusCommands.withProgress(server, path, Duration.ofDays(365), InstanceGroupManagersGrpc.newFutureStub(server.channel()).delete(DeleteRequest.newBuilder().setPath(path).build()));
+            GroupStatusCommands.withProgress(
+                    server,
+                    path,
+                    Duration.ofDays(365),
+                    InstanceGroupManagersGrpc.newFutureStub(server.channel())
+                            .delete(DeleteRequest.newBuilder().setPath(path).build()));
             output.result(Map.of("deleted", path), "Deleted " + path + ".");
         });
     }

@@ -48,16 +48,18 @@ final class InstanceCommands implements Runnable {
     }
 
     /** @param typed the verb that was given; unless it may be one of these, none is added */
-static void addTo(CommandLine groups, String typed) {
-    if (groups.getSubcommands().containsKey(typed)) {
-        return;
+    static void addTo(CommandLine groups, String typed) {
+        if (groups.getSubcommands().containsKey(typed)) {
+            return;
+        }
+        DESCRIPTIONS.forEach((verb, description) -> {
+            CommandLine command = new CommandLine(new InstanceCommands(verb));
+            command.getCommandSpec().usageMessage().description(description);
+            groups.addSubcommand(
+                    (verb == ActRequest.Verb.APPLY_UPDATES ? "update" : Explanations.words(verb)) + "-instances",
+                    command);
+        });
     }
-    DESCRIPTIONS.forEach((verb, description) -> {
-        CommandLine command = new CommandLine(new InstanceCommands(verb));
-        command.getCommandSpec().usageMessage().description(description);
-        groups.addSubcommand((verb == ActRequest.Verb.APPLY_UPDATES ? "update" : Explanations.words(verb)) + "-instances", command);
-    });
-}
 
     @Override
     public void run() {

@@ -64,11 +64,11 @@ final class Output {
     }
 
     /** One of a stream of results, on one line. */
-void line(Message message, String text) {
-    System.out.println(format == Format.JSON ? JsonParser.parseString(json(message)) : text);
-}
+    void line(Message message, String text) {
+        System.out.println(format == Format.JSON ? JsonParser.parseString(json(message)) : text);
+    }
 
-void result(Message message, String text) {
+    void result(Message message, String text) {
         System.out.println(format == Format.JSON ? json(message) : text);
     }
 

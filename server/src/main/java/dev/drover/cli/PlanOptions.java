@@ -18,7 +18,7 @@ final class PlanOptions {
             names = "--link",
             paramLabel = "AUTOSCALER=GROUP",
             description =
-                    "Settles a link that the plan does not show, by addresses or names. GROUP=TEMPLATE works too.")
+                    "Settles a link that the plan does not show, by addresses or names. GROUP=TEMPLATE,… and BACKEND_SERVICE=GROUP,… work too.")
     private Map<String, String> links = new LinkedHashMap<>();
 
     PlanFile read(Path file) throws IOException {
@@ -34,7 +34,7 @@ final class PlanOptions {
             if (plans.stream().noneMatch(plan -> plan.usedLinks().contains(from))) {
                 throw new BadInput(
                         "Invalid --link '" + from + "=" + to
-                                + "'. Give an autoscaler and a group, or a group and a template, each by its address or by a name that only it has.");
+                                + "'. Give an autoscaler and a group, a group and its templates, or a backend service and its groups, each by its address or by a name that only it has.");
             }
         });
         return plans;

@@ -52,8 +52,7 @@ final class ProviderCommand {
         if (dir != null || choosesItsOwnSources(home)) {
             lines.add("Run `terraform init -plugin-dir=" + Shell.quote(mirror)
                     + "`, or put this in your CLI configuration (~/.terraformrc):\n");
-            lines.add(CLI_CONFIG.formatted(
-                    Literals.of(mirror.toString())));
+            lines.add(CLI_CONFIG.formatted(Literals.of(mirror.toString())));
         }
         if (upgrade) {
             lines.add("Where a configuration has used an earlier version, run `terraform init -upgrade`.");

@@ -31,10 +31,10 @@ final class Remote extends LocalServer {
     }
 
     <T> T ask(Function<Connection, T> work) {
-    return ask(candidates(), work);
-}
+        return ask(candidates(), work);
+    }
 
-void callEmulator(Consumer<Connection> work) {
+    void callEmulator(Consumer<Connection> work) {
         var _ = askEmulator(answeringNothing(work));
     }
 
@@ -52,12 +52,14 @@ void callEmulator(Consumer<Connection> work) {
 
     private <T> T ask(List<DataDir> local, Function<Connection, T> work) {
         Target target;
-try {
-    target = isChosen() ? Target.find("", "", local) : Target.find(setting("DROVER_ENDPOINT"), setting("DROVER_TOKEN"), local);
-} catch (ClientException e) {
-    throw new CommandFailure(CommandFailure.NO_SERVER, String.valueOf(e.getMessage()));
-}
-try (Connection server = new Connection(target)) {
+        try {
+            target = isChosen()
+                    ? Target.find("", "", local)
+                    : Target.find(setting("DROVER_ENDPOINT"), setting("DROVER_TOKEN"), local);
+        } catch (ClientException e) {
+            throw new CommandFailure(CommandFailure.NO_SERVER, String.valueOf(e.getMessage()));
+        }
+        try (Connection server = new Connection(target)) {
             try {
                 return work.apply(server);
             } catch (StatusRuntimeException e) {
@@ -71,17 +73,27 @@ try (Connection server = new Connection(target)) {
         if (group.startsWith("projects/")) {
             return group;
         }
-        List<String> anywhere = server.resources(InstanceGroupManager.getDefaultInstance()).list("", Paths.name(group)).stream()
-    .filter(each -> !group.contains("/") || group.equals(each.getZone() + each.getRegion() + "/" + each.getName()))
-    .map(InstanceGroupManager::getPath)
-    .toList();
-List<String> matches = anywhere.stream().filter(path -> Paths.isWithin(path, projectPath())).toList();
-if (matches.isEmpty()) {
-    throw new CommandFailure(CommandFailure.NOT_FOUND, "There is no group '" + group + "' in " + projectPath() + ". "
-        + (anywhere.isEmpty() ? "See `drover groups list`, or give --project." : "Did you mean --project " + Paths.project(anywhere.getFirst()) + "?"));
-}
-if (matches.size() > 1) {
-    throw new CommandFailure("Several groups are named '" + group + "'. Give one as LOCATION/NAME or by its path: " + String.join(", ", matches));
-}
-return matches.getFirst(); }
+        List<String> anywhere =
+                server.resources(InstanceGroupManager.getDefaultInstance()).list("", Paths.name(group)).stream()
+                        .filter(each -> !group.contains("/")
+                                || group.equals(each.getZone() + each.getRegion() + "/" + each.getName()))
+                        .map(InstanceGroupManager::getPath)
+                        .toList();
+        List<String> matches = anywhere.stream()
+                .filter(path -> Paths.isWithin(path, projectPath()))
+                .toList();
+        if (matches.isEmpty()) {
+            throw new CommandFailure(
+                    CommandFailure.NOT_FOUND,
+                    "There is no group '" + group + "' in " + projectPath() + ". "
+                            + (anywhere.isEmpty()
+                                    ? "See `drover groups list`, or give --project."
+                                    : "Did you mean --project " + Paths.project(anywhere.getFirst()) + "?"));
+        }
+        if (matches.size() > 1) {
+            throw new CommandFailure("Several groups are named '" + group
+                    + "'. Give one as LOCATION/NAME or by its path: " + String.join(", ", matches));
+        }
+        return matches.getFirst();
+    }
 }

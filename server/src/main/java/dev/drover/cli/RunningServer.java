@@ -123,7 +123,15 @@ final class RunningServer implements AutoCloseable {
                         .start());
         parts.push(grpc::shutdownNow);
         Handler compute = new ComputeApi(plane, token);
-        http.serve(Map.of("/", new Routes(plane, token), "/compute/", compute, "/batch", compute, "/console", new dev.drover.console.Console(plane, token)));
+        http.serve(Map.of(
+                "/",
+                new Routes(plane, token),
+                "/compute/",
+                compute,
+                "/batch",
+                compute,
+                "/console",
+                new dev.drover.console.Console(plane, token)));
         PrivateFiles.write(
                 dir.noticeFile(), DataDir.notice("127.0.0.1:" + grpc.getPort(), http.url(), options.emulated()));
     }

@@ -37,7 +37,16 @@ import picocli.CommandLine.Parameters;
             "  drover schedules preview --cron '0 9 1 * *' --duration 2h"
         })
 final class SchedulesCommand {
-    private record Row(String name, String state, String schedule, String timeZone, int durationSec, int minRequiredReplicas, String lastStartTime, String nextStartTime, String description) {}
+    private record Row(
+            String name,
+            String state,
+            String schedule,
+            String timeZone,
+            int durationSec,
+            int minRequiredReplicas,
+            String lastStartTime,
+            String nextStartTime,
+            String description) {}
 
     private static final int MOST_PREVIEWED = 1000;
     private static final List<Column<Row>> COLUMNS = List.of(
@@ -55,7 +64,10 @@ final class SchedulesCommand {
     static final class Settings {
         private final ScalingSchedule.Builder schedule = ScalingSchedule.newBuilder();
 
-        @Option(names = {"--cron", "--schedule"}, paramLabel = "TEXT", description = "When each window starts.")
+        @Option(
+                names = {"--cron", "--schedule"},
+                paramLabel = "TEXT",
+                description = "When each window starts.")
         void cron(String text) {
             schedule.setSchedule(text);
         }
@@ -65,7 +77,10 @@ final class SchedulesCommand {
             schedule.setDurationSec(com.google.common.primitives.Ints.saturatedCast(span.toSeconds()));
         }
 
-        @Option(names = {"--min-instances", "--min-required-replicas"}, paramLabel = "N", description = "The fewest instances inside one.")
+        @Option(
+                names = {"--min-instances", "--min-required-replicas"},
+                paramLabel = "N",
+                description = "The fewest instances inside one.")
         void instances(int count) {
             schedule.setMinRequiredReplicas(count);
         }
@@ -82,11 +97,27 @@ final class SchedulesCommand {
     }
 
     private static void show(Autoscaler autoscaler, Predicate<String> wanted, Output output) {
-        output.records(new TreeMap<>(autoscaler.getAutoscalingPolicy().getScalingSchedulesMap()).entrySet().stream().filter(entry -> wanted.test(entry.getKey())).map(entry -> {
-            ScalingSchedule schedule = entry.getValue();
-            ScheduleStatus status = autoscaler.getScalingScheduleStatusOrDefault(entry.getKey(), ScheduleStatus.getDefaultInstance());
-            return new Row(entry.getKey(), status.getState().name(), schedule.getSchedule(), schedule.getTimeZone(), schedule.getDurationSec(), schedule.getMinRequiredReplicas(), status.getLastStartTime(), status.getNextStartTime(), schedule.getDescription());
-        }).toList(), COLUMNS);
+        output.records(
+                new TreeMap<>(autoscaler.getAutoscalingPolicy().getScalingSchedulesMap())
+                        .entrySet().stream()
+                                .filter(entry -> wanted.test(entry.getKey()))
+                                .map(entry -> {
+                                    ScalingSchedule schedule = entry.getValue();
+                                    ScheduleStatus status = autoscaler.getScalingScheduleStatusOrDefault(
+                                            entry.getKey(), ScheduleStatus.getDefaultInstance());
+                                    return new Row(
+                                            entry.getKey(),
+                                            status.getState().name(),
+                                            schedule.getSchedule(),
+                                            schedule.getTimeZone(),
+                                            schedule.getDurationSec(),
+                                            schedule.getMinRequiredReplicas(),
+                                            status.getLastStartTime(),
+                                            status.getNextStartTime(),
+                                            schedule.getDescription());
+                                })
+                                .toList(),
+                COLUMNS);
     }
 
     @Command(name = "list", description = "Lists them, with their state and their last and next starts.")
@@ -95,35 +126,66 @@ final class SchedulesCommand {
     }
 
     @Command(name = "create", description = "Adds one. It needs --cron, --duration and --min-instances.")
-    void create(@Mixin GroupArgument group, @Parameters(index = "1", paramLabel = "NAME") String name, @Mixin Settings settings, @Mixin Output output) {
+    void create(
+            @Mixin GroupArgument group,
+            @Parameters(index = "1", paramLabel = "NAME") String name,
+            @Mixin Settings settings,
+            @Mixin Output output) {
         ScalingSchedule schedule = settings.schedule.build();
         if (!schedule.hasSchedule() || !schedule.hasDurationSec() || !schedule.hasMinRequiredReplicas()) {
-            throw new CommandFailure(CommandLine.ExitCode.USAGE, "A new schedule needs --cron, --duration and --min-instances.");
+            throw new CommandFailure(
+                    CommandLine.ExitCode.USAGE, "A new schedule needs --cron, --duration and --min-instances.");
         }
-        group.editAutoscaler(autoscaler -> ScheduleEdits.add(autoscaler, name, schedule), edited -> show(edited, name::equals, output));
+        group.editAutoscaler(
+                autoscaler -> ScheduleEdits.add(autoscaler, name, schedule),
+                edited -> show(edited, name::equals, output));
     }
 
     @Command(name = "update", description = "Changes the settings that are given.")
-    void update(@Mixin GroupArgument group, @Parameters(index = "1", paramLabel = "NAME") String name, @Mixin Settings settings, @Mixin Output output) {
-        group.editAutoscaler(autoscaler -> ScheduleEdits.change(autoscaler, name, settings.schedule.build()), edited -> show(edited, name::equals, output));
+    void update(
+            @Mixin GroupArgument group,
+            @Parameters(index = "1", paramLabel = "NAME") String name,
+            @Mixin Settings settings,
+            @Mixin Output output) {
+        group.editAutoscaler(
+                autoscaler -> ScheduleEdits.change(autoscaler, name, settings.schedule.build()),
+                edited -> show(edited, name::equals, output));
     }
 
     @Command(name = "disable", description = "Keeps one without acting on it.")
-    void disable(@Mixin GroupArgument group, @Parameters(index = "1", paramLabel = "NAME") String name, @Mixin Output output) {
-        group.editAutoscaler(autoscaler -> ScheduleEdits.setDisabled(autoscaler, name, true), edited -> show(edited, name::equals, output));
+    void disable(
+            @Mixin GroupArgument group,
+            @Parameters(index = "1", paramLabel = "NAME") String name,
+            @Mixin Output output) {
+        group.editAutoscaler(
+                autoscaler -> ScheduleEdits.setDisabled(autoscaler, name, true),
+                edited -> show(edited, name::equals, output));
     }
 
     @Command(name = "enable", description = "Acts on one again.")
-    void enable(@Mixin GroupArgument group, @Parameters(index = "1", paramLabel = "NAME") String name, @Mixin Output output) {
-        group.editAutoscaler(autoscaler -> ScheduleEdits.setDisabled(autoscaler, name, false), edited -> show(edited, name::equals, output));
+    void enable(
+            @Mixin GroupArgument group,
+            @Parameters(index = "1", paramLabel = "NAME") String name,
+            @Mixin Output output) {
+        group.editAutoscaler(
+                autoscaler -> ScheduleEdits.setDisabled(autoscaler, name, false),
+                edited -> show(edited, name::equals, output));
     }
 
     @Command(name = "delete", description = "Removes one, unless it is the autoscaler's last signal.")
-    void delete(@Mixin GroupArgument group, @Parameters(index = "1", paramLabel = "NAME") String name, @Mixin Output output) {
-        group.editAutoscaler(autoscaler -> ScheduleEdits.remove(autoscaler, name), _ -> output.result(Map.of("deleted", name), "Deleted " + name + "."));
+    void delete(
+            @Mixin GroupArgument group,
+            @Parameters(index = "1", paramLabel = "NAME") String name,
+            @Mixin Output output) {
+        group.editAutoscaler(
+                autoscaler -> ScheduleEdits.remove(autoscaler, name),
+                _ -> output.result(Map.of("deleted", name), "Deleted " + name + "."));
     }
 
-    @Command(name = "preview", description = "Shows the next windows of a group's schedule as the options would change it, or of --cron alone, which needs no server.")
+    @Command(
+            name = "preview",
+            description =
+                    "Shows the next windows of a group's schedule as the options would change it, or of --cron alone, which needs no server.")
     void preview(
             @Parameters(index = "0", arity = "0..1", paramLabel = "GROUP") @Nullable String group,
             @Parameters(index = "1", arity = "0..1", paramLabel = "NAME") @Nullable String name,
@@ -133,14 +195,35 @@ final class SchedulesCommand {
             @Mixin Output output) {
         ScalingSchedule given = settings.schedule.build();
         if ((name == null && !given.hasSchedule()) || count < 1 || count > MOST_PREVIEWED) {
-            throw new CommandFailure(CommandLine.ExitCode.USAGE, "Give GROUP and NAME, or --cron; and a --count from 1 to " + MOST_PREVIEWED + ".");
+            throw new CommandFailure(
+                    CommandLine.ExitCode.USAGE,
+                    "Give GROUP and NAME, or --cron; and a --count from 1 to " + MOST_PREVIEWED + ".");
         }
-        Explanation explanation = group == null ? Explanation.newBuilder().setNow(Instant.now().toString()).build()
-                : remote.ask(server -> server.scaling().explain(GetRequest.newBuilder().setPath(remote.groupPath(server, group)).build()));
-        ScalingSchedule.Builder schedule = name == null ? ScalingSchedule.newBuilder().setDurationSec(3600).setMinRequiredReplicas(0) : ScheduleEdits.get(explanation.getAutoscaler(), name).toBuilder();
-        int maximum = explanation.hasAutoscaler() ? explanation.getAutoscaler().getAutoscalingPolicy().getMaxNumReplicas() : Integer.MAX_VALUE;
-        ScheduleEdits.Preview preview = ScheduleEdits.preview(requireNonNullElse(name, "new"), schedule.mergeFrom(given).build(), maximum, Instant.parse(explanation.getNow()), count);
-        output.result(ImmutableMap.of("windows", preview.windows(), "warnings", preview.warnings()),
-                Stream.concat(preview.windows().stream().map(window -> window.words() + (window.note().isEmpty() ? "" : ": " + window.note())), preview.warnings().stream().map(warning -> "Warning: " + Output.printable(warning))).collect(joining("\n")));
+        Explanation explanation = group == null
+                ? Explanation.newBuilder().setNow(Instant.now().toString()).build()
+                : remote.ask(server -> server.scaling()
+                        .explain(GetRequest.newBuilder()
+                                .setPath(remote.groupPath(server, group))
+                                .build()));
+        ScalingSchedule.Builder schedule = name == null
+                ? ScalingSchedule.newBuilder().setDurationSec(3600).setMinRequiredReplicas(0)
+                : ScheduleEdits.get(explanation.getAutoscaler(), name).toBuilder();
+        int maximum = explanation.hasAutoscaler()
+                ? explanation.getAutoscaler().getAutoscalingPolicy().getMaxNumReplicas()
+                : Integer.MAX_VALUE;
+        ScheduleEdits.Preview preview = ScheduleEdits.preview(
+                requireNonNullElse(name, "new"),
+                schedule.mergeFrom(given).build(),
+                maximum,
+                Instant.parse(explanation.getNow()),
+                count);
+        output.result(
+                ImmutableMap.of("windows", preview.windows(), "warnings", preview.warnings()),
+                Stream.concat(
+                                preview.windows().stream()
+                                        .map(window ->
+                                                window.words() + (window.note().isEmpty() ? "" : ": " + window.note())),
+                                preview.warnings().stream().map(warning -> "Warning: " + Output.printable(warning)))
+                        .collect(joining("\n")));
     }
 }

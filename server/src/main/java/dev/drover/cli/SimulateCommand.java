@@ -145,11 +145,17 @@ final class SimulateCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
+        checkOptions();
         List<PlanFile> read = plans.readAll(files);
         Scenario scenario = scenario();
         List<Simulation> simulations = IntStream.range(0, files.size())
                 .mapToObj(i -> new Simulation(files.get(i).toString(), read.get(i), scenario))
                 .toList();
+        for (String group : groups) {
+            if (simulations.stream().noneMatch(simulation -> simulation.covers(group))) {
+                throw new BadInput("Invalid --group '" + group + "': no plan has it. Give a group's address or name.");
+            }
+        }
         List<Replay> replays = new ArrayList<>();
         for (int i = 0; i < files.size(); i++) {
             Path file = files.get(i);
@@ -166,7 +172,16 @@ final class SimulateCommand implements Callable<Integer> {
         return exceeded.isEmpty() ? 0 : 1;
     }
 
-    private Scenario scenario() throws IOException {
+    private void checkOptions() {
+        if (to != null && length != null) {
+            throw new BadInput("--to and --for both end the run. Give one of them.");
+        }
+        if (thresholds.limitsCost() && price == 0) {
+            throw new BadInput("--max-cost cannot be exceeded while instances are free. Give --price too.");
+        }
+        if (html != null && !Files.isDirectory(html.toAbsolutePath().resolveSibling("."))) {
+            throw new BadInput("The folder of --html " + html + " does not exist. Create it, or give another file.");
+        }
         if ((capacity != null && !(capacity > 0 && Double.isFinite(capacity)))
                 || !(price >= 0 && Double.isFinite(price))) {
             throw new BadInput("Give --instance-capacity a number above 0, and --price one of 0 or more.");
@@ -178,6 +193,9 @@ final class SimulateCommand implements Callable<Integer> {
                                 .equals(requireNonNull(html).toAbsolutePath().normalize()))) {
             throw new BadInput("--html " + html + " would overwrite an input. Give another file.");
         }
+    }
+
+    private Scenario scenario() throws IOException {
         Optional<Trace> trace = traceFile == null
                 ? Optional.empty()
                 : Optional.of(Trace.read(traceFile, new TraceFormat(zone, column, dateOrder, decimal)));
@@ -198,6 +216,9 @@ final class SimulateCommand implements Callable<Integer> {
             throw new BadInput("The run lasts from " + start + " to " + end
                     + ". It must be longer than its --warm-up, and at most 20 years.");
         }
+        last.filter(end::isAfter)
+                .ifPresent(
+                        time -> remark("The trace ends at " + time + ", so its last value holds until " + end + "."));
         return new Scenario(
                 trace,
                 start,

@@ -28,6 +28,10 @@ final class Thresholds {
     @Option(names = "--max-cost", paramLabel = "N", description = HELP)
     private double cost = Double.MAX_VALUE;
 
+    boolean limitsCost() {
+        return cost != Double.MAX_VALUE;
+    }
+
     List<String> exceededBy(List<Replay.Score> scores) {
         Map<String, Double> limits = Map.of(
                 "instanceHours",

@@ -82,7 +82,9 @@ public final class Training {
             resources.forEach(resource -> server.resources(resource).create(resource));
             for (String command : List.of(
                     "env",
-                    "groups list", "groups describe g", "schedules list g",
+                    "groups list",
+                    "groups describe g",
+                    "schedules list g",
                     "groups instances g --format=json",
                     "explain g",
                     "metrics write g m 1",

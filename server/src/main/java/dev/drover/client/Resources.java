@@ -80,11 +80,12 @@ public final class Resources<T extends Message> {
     /** Replaces the whole resource. */
     @CanIgnoreReturnValue
     public T update(T resource) {
-        return update(resource, FieldMask.getDefaultInstance()); }
+        return update(resource, FieldMask.getDefaultInstance());
+    }
 
-public T update(T resource, FieldMask mask) {
-    return call("Update", request("Update", resource, "update_mask", mask), prototype);
-}
+    public T update(T resource, FieldMask mask) {
+        return call("Update", request("Update", resource, "update_mask", mask), prototype);
+    }
 
     /** Succeeds if it is already gone. */
     public void delete(String path) {

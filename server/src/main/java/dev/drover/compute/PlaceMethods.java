@@ -57,7 +57,8 @@ final class PlaceMethods {
     }
 
     private List<Zone> all() {
-        return Page.all(token -> zones.list(ListRequest.newBuilder().setPageToken(token).build()).join());
+        return Page.all(token ->
+                zones.list(ListRequest.newBuilder().setPageToken(token).build()).join());
     }
 
     private static JsonObject zone(Zone zone, Links links) {

@@ -32,7 +32,8 @@ import java.util.Map;
 
 /** Sets an autoscaler up, edits its bounds, mode and CPU signal, or deletes it. */
 record AutoscalingScreen(ControlPlane plane, Explanation explanation) implements Pages.Screen {
-    private static final Map<String, String> MODES = ImmutableMap.of("ON", "On: grow and shrink", "ONLY_SCALE_OUT", "Only scale out", "OFF", "Off: only recommend");
+    private static final Map<String, String> MODES = ImmutableMap.of(
+            "ON", "On: grow and shrink", "ONLY_SCALE_OUT", "Only scale out", "OFF", "Off: only recommend");
 
     /** A new one has the defaults, which include the CPU signal. */
     private Autoscaler autoscaler() {
@@ -40,9 +41,15 @@ record AutoscalingScreen(ControlPlane plane, Explanation explanation) implements
             return explanation.getAutoscaler();
         }
         InstanceGroupManager group = explanation.getGroup();
-        Autoscaler.Builder fresh = Autoscaler.newBuilder().setName(group.getName()).setProject(group.getProject()).setTarget(group.getPath());
-        fresh.getAutoscalingPolicyBuilder().setMinNumReplicas(1).setMaxNumReplicas(Math.max(10, group.getStatus().getTargetSize()));
-        return Kinds.AUTOSCALER.normalize((group.hasZone() ? fresh.setZone(group.getZone()) : fresh.setRegion(group.getRegion())).build());
+        Autoscaler.Builder fresh = Autoscaler.newBuilder()
+                .setName(group.getName())
+                .setProject(group.getProject())
+                .setTarget(group.getPath());
+        fresh.getAutoscalingPolicyBuilder()
+                .setMinNumReplicas(1)
+                .setMaxNumReplicas(Math.max(10, group.getStatus().getTargetSize()));
+        return Kinds.AUTOSCALER.normalize(
+                (group.hasZone() ? fresh.setZone(group.getZone()) : fresh.setRegion(group.getRegion())).build());
     }
 
     private static Map<String, String> values(Autoscaler autoscaler) {
@@ -53,7 +60,10 @@ record AutoscalingScreen(ControlPlane plane, Explanation explanation) implements
                 "min", Integer.toString(policy.getMinNumReplicas()),
                 "max", Integer.toString(policy.getMaxNumReplicas()),
                 "cooldown", Integer.toString(policy.getCoolDownPeriodSec()),
-                "target", policy.hasCpuUtilization() ? Double.toString(policy.getCpuUtilization().getUtilizationTarget()) : "0.6",
+                "target",
+                        policy.hasCpuUtilization()
+                                ? Double.toString(policy.getCpuUtilization().getUtilizationTarget())
+                                : "0.6",
                 "balancer", "on"));
         if (policy.hasCpuUtilization()) {
             values.put("cpu", "on");
@@ -72,35 +82,83 @@ record AutoscalingScreen(ControlPlane plane, Explanation explanation) implements
         Map<String, String> values = visit.post() && visit.has("max") ? visit.values() : values(autoscaler);
         Map<String, String> etag = Map.of("etag", values.getOrDefault("etag", ""));
         String path = explanation.getGroup().getPath();
-        return new View(explanation.hasAutoscaler() ? "Autoscaling" : "Set up autoscaling", Parts.below(explanation.getGroup()),
-                section(form(Parts.hidden(etag),
-                        div(Parts.field("Mode", Parts.choice("mode", MODES, values)),
-                                Parts.field("Fewest instances", Parts.numberBox("min", values)),
-                                Parts.field("Most instances", Parts.numberBox("max", values)),
-                                Parts.field("Initialization, in seconds", Parts.numberBox("cooldown", values))).withClass("row"),
-                        fieldset(legend("Signals"),
-                                div(Parts.tick("CPU", "cpu", values), Parts.field("CPU target, from 0 to 1", Parts.numberBox("target", values)), Parts.tick("Predict daily and weekly cycles", "predictive", values)).withClass("row"),
-                                policy.hasLoadBalancingUtilization() ? Parts.tick("Load balancing at " + policy.getLoadBalancingUtilization().getUtilizationTarget(), "balancer", values) : null,
-                                each(policy.getCustomMetricUtilizationsList(), metric -> Parts.tick("The metric " + metric.getMetric(), "metric " + metric.getMetric(), values)),
-                                p("Schedules are signals too, and it has " + policy.getScalingSchedulesCount() + ". To scale on schedules alone, add one and then clear CPU.").withClass("muted")),
-                        div(button("Save").withClass("primary"), Parts.goButton("Cancel", visit.link(path))).withClass("row")).withMethod("post").withClass("stack")),
+        return new View(
+                explanation.hasAutoscaler() ? "Autoscaling" : "Set up autoscaling",
+                Parts.below(explanation.getGroup()),
+                section(form(
+                                Parts.hidden(etag),
+                                div(
+                                                Parts.field("Mode", Parts.choice("mode", MODES, values)),
+                                                Parts.field("Fewest instances", Parts.numberBox("min", values)),
+                                                Parts.field("Most instances", Parts.numberBox("max", values)),
+                                                Parts.field(
+                                                        "Initialization, in seconds",
+                                                        Parts.numberBox("cooldown", values)))
+                                        .withClass("row"),
+                                fieldset(
+                                        legend("Signals"),
+                                        div(
+                                                        Parts.tick("CPU", "cpu", values),
+                                                        Parts.field(
+                                                                "CPU target, from 0 to 1",
+                                                                Parts.numberBox("target", values)),
+                                                        Parts.tick(
+                                                                "Predict daily and weekly cycles",
+                                                                "predictive",
+                                                                values))
+                                                .withClass("row"),
+                                        policy.hasLoadBalancingUtilization()
+                                                ? Parts.tick(
+                                                        "Load balancing at "
+                                                                + policy.getLoadBalancingUtilization()
+                                                                        .getUtilizationTarget(),
+                                                        "balancer",
+                                                        values)
+                                                : null,
+                                        each(
+                                                policy.getCustomMetricUtilizationsList(),
+                                                metric -> Parts.tick(
+                                                        "The metric " + metric.getMetric(),
+                                                        "metric " + metric.getMetric(),
+                                                        values)),
+                                        p("Schedules are signals too, and it has " + policy.getScalingSchedulesCount()
+                                                        + ". To scale on schedules alone, add one and then clear CPU.")
+                                                .withClass("muted")),
+                                div(button("Save").withClass("primary"), Parts.goButton("Cancel", visit.link(path)))
+                                        .withClass("row"))
+                        .withMethod("post")
+                        .withClass("stack")),
                 null,
-                explanation.hasAutoscaler() ? section(details(summary("Delete the autoscaler"), p("Its schedules and its load history go with it. The group keeps its present size."), Parts.act("Delete", "the autoscaler", etag))) : text(""));
+                explanation.hasAutoscaler()
+                        ? section(details(
+                                summary("Delete the autoscaler"),
+                                p("Its schedules and its load history go with it. The group keeps its present size."),
+                                Parts.act("Delete", "the autoscaler", etag)))
+                        : text(""));
     }
 
     @Override
     public String submit(Visit visit) {
-        Autoscaler autoscaler = autoscaler().toBuilder().setEtag(visit.text("etag")).build();
+        Autoscaler autoscaler =
+                autoscaler().toBuilder().setEtag(visit.text("etag")).build();
         Catalog<Autoscaler> autoscalers = plane.catalogs.autoscalers;
         if (explanation.hasAutoscaler() != visit.has("etag")) {
             throw new Refusal(Refusal.Code.STALE, "");
         }
         if (visit.text("action").equals("delete")) {
-            autoscalers.delete(DeleteRequest.newBuilder().setPath(autoscaler.getPath()).setEtag(autoscaler.getEtag()).build()).join();
+            autoscalers
+                    .delete(DeleteRequest.newBuilder()
+                            .setPath(autoscaler.getPath())
+                            .setEtag(autoscaler.getEtag())
+                            .build())
+                    .join();
         } else {
             Autoscaler edited = ScheduleEdits.edited(autoscaler, policy -> edit(policy, visit));
             Kinds.AUTOSCALER.checkPatched(edited);
-            (explanation.hasAutoscaler() ? autoscalers.update(edited, ScheduleEdits.POLICY) : autoscalers.create(edited, "")).join();
+            (explanation.hasAutoscaler()
+                            ? autoscalers.update(edited, ScheduleEdits.POLICY)
+                            : autoscalers.create(edited, ""))
+                    .join();
         }
         return visit.link(explanation.getGroup().getPath());
     }
@@ -109,7 +167,9 @@ record AutoscalingScreen(ControlPlane plane, Explanation explanation) implements
         if (!MODES.containsKey(visit.text("mode"))) {
             throw Refusal.invalid("mode", visit.text("mode"), "Choose one from the list.");
         }
-        List<CustomMetric> metrics = policy.getCustomMetricUtilizationsList().stream().filter(metric -> visit.has("metric " + metric.getMetric())).toList();
+        List<CustomMetric> metrics = policy.getCustomMetricUtilizationsList().stream()
+                .filter(metric -> visit.has("metric " + metric.getMetric()))
+                .toList();
         policy.setMode(AutoscalingPolicy.Mode.valueOf(visit.text("mode")))
                 .setMinNumReplicas(visit.wholeNumber("min", "fewest_instances"))
                 .setMaxNumReplicas(visit.wholeNumber("max", "most_instances"))
@@ -120,7 +180,10 @@ record AutoscalingScreen(ControlPlane plane, Explanation explanation) implements
         if (visit.has("cpu")) {
             policy.getCpuUtilizationBuilder()
                     .setUtilizationTarget(visit.number("target", "CPU_target").doubleValue())
-                    .setPredictiveMethod(visit.has("predictive") ? CpuUtilization.Method.OPTIMIZE_AVAILABILITY : CpuUtilization.Method.NONE);
+                    .setPredictiveMethod(
+                            visit.has("predictive")
+                                    ? CpuUtilization.Method.OPTIMIZE_AVAILABILITY
+                                    : CpuUtilization.Method.NONE);
         }
         if (!visit.has("balancer")) {
             policy.clearLoadBalancingUtilization();

@@ -26,14 +26,16 @@ public final class Console implements Handler {
     private static final Duration SESSION = Duration.ofHours(12);
     private static final int LARGEST_FORM = 64 << 10;
     private static final Map<String, String> HEADERS = Map.of(
-            "Content-Security-Policy", "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src data:; form-action 'self'; frame-ancestors 'none'; base-uri 'self'",
+            "Content-Security-Policy",
+                    "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src data:; form-action 'self'; frame-ancestors 'none'; base-uri 'self'",
             "Referrer-Policy", "same-origin",
             "Cache-Control", "no-store");
 
     private final Token token;
     private final Pages pages;
     private final Map<String, Reply> assets;
-    private final Cache<String, Boolean> usedTickets = CacheBuilder.newBuilder().expireAfterWrite(Token.TICKET_LIFE).build();
+    private final Cache<String, Boolean> usedTickets =
+            CacheBuilder.newBuilder().expireAfterWrite(Token.TICKET_LIFE).build();
 
     /** A browser sends a cookie to every port of a host, instances' too. So it is confined to a path that they cannot guess. */
     private final String base;
@@ -43,8 +45,17 @@ public final class Console implements Handler {
         base = "/console/" + token.consoleKey() + "/";
         pages = new Pages(plane);
         assets = Map.of(
-                "/console/console.css", new Reply(200, "text/css", resource("/dev/drover/charts/charts.css") + resource("/dev/drover/console/console.css")),
-                "/console/htmx.js", new Reply(200, "text/javascript", resource("/META-INF/resources/webjars/htmx.org/2.0.8/dist/htmx.min.js")));
+                "/console/console.css",
+                        new Reply(
+                                200,
+                                "text/css",
+                                resource("/dev/drover/charts/charts.css")
+                                        + resource("/dev/drover/console/console.css")),
+                "/console/htmx.js",
+                        new Reply(
+                                200,
+                                "text/javascript",
+                                resource("/META-INF/resources/webjars/htmx.org/2.0.8/dist/htmx.min.js")));
     }
 
     private static String resource(String name) throws IOException {
@@ -70,10 +81,18 @@ public final class Console implements Handler {
         Instant now = Instant.now();
         String ticket = request.query().getOrDefault("ticket", "");
         if (token.admitsTicket(ticket, now) && usedTickets.asMap().putIfAbsent(ticket, true) == null) {
-            return Reply.seeOther(base).with(Map.of("Set-Cookie", "%s=%s; Path=%s; HttpOnly; SameSite=Strict".formatted(COOKIE, token.consoleSession(now.plus(SESSION)), base)));
+            return Reply.seeOther(base)
+                    .with(Map.of(
+                            "Set-Cookie",
+                            "%s=%s; Path=%s; HttpOnly; SameSite=Strict"
+                                    .formatted(COOKIE, token.consoleSession(now.plus(SESSION)), base)));
         }
-        boolean signedIn = request.path().startsWith(base) && Splitter.on(';').trimResults().splitToStream(request.header("Cookie"))
-                .anyMatch(cookie -> cookie.startsWith(COOKIE + "=") && token.admitsConsoleSession(cookie.substring(COOKIE.length() + 1), now));
+        boolean signedIn = request.path().startsWith(base)
+                && Splitter.on(';')
+                        .trimResults()
+                        .splitToStream(request.header("Cookie"))
+                        .anyMatch(cookie -> cookie.startsWith(COOKIE + "=")
+                                && token.admitsConsoleSession(cookie.substring(COOKIE.length() + 1), now));
         if (!signedIn) {
             return Layout.signedOut();
         }
@@ -88,6 +107,11 @@ public final class Console implements Handler {
         } catch (IllegalArgumentException _) {
             return Reply.text(400, "The form is not properly encoded.");
         }
-        return pages.answer(new Visit(base, post, request.path().substring(base.length()), values, !request.header("HX-Request").isEmpty()));
+        return pages.answer(new Visit(
+                base,
+                post,
+                request.path().substring(base.length()),
+                values,
+                !request.header("HX-Request").isEmpty()));
     }
 }

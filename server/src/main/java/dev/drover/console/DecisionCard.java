@@ -23,23 +23,47 @@ record DecisionCard(Explanation explanation, Visit visit) {
     DomContent draw() {
         String path = explanation.getGroup().getPath();
         if (!explanation.hasAutoscaler()) {
-            return Parts.card("Autoscaling", Parts.goButton("Set up autoscaling", visit.link(path + "/autoscaling")), p("The group has no autoscaler, so its size changes only when it is told to.").withClass("empty"));
+            return Parts.card(
+                    "Autoscaling",
+                    Parts.goButton("Set up autoscaling", visit.link(path + "/autoscaling")),
+                    p("The group has no autoscaler, so its size changes only when it is told to.")
+                            .withClass("empty"));
         }
         Autoscaler autoscaler = explanation.getAutoscaler();
         AutoscalingPolicy policy = autoscaler.getAutoscalingPolicy();
         List<Vote> votes = autoscaler.getRecommendation().getVotesList();
-        return Parts.card("Why this size",
-                div(Parts.goButton("Schedules", visit.link(path + "/schedules")), Parts.goButton("Autoscaling", visit.link(path + "/autoscaling"))).withClass("row"),
-                p(strong(autoscaler.getRecommendedSize() + " recommended: "), text(Explanations.why(autoscaler.getRecommendation()) + ".")),
-                p("Mode " + Explanations.words(policy.getMode()) + ". Signals: " + Explanations.signals(policy) + ".").withClass("muted"),
-                Parts.rows(List.of("Signal", "Value", "Target", "Vote", ""), votes.subList(0, Math.min(votes.size(), 2 * SHOWN)), vote -> List.of(
-                        Parts.wrapped(Explanations.signal(vote)),
-                        vote.hasValue() ? Numbers.show(vote.getValue()) : "–",
-                        vote.hasTarget() ? Numbers.show(vote.getTarget()) : "–",
-                        vote.getSize(),
-                        Parts.wrapped(Explanations.note(vote, vote.equals(votes.getFirst())))), "No signal is active."),
-                each(autoscaler.getStatusDetailsList().stream().limit(SHOWN).toList(), detail -> p(detail.getMessage()).withClasses("alert", "warn")),
+        return Parts.card(
+                "Why this size",
+                div(
+                                Parts.goButton("Schedules", visit.link(path + "/schedules")),
+                                Parts.goButton("Autoscaling", visit.link(path + "/autoscaling")))
+                        .withClass("row"),
+                p(
+                        strong(autoscaler.getRecommendedSize() + " recommended: "),
+                        text(Explanations.why(autoscaler.getRecommendation()) + ".")),
+                p("Mode " + Explanations.words(policy.getMode()) + ". Signals: " + Explanations.signals(policy) + ".")
+                        .withClass("muted"),
+                Parts.rows(
+                        List.of("Signal", "Value", "Target", "Vote", ""),
+                        votes.subList(0, Math.min(votes.size(), 2 * SHOWN)),
+                        vote -> List.of(
+                                Parts.wrapped(Explanations.signal(vote)),
+                                vote.hasValue() ? Numbers.show(vote.getValue()) : "–",
+                                vote.hasTarget() ? Numbers.show(vote.getTarget()) : "–",
+                                vote.getSize(),
+                                Parts.wrapped(Explanations.note(vote, vote.equals(votes.getFirst())))),
+                        "No signal is active."),
+                each(
+                        autoscaler.getStatusDetailsList().stream().limit(SHOWN).toList(),
+                        detail -> p(detail.getMessage()).withClasses("alert", "warn")),
                 h3("Next, if the signals stay as they are"),
-                Parts.rows(List.of("When", "Size", "Why"), explanation.getUpcomingList(), change -> List.of(Parts.time(change.getTimestamp()), change.getOldSize() + " → " + change.getNewSize(), Parts.wrapped(Explanations.why(change))), "No change is in sight."));
+                Parts.rows(
+                        List.of("When", "Size", "Why"),
+                        explanation.getUpcomingList(),
+                        change -> List.of(
+                                Parts.time(change.getTimestamp()),
+                                change.getOldSize() + " → " + change.getNewSize(),
+                                Parts.wrapped(Explanations.why(change))),
+                        "No change is in sight."));
     }
 }

@@ -48,23 +48,63 @@ record GroupScreen(ControlPlane plane, Explanation explanation) implements Pages
     private static final int RECENT = 6;
 
     static DomContent state(GroupStatus status) {
-        return status.getDeleting() ? Parts.badge("Deleting", "warn") : status.getIsStable() ? Parts.badge("Stable", "good") : Parts.badge("Changing", "note");
+        return status.getDeleting()
+                ? Parts.badge("Deleting", "warn")
+                : status.getIsStable() ? Parts.badge("Stable", "good") : Parts.badge("Changing", "note");
     }
 
     @Override
     public View show(Visit visit) {
         InstanceGroupManager group = explanation.getGroup();
-        GroupPageRequest request = GroupPageRequest.newBuilder().setPath(group.getPath()).build();
-        List<ManagedInstance> instances = Page.all(token -> plane.groups.listInstances(request.toBuilder().setPageToken(token).build()).join());
+        GroupPageRequest request =
+                GroupPageRequest.newBuilder().setPath(group.getPath()).build();
+        List<ManagedInstance> instances = Page.all(token -> plane.groups
+                .listInstances(request.toBuilder().setPageToken(token).build())
+                .join());
         List<Decision> decisions = plane.groups.listDecisions(request).join().items();
-        List<InstanceError> errors = plane.groups.listErrors(request.toBuilder().setPageSize(RECENT).build()).join().items();
-        String facts = String.join(" · ", group.getProject(), group.getZone() + group.getRegion(), group.hasZone() ? "one zone" : Explanations.words(GroupRules.shape(group)) + " shape");
-        return new View(group.getName(), Map.of("Groups", ""),
-                div(p(facts).withClass("muted"), group.getDescription().isEmpty() ? null : p(Parts.wrapped(group.getDescription())), plane.info().getEmulated() ? loadForm() : null),
-                div(tiles(),
-                        Parts.card("Size over time", null, new SizeChart(explanation, instances, decisions).draw()),
-                        div(new DecisionCard(explanation, visit).draw(), div(rollout(instances), Parts.card("Recent errors", null,
-                                Parts.rows(List.of("When", "What"), errors, error -> List.of(Parts.time(error.getTimestamp()), Parts.wrapped(Paths.name(error.getInstanceActionDetails().getInstance()) + ": " + error.getError().getMessage())), "None in the last 8 days.")))).withClass("columns"),
+        List<InstanceError> errors = plane.groups
+                .listErrors(request.toBuilder().setPageSize(RECENT).build())
+                .join()
+                .items();
+        String facts = String.join(
+                " · ",
+                group.getProject(),
+                group.getZone() + group.getRegion(),
+                group.hasZone() ? "one zone" : Explanations.words(GroupRules.shape(group)) + " shape");
+        return new View(
+                group.getName(),
+                Map.of("Groups", ""),
+                div(
+                        p(facts).withClass("muted"),
+                        group.getDescription().isEmpty() ? null : p(Parts.wrapped(group.getDescription())),
+                        plane.info().getEmulated() ? loadForm() : null),
+                div(
+                        tiles(),
+                        Parts.card(
+                                "Size over time",
+                                null,
+                                div(new SizeChart(explanation, instances, decisions).draw())
+                                        .withId("size")),
+                        div(
+                                        new DecisionCard(explanation, visit).draw(),
+                                        div(
+                                                rollout(instances),
+                                                Parts.card(
+                                                        "Recent errors",
+                                                        null,
+                                                        Parts.rows(
+                                                                List.of("When", "What"),
+                                                                errors,
+                                                                error -> List.of(
+                                                                        Parts.time(error.getTimestamp()),
+                                                                        Parts.wrapped(Paths.name(
+                                                                                        error.getInstanceActionDetails()
+                                                                                                .getInstance())
+                                                                                + ": "
+                                                                                + error.getError()
+                                                                                        .getMessage())),
+                                                                "None in the last 8 days."))))
+                                .withClass("columns"),
                         instances(instances, visit)),
                 text(""));
     }
@@ -73,20 +113,47 @@ record GroupScreen(ControlPlane plane, Explanation explanation) implements Pages
         GroupStatus status = explanation.getGroup().getStatus();
         AutoscalingPolicy policy = explanation.getAutoscaler().getAutoscalingPolicy();
         return div(
-                Parts.tile("Running", Numbers.show(Parts.running(status.getZonesMap())), "of a target of " + Numbers.show(status.getTargetSize())),
-                explanation.hasAutoscaler() ? Parts.tile("Recommended", Numbers.show(explanation.getAutoscaler().getRecommendedSize()), "between " + policy.getMinNumReplicas() + " and " + policy.getMaxNumReplicas()) : null,
-                div(small("State"), div(state(status))).withClass("tile"),
-                div(small("By zone"), Parts.zoneCounts(status.getZonesMap())).withClasses("tile", "wide")).withClass("tiles");
+                        Parts.tile(
+                                "Running",
+                                Numbers.show(Parts.running(status.getZonesMap())),
+                                "of a target of " + Numbers.show(status.getTargetSize())),
+                        explanation.hasAutoscaler()
+                                ? Parts.tile(
+                                        "Recommended",
+                                        Numbers.show(explanation.getAutoscaler().getRecommendedSize()),
+                                        "between " + policy.getMinNumReplicas() + " and " + policy.getMaxNumReplicas())
+                                : null,
+                        div(small("State"), div(state(status))).withClass("tile"),
+                        div(small("By zone"), Parts.zoneCounts(status.getZonesMap()))
+                                .withClasses("tile", "wide"))
+                .withClass("tiles");
     }
 
     private DomContent rollout(List<ManagedInstance> instances) {
         InstanceGroupManager group = explanation.getGroup();
-        Map<String, Long> counts = instances.stream().filter(ManagedInstance::hasVersion).collect(groupingBy(instance -> version(instance.getVersion()), TreeMap::new, counting()));
-        Set<String> current = group.getVersionsList().stream().map(GroupScreen::version).collect(toSet());
+        Map<String, Long> counts = instances.stream()
+                .filter(ManagedInstance::hasVersion)
+                .collect(groupingBy(instance -> version(instance.getVersion()), TreeMap::new, counting()));
+        Set<String> current =
+                group.getVersionsList().stream().map(GroupScreen::version).collect(toSet());
         current.forEach(version -> counts.putIfAbsent(version, 0L));
-        DomContent state = group.getStatus().getVersionTarget().getIsReached() ? Parts.badge("Up to date", "good") : Parts.badge(GroupRules.rollsOut(group) ? "Rolling out" : "Updates as instances are replaced", "note");
-        return Parts.card("Rollout", state, Parts.rows(List.of("Version", "Instances", ""), counts.entrySet(),
-                count -> List.of(Parts.wrapped(count.getKey() + (current.contains(count.getKey()) ? "" : " (old)")), count.getValue(), tag("progress").attr("value", count.getValue()).attr("max", Math.max(1, instances.size())).attr("aria-label", "Share of the instances")), ""));
+        DomContent state = group.getStatus().getVersionTarget().getIsReached()
+                ? Parts.badge("Up to date", "good")
+                : Parts.badge(GroupRules.rollsOut(group) ? "Rolling out" : "Updates as instances are replaced", "note");
+        return Parts.card(
+                "Rollout",
+                state,
+                Parts.rows(
+                        List.of("Version", "Instances", ""),
+                        counts.entrySet(),
+                        count -> List.of(
+                                Parts.wrapped(count.getKey() + (current.contains(count.getKey()) ? "" : " (old)")),
+                                count.getValue(),
+                                tag("progress")
+                                        .attr("value", count.getValue())
+                                        .attr("max", Math.max(1, instances.size()))
+                                        .attr("aria-label", "Share of the instances")),
+                        ""));
     }
 
     private static String version(Version version) {
@@ -95,25 +162,65 @@ record GroupScreen(ControlPlane plane, Explanation explanation) implements Pages
 
     /** Those that need attention come first. */
     private DomContent instances(List<ManagedInstance> all, Visit visit) {
-        List<ManagedInstance> sorted = all.stream().sorted(comparing(GroupScreen::isWell).thenComparing(ManagedInstance::getZone)).toList();
+        List<ManagedInstance> sorted = all.stream()
+                .sorted(comparing(GroupScreen::isWell).thenComparing(ManagedInstance::getZone))
+                .toList();
         int pages = Math.max(1, Math.ceilDiv(sorted.size(), PAGE));
         int page = visit.has("page") ? Math.clamp(visit.wholeNumber("page", "page"), 1, pages) : 1;
         String path = explanation.getGroup().getPath();
         IntFunction<String> link = number -> visit.link(path, "page", Integer.toString(number)) + "#instances";
-        DomContent paging = pages == 1 ? null : div(small("Page " + page + " of " + pages), page > 1 ? Parts.goButton("Previous", link.apply(page - 1)) : null, page < pages ? Parts.goButton("Next", link.apply(page + 1)) : null).withClass("row");
-        return div(Parts.card("Instances", paging, Parts.rows(List.of("Name", "Zone", "State", "Health", "Version", "Address", "Note", ""), sorted.subList((page - 1) * PAGE, Math.min(sorted.size(), page * PAGE)), instance -> List.of(
-                instance.getName(),
-                instance.getZone(),
-                Parts.badge(Explanations.words(instance.getCurrentAction() == InstanceAction.Value.NONE ? instance.getInstanceStatus() : instance.getCurrentAction()), instance.hasLastAttempt() ? "bad" : isWell(instance) ? "good" : "note"),
-                instance.hasHealth() ? Explanations.words(instance.getHealth()) : "–",
-                Ascii.truncate(version(instance.getVersion()), 40, "…"),
-                instance.getEndpoint().getPort() == 0 ? "–" : instance.getEndpoint().getHost() + ":" + instance.getEndpoint().getPort(),
-                Parts.wrapped(instance.hasLastAttempt() ? instance.getLastAttempt().getErrors(0).getMessage() : instance.getDraining() ? "draining" : instance.getBusy() ? "busy" : Decisions.describe(instance.getPlacement())),
-                Parts.go("Log", visit.link(path + "/log", "instance", instance.getZone() + "/" + instance.getName()))), "The group has no instances."))).withId("instances");
+        DomContent paging = pages == 1
+                ? null
+                : div(
+                                small("Page " + page + " of " + pages),
+                                page > 1 ? Parts.goButton("Previous", link.apply(page - 1)) : null,
+                                page < pages ? Parts.goButton("Next", link.apply(page + 1)) : null)
+                        .withClass("row");
+        return div(Parts.card(
+                        "Instances",
+                        paging,
+                        Parts.rows(
+                                List.of("Name", "Zone", "State", "Health", "Version", "Address", "Note", ""),
+                                sorted.subList((page - 1) * PAGE, Math.min(sorted.size(), page * PAGE)),
+                                instance -> List.of(
+                                        instance.getName(),
+                                        instance.getZone(),
+                                        Parts.badge(
+                                                Explanations.words(
+                                                        instance.getCurrentAction() == InstanceAction.Value.NONE
+                                                                ? instance.getInstanceStatus()
+                                                                : instance.getCurrentAction()),
+                                                instance.hasLastAttempt() ? "bad" : isWell(instance) ? "good" : "note"),
+                                        instance.hasHealth() ? Explanations.words(instance.getHealth()) : "–",
+                                        Ascii.truncate(version(instance.getVersion()), 40, "…"),
+                                        instance.getEndpoint().getPort() == 0
+                                                ? "–"
+                                                : instance.getEndpoint().getHost() + ":"
+                                                        + instance.getEndpoint().getPort(),
+                                        Parts.wrapped(
+                                                instance.hasLastAttempt()
+                                                        ? instance.getLastAttempt()
+                                                                .getErrors(0)
+                                                                .getMessage()
+                                                        : instance.getDraining()
+                                                                ? "draining"
+                                                                : instance.getBusy()
+                                                                        ? "busy"
+                                                                        : Decisions.describe(instance.getPlacement())),
+                                        Parts.go(
+                                                "Log",
+                                                visit.link(
+                                                        path + "/log",
+                                                        "instance",
+                                                        instance.getZone() + "/" + instance.getName()))),
+                                "The group has no instances.")))
+                .withId("instances");
     }
 
     private static boolean isWell(ManagedInstance instance) {
-        return instance.getInstanceStatus() == InstanceStatus.Value.RUNNING && instance.getCurrentAction() == InstanceAction.Value.NONE && (!instance.hasHealth() || instance.getHealth() == Health.State.HEALTHY);
+        return instance.getInstanceStatus() == InstanceStatus.Value.RUNNING
+                && instance.getCurrentAction() == InstanceAction.Value.NONE
+                && (!instance.hasHealth() || instance.getHealth() == Health.State.HEALTHY);
     }
 
     private @Nullable DomContent loadForm() {
@@ -123,14 +230,27 @@ record GroupScreen(ControlPlane plane, Explanation explanation) implements Pages
             signals.put(MetricRules.REQUEST_RATE, "Requests a second");
         }
         policy.getCustomMetricUtilizationsList().forEach(metric -> signals.put(metric.getMetric(), metric.getMetric()));
-        return !explanation.hasAutoscaler() ? null : form(Parts.field("Emulated load", Parts.choice("metric", signals, Map.of())), Parts.field("Value", Parts.numberBox("load", Map.of()).isRequired()), button("Set load")).withMethod("post").withClasses("row", "inline");
+        return !explanation.hasAutoscaler()
+                ? null
+                : form(
+                                Parts.field("Emulated load", Parts.choice("metric", signals, Map.of())),
+                                Parts.field(
+                                        "Value",
+                                        Parts.numberBox("load", Map.of()).isRequired()),
+                                button("Set load"))
+                        .withMethod("post")
+                        .withClasses("row", "inline");
     }
 
     @Override
     public String submit(Visit visit) {
-        SetLoadRequest.Builder request = SetLoadRequest.newBuilder().setPath(explanation.getGroup().getPath());
+        SetLoadRequest.Builder request =
+                SetLoadRequest.newBuilder().setPath(explanation.getGroup().getPath());
         double load = visit.number("load", "value").doubleValue();
-        plane.emulator.setLoad((visit.has("metric") ? request.putMetrics(visit.text("metric"), load) : request.setCpu(load)).build()).join();
+        plane.emulator
+                .setLoad((visit.has("metric") ? request.putMetrics(visit.text("metric"), load) : request.setCpu(load))
+                        .build())
+                .join();
         return visit.again();
     }
 }

@@ -23,17 +23,52 @@ record GroupsScreen(ControlPlane plane) implements Pages.Screen {
 
     @Override
     public View show(Visit visit) {
-        Overview.Groups groups = plane.overview.groups(Ascii.toLowerCase(visit.text("q")), visit.text("after"), PAGE).join();
-        int instances = groups.zones().values().stream().mapToInt(GroupStatus.ZoneCount::getInstances).sum();
+        Overview.Groups groups = plane.overview
+                .groups(Ascii.toLowerCase(visit.text("q")), visit.text("after"), PAGE)
+                .join();
+        int instances = groups.zones().values().stream()
+                .mapToInt(GroupStatus.ZoneCount::getInstances)
+                .sum();
         String next = groups.page().nextToken();
-        return new View("Groups", Map.of(),
-                form(Parts.box("q", visit.values()).withType("search").withPlaceholder("Name, project or location").attr("aria-label", "Search groups"), button("Search")).withClass("row"),
-                div(div(Parts.tile("Groups", Numbers.show(groups.matching()), ""), Parts.tile("Running", Numbers.show(Parts.running(groups.zones())), "of " + Numbers.show(instances) + " instances"),
-                                div(small("By zone"), Parts.zoneCounts(groups.zones())).withClasses("tile", "wide")).withClass("tiles"),
-                        section(Parts.rows(List.of("Name", "Health", "Running", "Shape", "By zone", "Autoscaling"), groups.page().items(), row -> cells(row, visit),
-                                        visit.has("q") ? "No group matches." : "There are no groups yet. Apply one with Terraform; examples/office-hours is a start."),
-                                div(visit.has("after") ? Parts.goButton("First page", visit.link("", "q", visit.text("q"))) : null,
-                                        next.isEmpty() ? null : Parts.goButton("Next page", visit.link("", "q", visit.text("q"), "after", next))).withClass("row"))),
+        return new View(
+                "Groups",
+                Map.of(),
+                form(
+                                Parts.box("q", visit.values())
+                                        .withType("search")
+                                        .withPlaceholder("Name, project or location")
+                                        .attr("aria-label", "Search groups"),
+                                button("Search"))
+                        .withClass("row"),
+                div(
+                        div(
+                                        Parts.tile("Groups", Numbers.show(groups.matching()), ""),
+                                        Parts.tile(
+                                                "Running",
+                                                Numbers.show(Parts.running(groups.zones())),
+                                                "of " + Numbers.show(instances) + " instances"),
+                                        div(small("By zone"), Parts.zoneCounts(groups.zones()))
+                                                .withClasses("tile", "wide"))
+                                .withClass("tiles"),
+                        section(
+                                Parts.rows(
+                                        List.of("Name", "Health", "Running", "Shape", "By zone", "Autoscaling"),
+                                        groups.page().items(),
+                                        row -> cells(row, visit),
+                                        visit.has("q")
+                                                ? "No group matches."
+                                                : "There are no groups yet. Apply one with Terraform; examples/office-hours is a start."),
+                                div(
+                                                visit.has("after")
+                                                        ? Parts.goButton(
+                                                                "First page", visit.link("", "q", visit.text("q")))
+                                                        : null,
+                                                next.isEmpty()
+                                                        ? null
+                                                        : Parts.goButton(
+                                                                "Next page",
+                                                                visit.link("", "q", visit.text("q"), "after", next)))
+                                        .withClass("row"))),
                 text(""));
     }
 
@@ -41,11 +76,17 @@ record GroupsScreen(ControlPlane plane) implements Pages.Screen {
         InstanceGroupManager group = row.group();
         GroupStatus status = group.getStatus();
         return List.of(
-                div(Parts.go(group.getName(), visit.link(group.getPath())), div(small(group.getProject() + " · " + group.getZone() + group.getRegion()))),
+                div(
+                        Parts.go(group.getName(), visit.link(group.getPath())),
+                        div(small(group.getProject() + " · " + group.getZone() + group.getRegion()))),
                 row.unhealthy() > 0 ? Parts.badge(row.unhealthy() + " failing", "bad") : GroupScreen.state(status),
-                Parts.running(status.getZonesMap()) + " of " + status.getTargetSize(),
+                Numbers.show(Parts.running(status.getZonesMap())) + " of " + Numbers.show(status.getTargetSize()),
                 group.hasZone() ? "one zone" : Explanations.words(GroupRules.shape(group)),
                 Parts.zoneCounts(status.getZonesMap()),
-                status.getAutoscaler().isEmpty() ? small("none") : div(text(Explanations.words(row.policy().getMode())), div(small(Explanations.signals(row.policy())))));
+                status.getAutoscaler().isEmpty()
+                        ? small("none")
+                        : div(
+                                text(Explanations.words(row.policy().getMode())),
+                                div(small(Explanations.signals(row.policy())))));
     }
 }

@@ -14,9 +14,26 @@ record LogScreen(ControlPlane plane, InstanceGroupManager group) implements Page
     @Override
     public View show(Visit visit) {
         String instance = visit.text("instance");
-        String output = plane.logs.read("projects/" + group.getProject() + "/zones/" + instance.replace("/", "/instances/")).join().getText();
-        String ifEmpty = plane.info().getEmulated() ? "An emulator runs nothing, so there is no output." : "It has written nothing.";
-        return new View("Log of " + Paths.name(instance), Parts.below(group), text(""),
-                section(output.isEmpty() ? p(ifEmpty).withClass("empty") : div(pre(output)).withClass("log").withId("log").attr("tabindex", 0)), text(""));
+        String output = plane.logs
+                .read("projects/" + group.getProject() + "/zones/" + instance.replace("/", "/instances/"))
+                .join()
+                .getText()
+                // Colours, which a page would show as boxes and digits.
+                .replaceAll("\\e\\[[\\d;]*m", "");
+        String ifEmpty = plane.info().getEmulated()
+                ? "An emulator runs nothing, so there is no output."
+                : "It has written nothing.";
+        return new View(
+                "Log of " + Paths.name(instance),
+                Parts.below(group),
+                text(""),
+                section(
+                        output.isEmpty()
+                                ? p(ifEmpty).withClass("empty")
+                                : div(pre(output))
+                                        .withClass("log")
+                                        .withId("log")
+                                        .attr("tabindex", 0)),
+                text(""));
     }
 }

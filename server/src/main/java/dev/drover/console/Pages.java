@@ -28,7 +28,8 @@ final class Pages {
         }
     }
 
-    private static final Pattern OF_GROUP = Pattern.compile("(projects/[^/]+/[^/]+/[^/]+/instanceGroupManagers/[^/]+)(?:/(\\w+))?");
+    private static final Pattern OF_GROUP =
+            Pattern.compile("(projects/[^/]+/[^/]+/[^/]+/instanceGroupManagers/[^/]+)(?:/(\\w+))?");
 
     private final ControlPlane plane;
 
@@ -50,8 +51,10 @@ final class Pages {
             case "" -> new GroupScreen(plane, group);
             case "log" -> new LogScreen(plane, group.getGroup());
             case "autoscaling" -> new AutoscalingScreen(plane, group);
-            case "schedules" -> group.hasAutoscaler() ? new SchedulesScreen(plane, group) : new AutoscalingScreen(plane, group);
-            case "schedule" -> group.hasAutoscaler() ? new ScheduleScreen(plane, group) : new AutoscalingScreen(plane, group);
+            case "schedules" ->
+                group.hasAutoscaler() ? new SchedulesScreen(plane, group) : new AutoscalingScreen(plane, group);
+            case "schedule" ->
+                group.hasAutoscaler() ? new ScheduleScreen(plane, group) : new AutoscalingScreen(plane, group);
             default -> throw Refusal.notFound(path);
         };
     }
@@ -60,12 +63,16 @@ final class Pages {
         Refusal refusal = null;
         if (visit.post()) {
             try {
-                return Reply.seeOther(visit.has("clock") ? moveClock(visit) : screen(visit.path()).submit(visit));
+                return Reply.seeOther(
+                        visit.has("clock")
+                                ? moveClock(visit)
+                                : screen(visit.path()).submit(visit));
             } catch (RuntimeException e) {
                 refusal = refusal(e);
             }
         }
-        Layout layout = new Layout(visit, plane.overview.now().join(), plane.info().getEmulated());
+        Layout layout =
+                new Layout(visit, plane.overview.now().join(), plane.info().getEmulated());
         try {
             return layout.of(screen(visit.path()).show(visit), refusal);
         } catch (RuntimeException e) {
@@ -79,7 +86,8 @@ final class Pages {
             try {
                 return OffsetDateTime.parse(text).toInstant();
             } catch (DateTimeParseException _) {
-                throw Refusal.invalid("clock", text, "Write a span such as 15m or 2d, or a time such as 2027-03-15T07:00:00Z.");
+                throw Refusal.invalid(
+                        "clock", text, "Write a span such as 15m or 2d, or a time such as 2027-03-15T07:00:00Z.");
             }
         });
         plane.emulator.moveClock(move).join();

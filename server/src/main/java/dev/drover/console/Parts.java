@@ -75,10 +75,16 @@ final class Parts {
 
     static DomContent alert(Refusal refusal) {
         List<String> lines = refusal.code() == Refusal.Code.STALE
-                ? List.of("Nothing was saved, because someone else changed this autoscaler after you opened the page. Open the page again to see their change, and repeat yours.")
+                ? List.of(
+                        "Nothing was saved, because someone else changed this autoscaler after you opened the page. Open the page again to see their change, and repeat yours.")
                 : refusal.problems().isEmpty()
-                ? List.of(refusal.getMessage())
-                : refusal.problems().stream().map(problem -> problem.describe(problem.path().toString().replaceFirst(".*\\.", "").replace('_', ' '))).toList();
+                        ? List.of(refusal.getMessage())
+                        : refusal.problems().stream()
+                                .map(problem -> problem.describe(problem.path()
+                                        .toString()
+                                        .replaceFirst(".*\\.", "")
+                                        .replace('_', ' ')))
+                                .toList();
         return div(each(lines, line -> p(line))).withClasses("alert", "bad").attr("role", "alert");
     }
 
@@ -105,11 +111,20 @@ final class Parts {
 
     /** A form of one button, whose {@code action} is its first word in lower case. */
     static DomContent act(String words, String subject, Map<String, String> values) {
-        return form(hidden(values), button(words).withName("action").withValue(Ascii.toLowerCase(words).replaceFirst(" .*", "")).withId(id(words + subject)).attr("aria-label", words + " " + subject)).withMethod("post");
+        return form(
+                        hidden(values),
+                        button(words)
+                                .withName("action")
+                                .withValue(Ascii.toLowerCase(words).replaceFirst(" .*", ""))
+                                .withId(id(words + subject))
+                                .attr("aria-label", words + " " + subject))
+                .withMethod("post");
     }
 
     static DomContent hidden(Map<String, String> values) {
-        return each(new TreeMap<>(values).entrySet(), value -> input().withType("hidden").withName(value.getKey()).withValue(value.getValue()));
+        return each(
+                new TreeMap<>(values).entrySet(),
+                value -> input().withType("hidden").withName(value.getKey()).withValue(value.getValue()));
     }
 
     /** A cell is a piece of a page, or anything else as its text. */
@@ -117,8 +132,16 @@ final class Parts {
         if (items.isEmpty()) {
             return p(ifEmpty).withClass("empty");
         }
-        return div(table(thead(tr(each(headings, heading -> th(heading)))),
-                tbody(each(items, item -> tr(each(cells.apply(item), cell -> cell instanceof DomContent content ? td(content) : td(cell.toString()))))))).withClass("table");
+        return div(table(
+                        thead(tr(each(headings, heading -> th(heading)))),
+                        tbody(each(
+                                items,
+                                item -> tr(each(
+                                        cells.apply(item),
+                                        cell -> cell instanceof DomContent content
+                                                ? td(content)
+                                                : td(cell.toString())))))))
+                .withClass("table");
     }
 
     static DomContent wrapped(String words) {
@@ -138,24 +161,38 @@ final class Parts {
     }
 
     static DomContent tick(String words, String name, Map<String, String> values) {
-        return label(input().withType("checkbox").withName(name).withCondChecked(values.containsKey(name)), text(words)).withClass("tick");
+        return label(input().withType("checkbox").withName(name).withCondChecked(values.containsKey(name)), text(words))
+                .withClass("tick");
     }
 
     /** @param choices their text, by value */
     static DomContent choice(String name, Map<String, String> choices, Map<String, String> values) {
-        return select(each(choices.entrySet(), each -> option(each.getValue()).withValue(each.getKey()).withCondSelected(each.getKey().equals(values.get(name))))).withName(name);
+        return select(each(
+                        choices.entrySet(),
+                        each -> option(each.getValue())
+                                .withValue(each.getKey())
+                                .withCondSelected(each.getKey().equals(values.get(name)))))
+                .withName(name);
     }
 
     static DomContent zoneCounts(Map<String, GroupStatus.ZoneCount> zones) {
-        return div(each(new TreeMap<>(zones).entrySet(), zone -> {
-            GroupStatus.ZoneCount count = zone.getValue();
-            boolean whole = count.getRunning() == count.getInstances();
-            return badge(zone.getKey() + " " + Numbers.show(count.getRunning()) + (whole ? "" : " of " + Numbers.show(count.getInstances())), whole ? "plain" : "warn");
-        })).withClass("chips");
+        return zones.isEmpty()
+                ? small("No instances")
+                : div(each(new TreeMap<>(zones).entrySet(), zone -> {
+                            GroupStatus.ZoneCount count = zone.getValue();
+                            boolean whole = count.getRunning() == count.getInstances();
+                            return badge(
+                                    zone.getKey() + " " + Numbers.show(count.getRunning())
+                                            + (whole ? "" : " of " + Numbers.show(count.getInstances())),
+                                    whole ? "plain" : "warn");
+                        }))
+                        .withClass("chips");
     }
 
     static int running(Map<String, GroupStatus.ZoneCount> zones) {
-        return zones.values().stream().mapToInt(GroupStatus.ZoneCount::getRunning).sum();
+        return zones.values().stream()
+                .mapToInt(GroupStatus.ZoneCount::getRunning)
+                .sum();
     }
 
     /** The trail of a page below a group's. */

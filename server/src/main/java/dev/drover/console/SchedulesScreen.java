@@ -27,14 +27,39 @@ record SchedulesScreen(ControlPlane plane, Explanation explanation) implements P
     @Override
     public View show(Visit visit) {
         Autoscaler autoscaler = explanation.getAutoscaler();
-        SortedMap<String, ScalingSchedule> schedules = new TreeMap<>(autoscaler.getAutoscalingPolicy().getScalingSchedulesMap());
+        SortedMap<String, ScalingSchedule> schedules =
+                new TreeMap<>(autoscaler.getAutoscalingPolicy().getScalingSchedulesMap());
         String path = explanation.getGroup().getPath();
         int week = visit.text("week").matches("-?\\d{1,3}") ? Integer.parseInt(visit.text("week")) : 0;
         IntFunction<String> link = number -> visit.link(path + "/schedules", "week", Integer.toString(number));
         WeekCalendar calendar = new WeekCalendar(schedules, Instant.parse(explanation.getNow()), week);
-        return new View("Schedules", Parts.below(explanation.getGroup()), p(Parts.goButton("Create schedule", visit.link(path + "/schedule"))),
-                div(schedules.isEmpty() ? null : Parts.card(calendar.title(), div(Parts.goButton("Previous week", link.apply(week - 1)), Parts.goButton("Next week", link.apply(week + 1))).withClass("row"), calendar.draw()),
-                        section(Parts.rows(List.of("Name", "State", "Instances", "When", "Last start", "Next start", ""), schedules.entrySet(), entry -> cells(entry.getKey(), entry.getValue(), visit), "There are no schedules yet. A schedule keeps a number of instances running at set times."))),
+        return new View(
+                "Schedules",
+                Parts.below(explanation.getGroup()),
+                p(Parts.goButton("Create schedule", visit.link(path + "/schedule"))),
+                div(
+                        schedules.isEmpty()
+                                ? null
+                                : Parts.card(
+                                        calendar.title(),
+                                        div(
+                                                        Parts.goButton("Previous week", link.apply(week - 1)),
+                                                        Parts.goButton("Next week", link.apply(week + 1)))
+                                                .withClass("row"),
+                                        calendar.draw()),
+                        section(
+                                Parts.rows(
+                                        List.of(
+                                                "Name",
+                                                "State",
+                                                "Instances",
+                                                "When",
+                                                "Last start, in its zone",
+                                                "Next start, in its zone",
+                                                ""),
+                                        schedules.entrySet(),
+                                        entry -> cells(entry.getKey(), entry.getValue(), visit),
+                                        "There are no schedules yet. A schedule keeps a number of instances running at set times."))),
                 text(""));
     }
 
@@ -48,19 +73,35 @@ record SchedulesScreen(ControlPlane plane, Explanation explanation) implements P
             default -> "plain";
         };
         return List.of(
-                div(Parts.go(name, visit.link(explanation.getGroup().getPath() + "/schedule", "name", name)), div(small(Parts.wrapped(schedule.getDescription())))),
+                div(
+                        Parts.go(name, visit.link(explanation.getGroup().getPath() + "/schedule", "name", name)),
+                        div(small(Parts.wrapped(schedule.getDescription())))),
                 Parts.badge(Explanations.words(status.getState()), tone),
                 schedule.getMinRequiredReplicas(),
-                div(code(schedule.getSchedule()), div(small(Spans.exactly(Duration.ofSeconds(schedule.getDurationSec())) + " · " + schedule.getTimeZone()))),
+                div(
+                        code(schedule.getSchedule()),
+                        div(small(Spans.exactly(Duration.ofSeconds(schedule.getDurationSec())) + " · "
+                                + schedule.getTimeZone()))),
                 Parts.time(status.getLastStartTime()),
                 Parts.time(status.getNextStartTime()),
-                Parts.act(schedule.getDisabled() ? "Enable" : "Disable", name, Map.of("name", name, "etag", autoscaler.getEtag())));
+                Parts.act(
+                        schedule.getDisabled() ? "Enable" : "Disable",
+                        name,
+                        Map.of("name", name, "etag", autoscaler.getEtag())));
     }
 
     @Override
     public String submit(Visit visit) {
-        Autoscaler seen = explanation.getAutoscaler().toBuilder().setEtag(visit.text("etag")).build();
-        plane.catalogs.autoscalers.update(ScheduleEdits.setDisabled(seen, visit.text("name"), visit.text("action").equals("disable")), ScheduleEdits.POLICY).join();
+        Autoscaler seen = explanation.getAutoscaler().toBuilder()
+                .setEtag(visit.text("etag"))
+                .build();
+        plane.catalogs
+                .autoscalers
+                .update(
+                        ScheduleEdits.setDisabled(
+                                seen, visit.text("name"), visit.text("action").equals("disable")),
+                        ScheduleEdits.POLICY)
+                .join();
         return visit.again();
     }
 }

@@ -41,10 +41,17 @@ final class SizeChart {
         // Rounded up, so that a page changes every ten seconds and not at each look.
         now = Math.ceilDiv(millis(explanation.getNow()), 10_000) * 10_000;
         traceBack(instances, newestFirst);
-        explanation.getHistoryList().reversed().stream().filter(SizeChange::hasRecommendation).forEach(this::addRecommendation);
+        explanation.getHistoryList().reversed().stream()
+                .filter(SizeChange::hasRecommendation)
+                .forEach(this::addRecommendation);
         explanation.getUpcomingList().forEach(this::addRecommendation);
-        explanation.getForecastList().forEach(expected -> forecast.put(millis(expected.getTimestamp()), expected.getSize()));
-        long known = millis(newestFirst.size() < History.LIMIT ? explanation.getGroup().getCreationTimestamp() : newestFirst.getLast().getTimestamp());
+        explanation
+                .getForecastList()
+                .forEach(expected -> forecast.put(millis(expected.getTimestamp()), expected.getSize()));
+        long known = millis(
+                newestFirst.size() < History.LIMIT
+                        ? explanation.getGroup().getCreationTimestamp()
+                        : newestFirst.getLast().getTimestamp());
         long past = Math.clamp((now - known) * 21 / 20, SHORTEST, LONGEST);
         from = now - past;
         to = now + (explanation.hasAutoscaler() ? past / 4 : past / 20);
@@ -55,11 +62,15 @@ final class SizeChart {
     }
 
     private void addRecommendation(SizeChange change) {
-        recommended.put(millis(change.getTimestamp()), change.getRecommendation().getSize());
+        recommended.put(
+                millis(change.getTimestamp()), change.getRecommendation().getSize());
     }
 
     private void traceBack(List<ManagedInstance> instances, List<Decision> newestFirst) {
-        Multiset<String> counts = HashMultiset.create(instances.stream().filter(ManagedInstance::hasVersion).map(ManagedInstance::getZone).toList());
+        Multiset<String> counts = HashMultiset.create(instances.stream()
+                .filter(ManagedInstance::hasVersion)
+                .map(ManagedInstance::getZone)
+                .toList());
         for (int i = 0; i < newestFirst.size(); i++) {
             Decision decision = newestFirst.get(i);
             zones.computeIfAbsent(millis(decision.getTimestamp()), _ -> HashMultiset.create(counts));
@@ -78,27 +89,52 @@ final class SizeChart {
     }
 
     private <T> double[] series(NavigableMap<Long, T> steps, ToIntFunction<T> value, long until) {
-        return IntStream.range(0, Chart.COLUMNS).mapToLong(column -> from + (to - from) * (column + 1) / Chart.COLUMNS)
-                .mapToDouble(time -> time > until || steps.floorKey(time) == null ? Double.NaN : value.applyAsInt(steps.floorEntry(time).getValue()))
+        return IntStream.range(0, Chart.COLUMNS)
+                .mapToLong(column -> from + (to - from) * (column + 1) / Chart.COLUMNS)
+                .mapToDouble(time -> time > until || steps.floorKey(time) == null
+                        ? Double.NaN
+                        : value.applyAsInt(steps.floorEntry(time).getValue()))
                 .toArray();
     }
 
     DomContent draw() {
         // A little past the present, so that what has just happened can be seen.
         long until = now + (to - from) / 150;
-        List<String> names = zones.values().stream().flatMap(counts -> counts.elementSet().stream()).distinct().sorted().toList();
+        List<String> names = zones.values().stream()
+                .flatMap(counts -> counts.elementSet().stream())
+                .distinct()
+                .sorted()
+                .toList();
         double[] advised = series(recommended, size -> size, to);
         double[] expected = series(forecast, size -> size, forecast.isEmpty() ? to : forecast.lastKey());
-        Chart chart = new Chart(from, to, Stream.of(advised, expected, series(zones, Multiset::size, until)).flatMapToDouble(Arrays::stream).filter(Double::isFinite).max().orElse(0), 170);
+        Chart chart = new Chart(
+                from,
+                to,
+                Stream.of(advised, expected, series(zones, Multiset::size, until))
+                        .flatMapToDouble(Arrays::stream)
+                        .filter(Double::isFinite)
+                        .max()
+                        .orElse(0),
+                170);
         for (int count = names.size(); count > 0; count--) {
             List<String> below = names.subList(0, count);
-            chart.plot(series(zones, counts -> below.stream().mapToInt(counts::count).sum(), until), Parts.color(count - 1), true);
+            chart.plot(
+                    series(
+                            zones,
+                            counts -> below.stream().mapToInt(counts::count).sum(),
+                            until),
+                    Parts.color(count - 1),
+                    true);
         }
         chart.band(until, to, "warm-up", "from now on", true);
         chart.plot(advised, "target", false);
         chart.plot(expected, "forecast", false);
-        return div(p(each(names, zone -> Chart.key(Parts.color(names.indexOf(zone)), zone)),
-                explanation.hasAutoscaler() ? Chart.key("target", "Recommended") : null,
-                forecast.isEmpty() ? null : Chart.key("forecast", "Forecast")).withClass("legend"), div(chart.draw("Instances by zone over time")).withClass("table"));
+        return div(
+                p(
+                                each(names, zone -> Chart.key(Parts.color(names.indexOf(zone)), zone)),
+                                explanation.hasAutoscaler() ? Chart.key("target", "Recommended") : null,
+                                forecast.isEmpty() ? null : Chart.key("forecast", "Forecast"))
+                        .withClass("legend"),
+                div(chart.draw("Instances by zone over time")).withClass("table"));
     }
 }

@@ -11,4 +11,9 @@ import org.jspecify.annotations.Nullable;
  * @param live the part that is kept current; it holds no field that someone could be typing in
  * @param before and {@code after} stand around that
  */
-record View(String title, Map<String, String> trail, DomContent before, @Nullable DomContent live, DomContent after) {}
+record View(
+        String title,
+        Map<String, String> trail,
+        DomContent before,
+        @Nullable DomContent live,
+        DomContent after) {}

@@ -53,7 +53,8 @@ record Visit(String base, boolean post, String path, Map<String, String> values,
 
     /** This page again, with the parameters that choose what it shows. */
     String again(String... more) {
-        Stream<String> kept = Stream.of("q", "after", "page", "week", "all", "instance").flatMap(name -> Stream.of(name, text(name)));
+        Stream<String> kept =
+                Stream.of("q", "after", "page", "week", "all", "instance").flatMap(name -> Stream.of(name, text(name)));
         return link(path, Stream.concat(kept, Stream.of(more)).toArray(String[]::new));
     }
 }

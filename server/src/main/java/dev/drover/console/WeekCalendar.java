@@ -56,12 +56,19 @@ final class WeekCalendar {
 
     WeekCalendar(SortedMap<String, ScalingSchedule> schedules, Instant now, int weeksOn) {
         this.now = now;
-        zone = schedules.values().stream().collect(groupingBy(ScalingSchedule::getTimeZone, TreeMap::new, counting())).entrySet().stream()
-                .max(Map.Entry.comparingByValue()).map(most -> TimeZones.parse(most.getKey())).orElse(ZoneOffset.UTC);
+        zone = schedules.values().stream()
+                .collect(groupingBy(ScalingSchedule::getTimeZone, TreeMap::new, counting()))
+                .entrySet()
+                .stream()
+                .max(Map.Entry.comparingByValue())
+                .map(most -> TimeZones.parse(most.getKey()))
+                .orElse(ZoneOffset.UTC);
         monday = LocalDate.ofInstant(now, zone).with(DayOfWeek.MONDAY).plusWeeks(weeksOn);
         int color = 0;
         for (Map.Entry<String, ScalingSchedule> entry : schedules.entrySet()) {
-            for (Range<Long> window : entry.getValue().getDisabled() ? Set.<Range<Long>>of() : windows(entry.getValue()).asRanges()) {
+            for (Range<Long> window : entry.getValue().getDisabled()
+                    ? Set.<Range<Long>>of()
+                    : windows(entry.getValue()).asRanges()) {
                 bars.add(new Bar(entry.getKey(), entry.getValue().getMinRequiredReplicas(), color, window));
             }
             color++;
@@ -87,18 +94,25 @@ final class WeekCalendar {
             Instant end = start.get().plusSeconds(length);
             open.add(Range.closedOpen(start.get().getEpochSecond(), end.getEpochSecond()));
             Optional<Instant> next = starts.next(start.get());
-            start = next.filter(end::isAfter).flatMap(_ -> starts.next(end.minusSeconds(61))).filter(late -> !late.isAfter(end)).or(() -> next);
+            start = next.filter(end::isAfter)
+                    .flatMap(_ -> starts.next(end.minusSeconds(61)))
+                    .filter(late -> !late.isAfter(end))
+                    .or(() -> next);
         }
         return open;
     }
 
     String title() {
-        return "Week of " + DateTimeFormatter.ofPattern("d MMMM yyyy", Locale.ENGLISH).format(monday) + ", in " + zone.getId();
+        return "Week of "
+                + DateTimeFormatter.ofPattern("d MMMM yyyy", Locale.ENGLISH).format(monday) + ", in " + zone.getId();
     }
 
     /** By the wall clock, so that the hours line up on a day when the clocks change. */
     private double x(long time, int day) {
-        return LEFT + (time >= startOf(day + 1) ? WIDTH : LocalTime.ofInstant(Instant.ofEpochSecond(time), zone).toSecondOfDay() / 86_400.0 * WIDTH);
+        return LEFT
+                + (time >= startOf(day + 1)
+                        ? WIDTH
+                        : LocalTime.ofInstant(Instant.ofEpochSecond(time), zone).toSecondOfDay() / 86_400.0 * WIDTH);
     }
 
     DomContent draw() {
@@ -111,10 +125,27 @@ final class WeekCalendar {
         for (int hour = 0; hour <= 24; hour += 3) {
             int x = LEFT + WIDTH * hour / 24;
             hours.add(Chart.shape("line", "grid", "x1", x, "x2", x, "y1", TOP - 4, "y2", y));
-            hours.add(Chart.shape("text", "axis", "x", x, "y", 11, "text-anchor", "middle").with(text("%02d:00".formatted(hour))));
+            hours.add(Chart.shape("text", "axis", "x", x, "y", 11, "text-anchor", "middle")
+                    .with(text("%02d:00".formatted(hour))));
         }
-        return div(Chart.shape("svg", "chart", "viewBox", "0 0 " + (LEFT + WIDTH + 18) + " " + y, "role", "img", "aria-label", title()).with(hours).with(shapes),
-                p("Where windows overlap, the largest counts." + (cutShort ? " Only the first " + MOST_STARTS + " windows of a schedule are drawn." : "")).withClass("legend")).withClass("table");
+        return div(
+                        Chart.shape(
+                                        "svg",
+                                        "chart",
+                                        "viewBox",
+                                        "0 0 " + (LEFT + WIDTH + 18) + " " + y,
+                                        "role",
+                                        "img",
+                                        "aria-label",
+                                        title())
+                                .with(hours)
+                                .with(shapes),
+                        p("Where windows overlap, the largest counts."
+                                        + (cutShort
+                                                ? " Only the first " + MOST_STARTS + " windows of a schedule are drawn."
+                                                : ""))
+                                .withClass("legend"))
+                .withClass("table");
     }
 
     /** Returns where the next day begins. */
@@ -140,19 +171,46 @@ final class WeekCalendar {
             double x = x(time.lowerEndpoint(), day);
             double width = Math.max(2, x(time.upperEndpoint(), day) - x - 1);
             String words = bar.name() + " · " + bar.size();
-            shapes.add(Chart.shape("rect", Parts.color(bar.color()), "x", x, "y", top + 4 + lane * LANE, "width", width, "height", LANE - 2, "rx", 3).with(tag("title").withText(words)));
+            shapes.add(Chart.shape(
+                            "rect",
+                            Parts.color(bar.color()),
+                            "x",
+                            x,
+                            "y",
+                            top + 4 + lane * LANE,
+                            "width",
+                            width,
+                            "height",
+                            LANE - 2,
+                            "rx",
+                            3)
+                    .with(tag("title").withText(words)));
             if (width > 6.2 * words.length() + 8) {
-                shapes.add(Chart.shape("text", "inside", "x", x + 5, "y", top + 17 + lane * LANE).with(text(words)));
+                shapes.add(Chart.shape("text", "inside", "x", x + 5, "y", top + 17 + lane * LANE)
+                        .with(text(words)));
             }
         }
         int bottom = top + 6 + Math.max(1, lanes.size()) * LANE;
         shapes.add(Chart.shape("line", "grid", "x1", 0, "x2", LEFT + WIDTH, "y1", top, "y2", top));
-        shapes.add(Chart.shape("text", "axis", "x", 0, "y", top + 17).with(text(DateTimeFormatter.ofPattern("EEE d MMM", Locale.ENGLISH).format(monday.plusDays(day)))));
+        shapes.add(Chart.shape("text", "axis", "x", 0, "y", top + 17)
+                .with(text(
+                        DateTimeFormatter.ofPattern("EEE d MMM", Locale.ENGLISH).format(monday.plusDays(day)))));
         if (hidden > 0) {
             shapes.add(Chart.shape("text", "axis", "x", 0, "y", top + 17 + LANE).with(text("+" + hidden + " smaller")));
         }
         if (today.contains(now.getEpochSecond())) {
-            shapes.add(Chart.shape("rect", "short", "x", x(now.truncatedTo(ChronoUnit.MINUTES).getEpochSecond(), day) - 1, "y", top, "width", 2, "height", bottom - top).with(tag("title").withText("Now")));
+            shapes.add(Chart.shape(
+                            "rect",
+                            "short",
+                            "x",
+                            x(now.truncatedTo(ChronoUnit.MINUTES).getEpochSecond(), day) - 1,
+                            "y",
+                            top,
+                            "width",
+                            2,
+                            "height",
+                            bottom - top)
+                    .with(tag("title").withText("Now")));
         }
         return bottom;
     }

@@ -34,20 +34,80 @@ record ZonesScreen(ControlPlane plane) implements Pages.Screen {
         Overview.Capacity capacity = plane.overview.capacity().join();
         boolean emulated = plane.info().getEmulated();
         // An emulator has over a hundred that nobody has touched.
-        List<Zone> shown = capacity.zones().stream().filter(zone -> !emulated || visit.has("all") || capacity.inUse().contains(zone.getName()) || zone.getDown() || zone.hasCapacity()).toList();
-        return new View("Zones", Map.of(),
-                !emulated ? text("") : form(
-                        Parts.field("Zone", Parts.box("zone", visit.values()).attr("list", "zones").isRequired()),
-                        datalist(each(capacity.zones(), zone -> option().withValue(zone.getName()))).withId("zones"),
-                        Parts.field("Capacity", Parts.numberBox("capacity", visit.values()).withPlaceholder("No limit")),
-                        button("Set capacity")).withMethod("post").withClasses("row", "inline"),
-                div(Parts.card("Capacity", shown.size() == capacity.zones().size() ? null : Parts.goButton("Show all " + capacity.zones().size(), visit.link("zones", "all", "1")),
-                                Parts.rows(List.of("Zone", "Region", "State", "Used", "Pools", ""), shown, zone -> cells(zone, emulated), "No group uses a zone yet.")),
-                        Parts.card("Reservations", more(capacity.reservations()), Parts.rows(List.of("Name", "Project", "Zone", "Machine type", "Used"), first(capacity.reservations()), reservation -> List.of(
-                                reservation.getName(), reservation.getProject(), reservation.getZone(), reservation.getSpecificReservation().getInstanceProperties().getMachineType(),
-                                usage(reservation.getSpecificReservation().getInUseCount(), reservation.getSpecificReservation().getCount())), "There are none.")),
-                        Parts.card("Quotas", more(capacity.quotas()), Parts.rows(List.of("Name", "Project", "Location", "Counts", "Used"), first(capacity.quotas()), quota -> List.of(
-                                quota.getName(), quota.getProject(), quota.getZone() + quota.getRegion(), Explanations.words(quota.getMetric()), usage(quota.getUsage(), quota.getLimit())), "There are none."))),
+        List<Zone> shown = capacity.zones().stream()
+                .filter(zone -> !emulated
+                        || visit.has("all")
+                        || capacity.inUse().contains(zone.getName())
+                        || zone.getDown()
+                        || zone.hasCapacity())
+                .toList();
+        return new View(
+                "Zones",
+                Map.of(),
+                !emulated
+                        ? text("")
+                        : form(
+                                        Parts.field(
+                                                "Zone",
+                                                Parts.box("zone", visit.values())
+                                                        .attr("list", "zones")
+                                                        .isRequired()),
+                                        datalist(each(capacity.zones(), zone -> option().withValue(zone.getName())))
+                                                .withId("zones"),
+                                        Parts.field(
+                                                "Capacity",
+                                                Parts.numberBox("capacity", visit.values())
+                                                        .withPlaceholder("No limit")),
+                                        button("Set capacity"))
+                                .withMethod("post")
+                                .withClasses("row", "inline"),
+                div(
+                        Parts.card(
+                                "Capacity",
+                                shown.size() == capacity.zones().size()
+                                        ? null
+                                        : Parts.goButton(
+                                                "Show all " + capacity.zones().size(), visit.link("zones", "all", "1")),
+                                Parts.rows(
+                                        List.of("Zone", "Region", "State", "Used", "Pools", ""),
+                                        shown,
+                                        zone -> cells(zone, emulated),
+                                        "No group uses a zone yet.")),
+                        Parts.card(
+                                "Reservations",
+                                more(capacity.reservations()),
+                                Parts.rows(
+                                        List.of("Name", "Project", "Zone", "Machine type", "Used"),
+                                        first(capacity.reservations()),
+                                        reservation -> List.of(
+                                                reservation.getName(),
+                                                reservation.getProject(),
+                                                reservation.getZone(),
+                                                reservation
+                                                        .getSpecificReservation()
+                                                        .getInstanceProperties()
+                                                        .getMachineType(),
+                                                usage(
+                                                        reservation
+                                                                .getSpecificReservation()
+                                                                .getInUseCount(),
+                                                        reservation
+                                                                .getSpecificReservation()
+                                                                .getCount())),
+                                        "There are none.")),
+                        Parts.card(
+                                "Quotas",
+                                more(capacity.quotas()),
+                                Parts.rows(
+                                        List.of("Name", "Project", "Location", "Counts", "Used"),
+                                        first(capacity.quotas()),
+                                        quota -> List.of(
+                                                quota.getName(),
+                                                quota.getProject(),
+                                                quota.getZone() + quota.getRegion(),
+                                                Explanations.words(quota.getMetric()),
+                                                usage(quota.getUsage(), quota.getLimit())),
+                                        "There are none."))),
                 text(""));
     }
 
@@ -65,24 +125,54 @@ record ZonesScreen(ControlPlane plane) implements Pages.Screen {
         return List.of(
                 zone.getName(),
                 zone.getRegion(),
-                zone.getDown() ? Parts.badge("Down", "bad") : limit.isPresent() && zone.getUsed() >= limit.getAsInt() ? Parts.badge("Full", "warn") : Parts.badge("Up", "good"),
-                limit.isPresent() ? usage(zone.getUsed(), limit.getAsInt()) : Numbers.show(zone.getUsed()) + ", with no limit",
-                Parts.wrapped(zone.getPoolsList().stream().map(pool -> pool.getName() + (pool.hasSize() ? " (" + pool.getSize() + ")" : "")).collect(joining(", "))),
-                emulated ? div(Parts.act("Fill", zone.getName(), values), Parts.act(zone.getDown() ? "Restore" : "Fail", zone.getName(), values)).withClass("row") : "");
+                zone.getDown()
+                        ? Parts.badge("Down", "bad")
+                        : limit.isPresent() && zone.getUsed() >= limit.getAsInt()
+                                ? Parts.badge("Full", "warn")
+                                : Parts.badge("Up", "good"),
+                limit.isPresent()
+                        ? usage(zone.getUsed(), limit.getAsInt())
+                        : Numbers.show(zone.getUsed()) + ", with no limit",
+                Parts.wrapped(zone.getPoolsList().stream()
+                        .map(pool -> pool.getName() + (pool.hasSize() ? " (" + pool.getSize() + ")" : ""))
+                        .collect(joining(", "))),
+                emulated
+                        ? div(
+                                        Parts.act("Fill", zone.getName(), values),
+                                        Parts.act(zone.getDown() ? "Restore" : "Fail", zone.getName(), values))
+                                .withClass("row")
+                        : "");
     }
 
     private static DomContent usage(int used, int limit) {
-        return span(tag("progress").attr("value", used).attr("max", Math.max(1, limit)).attr("aria-hidden", "true"), text(" " + used + " of " + limit));
+        return span(
+                tag("progress")
+                        .attr("value", used)
+                        .attr("max", Math.max(1, limit))
+                        .attr("aria-hidden", "true"),
+                text(" " + used + " of " + limit));
     }
 
     @Override
     public String submit(Visit visit) {
         SetZoneRequest.Builder request = SetZoneRequest.newBuilder().setZone(visit.text("zone"));
-        plane.emulator.setZone((switch (visit.text("action")) {
-            case "fail", "restore" -> request.setDown(visit.text("action").equals("fail"));
-            case "fill" -> request.setCapacity(plane.catalogs.zones.get(Paths.zone(request.getZone())).join().getUsed());
-            default -> visit.has("capacity") ? request.setCapacity(visit.wholeNumber("capacity", "capacity")) : request.setUnlimited(true);
-        }).build()).join();
+        plane.emulator
+                .setZone((switch (visit.text("action")) {
+                            case "fail", "restore" ->
+                                request.setDown(visit.text("action").equals("fail"));
+                            case "fill" ->
+                                request.setCapacity(plane.catalogs
+                                        .zones
+                                        .get(Paths.zone(request.getZone()))
+                                        .join()
+                                        .getUsed());
+                            default ->
+                                visit.has("capacity")
+                                        ? request.setCapacity(visit.wholeNumber("capacity", "capacity"))
+                                        : request.setUnlimited(true);
+                        })
+                        .build())
+                .join();
         return visit.again();
     }
 }

@@ -53,8 +53,8 @@ public final class ControlPlane implements AutoCloseable {
     public final SelfService self;
     public final Publications publications;
     public final OperationLog operations;
-public final Overview overview;
-public final InstanceLogs logs;
+    public final Overview overview;
+    public final InstanceLogs logs;
     public final InstanceDirectory instances;
 
     private final Actuator actuator;
@@ -87,8 +87,8 @@ public final InstanceLogs logs;
 
         actuator = new Actuator(fleet, loop, timeline, setting.drivers());
         overview = new Overview(at, catalogs);
-logs = new InstanceLogs(at, actuator);
-loop.afterCommit(actuator::committed);
+        logs = new InstanceLogs(at, actuator);
+        loop.afterCommit(actuator::committed);
         loop.afterCommit(watchers::committed);
         HealthWatch health = new HealthWatch(fleet, loop, timeline, setting.prober());
         loop.afterCommit(health::committed);

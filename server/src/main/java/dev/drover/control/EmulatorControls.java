@@ -69,9 +69,9 @@ public final class EmulatorControls {
                 () -> {
                     Zone.Builder zone = zones.table().get(path).toBuilder();
                     if (request.getUnlimited()) {
-    zone.clearCapacity();
-}
-if (request.hasCapacity()) {
+                        zone.clearCapacity();
+                    }
+                    if (request.hasCapacity()) {
                         zone.setCapacity(request.getCapacity());
                     }
                     if (request.hasSpotCapacity()) {

@@ -20,6 +20,8 @@ public final class InstanceLogs {
     }
 
     public CompletableFuture<Log> read(String instance) {
-        return at.loop().read(() -> actuator.outputOf(at.fleet().instances.get(instance))).thenApplyAsync(output -> Log.newBuilder().setText(output.get()).build(), READER);
+        return at.loop()
+                .read(() -> actuator.outputOf(at.fleet().instances.get(instance)))
+                .thenApplyAsync(output -> Log.newBuilder().setText(output.get()).build(), READER);
     }
 }

@@ -54,30 +54,46 @@ public final class Overview {
 
     /** @param search text that a group's path must hold */
     public CompletableFuture<Groups> groups(String search, String token, int size) {
-        Predicate<InstanceGroupManager> wanted = group -> group.getName().contains(search) || group.getProject().contains(search) || group.getZone().contains(search) || group.getRegion().contains(search);
+        Predicate<InstanceGroupManager> wanted = group -> group.getName().contains(search)
+                || group.getProject().contains(search)
+                || group.getZone().contains(search)
+                || group.getRegion().contains(search);
         return at.loop().read(() -> {
-            List<InstanceGroupManager> matching = fleet.groups.all().stream().filter(wanted).toList();
+            List<InstanceGroupManager> matching =
+                    fleet.groups.all().stream().filter(wanted).toList();
             Map<String, GroupStatus.ZoneCount.Builder> zones = new HashMap<>();
-            matching.forEach(group -> fleet.instancesOf(group.getPath()).values().forEach(instance -> GroupViews.count(instance, zones)));
-            return new Groups(Page.of(fleet.groups.startingWith(""), token, size, wanted, this::row), matching.size(), new TreeMap<>(Maps.transformValues(zones, GroupStatus.ZoneCount.Builder::build)));
+            matching.forEach(group ->
+                    fleet.instancesOf(group.getPath()).values().forEach(instance -> GroupViews.count(instance, zones)));
+            return new Groups(
+                    Page.of(fleet.groups.startingWith(""), token, size, wanted, this::row),
+                    matching.size(),
+                    new TreeMap<>(Maps.transformValues(zones, GroupStatus.ZoneCount.Builder::build)));
         });
     }
 
     private Row row(InstanceGroupManager group) {
         String path = group.getPath();
-        long unhealthy = fleet.instancesOf(path).values().stream().filter(instance -> instance.hasLastError() || Instances.isUnhealthy(instance)).count();
+        long unhealthy = fleet.instancesOf(path).values().stream()
+                .filter(instance -> instance.hasLastError() || Instances.isUnhealthy(instance))
+                .count();
         return new Row(catalogs.groups.view(path), fleet.policyOf(path), (int) unhealthy);
     }
 
     public CompletableFuture<Capacity> capacity() {
-        return at.loop().read(() -> new Capacity(
-                views(catalogs.zones),
-                fleet.zones.all().stream().filter(zone -> !fleet.users(zone.getPath()).isEmpty()).map(Zone::getName).collect(toSet()),
-                views(catalogs.reservations),
-                views(catalogs.quotas)));
+        return at.loop()
+                .read(() -> new Capacity(
+                        views(catalogs.zones),
+                        fleet.zones.all().stream()
+                                .filter(zone -> !fleet.users(zone.getPath()).isEmpty())
+                                .map(Zone::getName)
+                                .collect(toSet()),
+                        views(catalogs.reservations),
+                        views(catalogs.quotas)));
     }
 
     private static <T extends Message> List<T> views(Catalog<T> catalog) {
-        return catalog.table().startingWith("").keySet().stream().map(catalog::view).toList();
+        return catalog.table().startingWith("").keySet().stream()
+                .map(catalog::view)
+                .toList();
     }
 }

@@ -135,11 +135,17 @@ public final class ScalingOperations {
                 explanation.setAutoscaler(catalogs.autoscalers.view(autoscaler.getPath()));
                 Optional.ofNullable(fleet.autoscalerStates.find(autoscaler.getPath()))
                         .ifPresent(scaler -> {
-    AutoscalingPolicy policy = autoscaler.getAutoscalingPolicy();
-    Forecaster forecaster = new Forecaster(scaler.getForecast(), fleet.loadHistories.read(autoscaler.getPath(), now), new Wake(now));
-    explanation.addAllUpcoming(SizeChanges.upcoming(policy, group, state.getTargetSize(), scaler, now))
-        .addAllForecast(Prediction.outlook(policy, fleet.instancesOf(path).values(), forecaster));
-});
+                            AutoscalingPolicy policy = autoscaler.getAutoscalingPolicy();
+                            Forecaster forecaster = new Forecaster(
+                                    scaler.getForecast(),
+                                    fleet.loadHistories.read(autoscaler.getPath(), now),
+                                    new Wake(now));
+                            explanation
+                                    .addAllUpcoming(
+                                            SizeChanges.upcoming(policy, group, state.getTargetSize(), scaler, now))
+                                    .addAllForecast(Prediction.outlook(
+                                            policy, fleet.instancesOf(path).values(), forecaster));
+                        });
             });
             fleet.instancesOf(path).values().stream()
                     .filter(instance -> Instances.isDraining(instance) || instance.getPhase() == Instance.Phase.WAITING)

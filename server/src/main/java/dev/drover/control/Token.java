@@ -22,7 +22,7 @@ public final class Token {
 
     public static final Duration TICKET_LIFE = Duration.ofMinutes(5);
 
-private static final String SCHEME = "Bearer ";
+    private static final String SCHEME = "Bearer ";
 
     private final String secret;
 
@@ -45,33 +45,33 @@ private static final String SCHEME = "Bearer ";
     }
 
     /** What a browser exchanges, once, for a session of the console. */
-public String ticket(Instant now) {
-    return signed("ticket." + now.plus(TICKET_LIFE).toEpochMilli());
-}
+    public String ticket(Instant now) {
+        return signed("ticket." + now.plus(TICKET_LIFE).toEpochMilli());
+    }
 
-public boolean admitsTicket(String ticket, Instant now) {
-    return isCurrent("ticket", ticket, now);
-}
+    public boolean admitsTicket(String ticket, Instant now) {
+        return isCurrent("ticket", ticket, now);
+    }
 
-public String consoleSession(Instant end) {
-    return signed("session." + end.toEpochMilli());
-}
+    public String consoleSession(Instant end) {
+        return signed("session." + end.toEpochMilli());
+    }
 
-public boolean admitsConsoleSession(String session, Instant now) {
-    return isCurrent("session", session, now);
-}
+    public boolean admitsConsoleSession(String session, Instant now) {
+        return isCurrent("session", session, now);
+    }
 
-/** A part of the console's paths that only those who have signed in know. */
-public String consoleKey() {
-    return signed("console").substring("console.".length()).substring(0, 20);
-}
+    /** A part of the console's paths that only those who have signed in know. */
+    public String consoleKey() {
+        return signed("console").substring("console.".length()).substring(0, 20);
+    }
 
-private boolean isCurrent(String use, String text, Instant now) {
-    String end = Iterables.get(Splitter.on('.').split(text), 1, "");
-    return carries(SCHEME + text, signed(use + "." + end)) && Long.parseLong(end) > now.toEpochMilli();
-}
+    private boolean isCurrent(String use, String text, Instant now) {
+        String end = Iterables.get(Splitter.on('.').split(text), 1, "");
+        return carries(SCHEME + text, signed(use + "." + end)) && Long.parseLong(end) > now.toEpochMilli();
+    }
 
-public String forInstance(Driver.Run run) {
+    public String forInstance(Driver.Run run) {
         String claims =
                 String.join(" ", run.group(), run.path(), Long.toString(run.id()), Integer.toString(run.incarnation()));
         return signed("instance." + Base64.getUrlEncoder().withoutPadding().encodeToString(claims.getBytes(UTF_8)));

@@ -38,10 +38,10 @@ public final class SimDriver implements Driver {
     public void measure(List<Run> runs) {}
 
     @Override
-public String output(Launch launch) {
-    return "";
-}
+    public String output(Launch launch) {
+        return "";
+    }
 
-@Override
+    @Override
     public void close() {}
 }

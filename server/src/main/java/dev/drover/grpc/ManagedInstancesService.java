@@ -24,8 +24,8 @@ final class ManagedInstancesService extends ManagedInstancesGrpc.ManagedInstance
 
     private final InstanceLogs logs;
 
-ManagedInstancesService(GroupOperations groups, InstanceLogs logs) {
-this.logs = logs;
+    ManagedInstancesService(GroupOperations groups, InstanceLogs logs) {
+        this.logs = logs;
         this.groups = groups;
     }
 
@@ -63,11 +63,11 @@ this.logs = logs;
     }
 
     @Override
-public void readLog(GetRequest request, StreamObserver<Log> reply) {
-    Replies.send(reply, () -> logs.read(request.getPath()));
-}
+    public void readLog(GetRequest request, StreamObserver<Log> reply) {
+        Replies.send(reply, () -> logs.read(request.getPath()));
+    }
 
-@Override
+    @Override
     public void act(ActRequest request, StreamObserver<ActResponse> reply) {
         Replies.send(reply, () -> groups.act(request));
     }

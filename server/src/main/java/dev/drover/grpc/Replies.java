@@ -53,7 +53,8 @@ final class Replies {
                         reply.onNext(view.apply(value));
                         reply.onCompleted();
                     } else if (!result.isCancelled()) {
-                        reply.onError(status(failure instanceof CompletionException ? requireNonNull(failure.getCause()) : failure));
+                        reply.onError(status(
+                                failure instanceof CompletionException ? requireNonNull(failure.getCause()) : failure));
                     }
                 },
                 SENDER);

@@ -111,6 +111,10 @@ public final class ConfigChecks<T extends Message> {
     }
 
     private List<Complaint> spelled(Problems problems, Value config) {
+        if (type.inheritedLocation().contains("region") && config.get("region").equals(new Value.Text(""))) {
+            // The rules would take it for a zonal or a global resource.
+            return List.of(Complaint.invalid("region", "", "Name one, or leave it out to use the provider's."));
+        }
         return problems.list().stream()
                 .map(problem -> {
                     Spelling spelling = type.spell(problem.path(), config);

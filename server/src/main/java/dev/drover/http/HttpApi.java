@@ -72,7 +72,7 @@ public final class HttpApi implements AutoCloseable {
                 response.setStatus(reply.status());
                 response.getHeaders().put("Content-Type", reply.contentType()).put("X-Content-Type-Options", "nosniff");
                 reply.headers().forEach(response.getHeaders()::put);
-response.write(true, UTF_8.encode(reply.body()), done);
+                response.write(true, UTF_8.encode(reply.body()), done);
                 return true;
             }
         });

@@ -9,18 +9,25 @@ public record Reply(int status, String contentType, String body, Map<String, Str
     public static final String FAULT = "This is a fault in Drover; the server's log has the details.";
 
     public Reply(int status, String contentType, String body) {
-    this(status, contentType, body, Map.of());
-}
+        this(status, contentType, body, Map.of());
+    }
 
-public Reply with(Map<String, String> more) {
-    return new Reply(status, contentType, body, ImmutableMap.<String, String>builder().putAll(headers).putAll(more).buildKeepingLast());
-}
+    public Reply with(Map<String, String> more) {
+        return new Reply(
+                status,
+                contentType,
+                body,
+                ImmutableMap.<String, String>builder()
+                        .putAll(headers)
+                        .putAll(more)
+                        .buildKeepingLast());
+    }
 
-public static Reply seeOther(String location) {
-    return text(303, "").with(Map.of("Location", location));
-}
+    public static Reply seeOther(String location) {
+        return text(303, "").with(Map.of("Location", location));
+    }
 
-public static Reply text(int status, String text) {
+    public static Reply text(int status, String text) {
         return new Reply(status, "text/plain; charset=utf-8", text.isEmpty() ? "" : text + "\n");
     }
 

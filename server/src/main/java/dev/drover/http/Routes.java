@@ -47,9 +47,9 @@ public final class Routes implements Handler {
         String authorization = request.header("Authorization");
         String route = request.method() + " " + request.path();
         if (route.equals("GET /") && authorization.isEmpty()) {
-    return Reply.seeOther("/console");
-}
-Optional<Driver.Run> instance = token.instance(authorization);
+            return Reply.seeOther("/console");
+        }
+        Optional<Driver.Run> instance = token.instance(authorization);
         if (instance.isPresent()) {
             return answerInstance(instance.get(), route, request);
         }

@@ -17,7 +17,7 @@ final class Configuration {
     private static final int LONGEST_CHAIN = 32;
 
     /** An instance of a resource or a module, in whose configuration an expression stands. */
-    private record Owner(List<Step> module, JsonElement block, String key) {}
+    private record Owner(List<Step> module, JsonElement block, String key, int siblings) {}
 
     private record Declaration(List<Step> module, String type, String name) {}
 
@@ -81,7 +81,10 @@ final class Configuration {
     /** The resources that one of a resource's expressions can mean. */
     Set<ShownResource> follow(ShownResource from, JsonElement expression) {
         Set<ShownResource> found = Sets.newIdentityHashSet();
-        follow(new Owner(from.modules(), blockOf(from), from.self().key()), expression, found, LONGEST_CHAIN);
+        int siblings = instances
+                .get(new Declaration(from.modules(), from.type(), from.self().name()))
+                .size();
+        follow(new Owner(from.modules(), blockOf(from), from.self().key(), siblings), expression, found, LONGEST_CHAIN);
         return found;
     }
 
@@ -89,10 +92,10 @@ final class Configuration {
         List<String> references = Trees.items(Trees.at(expression, "references")).stream()
                 .map(Trees::text)
                 .toList();
-        // Terraform does not show an index that is an expression. One that uses the owner's own key is taken to be it.
-        String key = references.stream().anyMatch(each -> each.startsWith("each.") || each.equals("count.index"))
-                ? owner.key()
-                : "";
+        // Terraform does not show an index that is an expression. One made of the owner's key alone is taken to be it.
+        boolean byOwnKey = (references.contains("each.key") || references.contains("count.index"))
+                && !references.contains("each.value");
+        String key = byOwnKey ? owner.key() : "";
         follow(owner, references, key, found, chain);
     }
 
@@ -115,7 +118,7 @@ final class Configuration {
                                         .map(Trees::text)
                                         .filter(each -> !each.startsWith("each."))
                                         .toList(),
-                                key,
+                                owner.key(),
                                 found,
                                 chain - 1);
                     }
@@ -123,19 +126,13 @@ final class Configuration {
                 case "var" -> followVariable(owner.module(), named.name(), found, chain - 1);
                 case "module" -> followOutputs(owner.module(), steps, key, found, chain - 1);
                 default -> {
+                    String type = steps.getFirst().name();
+                    List<ShownResource> all = instances.get(new Declaration(owner.module(), type, named.name()));
+                    // Counts that differ show that the index is computed.
+                    String guess = references.contains("count.index") && all.size() != owner.siblings() ? "" : key;
                     ShownResource exact = byKey.get(new Declaration(
-                            owner.module(),
-                            steps.getFirst().name(),
-                            named.name() + (named.key().isEmpty() ? key : named.key())));
-                    found.addAll(
-                            exact != null
-                                    ? List.of(exact)
-                                    : named.key().isEmpty()
-                                            ? instances.get(new Declaration(
-                                                    owner.module(),
-                                                    steps.getFirst().name(),
-                                                    named.name()))
-                                            : List.of());
+                            owner.module(), type, named.name() + (named.key().isEmpty() ? guess : named.key())));
+                    found.addAll(exact != null ? List.of(exact) : named.key().isEmpty() ? all : List.of());
                 }
             }
         }
@@ -146,7 +143,14 @@ final class Configuration {
             List<Step> caller = module.subList(0, module.size() - 1);
             JsonElement call =
                     Trees.at(module(caller), "module_calls", module.getLast().name());
-            follow(new Owner(caller, call, module.getLast().key()), Trees.at(call, "expressions", name), found, chain);
+            int siblings = moduleInstances
+                    .get(List.of(caller, module.getLast().name()))
+                    .size();
+            follow(
+                    new Owner(caller, call, module.getLast().key(), siblings),
+                    Trees.at(call, "expressions", name),
+                    found,
+                    chain);
         }
     }
 
@@ -162,7 +166,7 @@ final class Configuration {
             for (JsonElement output : reference.size() > 2
                     ? List.of(Trees.at(outputs, reference.get(2).name()))
                     : Trees.children(outputs)) {
-                follow(new Owner(module, output, ""), Trees.at(output, "expression"), found, chain);
+                follow(new Owner(module, output, "", 1), Trees.at(output, "expression"), found, chain);
             }
         }
     }

@@ -17,6 +17,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 
 /** Turns one shown resource into a value of Drover's schema. */
 final class Conversion {
@@ -50,6 +51,10 @@ final class Conversion {
             "project",
             "version.name",
             "auto_healing_policies.health_check");
+
+    /** What Google's balancers take besides managed groups. */
+    private static final Pattern OTHER_BACKEND =
+            Pattern.compile("/networkEndpointGroups/|network_endpoint_group\\.|google_compute_instance_group\\.");
 
     private final ShownResource resource;
     private final HclResource<?> type;
@@ -110,12 +115,15 @@ final class Conversion {
         }
         List<JsonElement> written = new ArrayList<>(Trees.items(spot.expression()));
         List<Value> items = new ArrayList<>();
-        for (JsonElement value : Trees.items(spot.value())) {
-            int i = items.size();
+        for (int i = 0; i < Trees.items(spot.value()).size(); i++) {
+            JsonElement value = Trees.at(spot.value(), i);
             // A set's blocks are shown in another order than they were written.
             int match = Iterables.indexOf(written, expression -> agrees(expression, value));
             JsonElement expression =
                     written.isEmpty() ? com.google.gson.JsonNull.INSTANCE : written.remove(Math.max(0, match));
+            if (resource.isGoogles() && isOtherBackend(value, expression)) {
+                continue;
+            }
             items.add(object(
                     member.nested().orElseThrow(),
                     new Spot(
@@ -124,6 +132,12 @@ final class Conversion {
                     material));
         }
         return member.type().collect(items);
+    }
+
+    private static boolean isOtherBackend(JsonElement value, JsonElement expression) {
+        return OTHER_BACKEND
+                .matcher(Trees.at(value, "group") + " " + Trees.at(expression, "group", "references"))
+                .find();
     }
 
     private static boolean agrees(JsonElement expressions, JsonElement value) {

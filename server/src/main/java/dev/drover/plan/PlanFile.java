@@ -5,6 +5,9 @@ import static java.util.Comparator.comparingInt;
 
 import com.google.common.base.Ascii;
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Iterators;
+import com.google.common.collect.Lists;
+import com.google.common.collect.PeekingIterator;
 import com.google.common.hash.Hashing;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
@@ -29,18 +32,22 @@ import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** What a file of {@code terraform show -json} holds for Drover. */
 public final class PlanFile {
     private static final String STAND_IN_REGION = "us-central1";
     private static final int LONGEST_STEM = 50;
 
-/** Hiding every word as short as this would garble the messages, and so give it away. */
-private static final int SHORTEST_SECRET = 3;
+    /** Hiding every word as short as this would garble the messages, and so give it away. */
+    private static final int SHORTEST_SECRET = 3;
+
+    /** A comma outside an address's brackets. */
+    private static final Pattern SEPARATOR = Pattern.compile(",(?![^\\[]*])");
 
     private final ShowFile file;
     private final Configuration configuration;
-    private final Map<ShownResource, ShownResource> links = new IdentityHashMap<>();
+    private final Map<ShownResource, List<ShownResource>> links = new IdentityHashMap<>();
     private final Map<ShownResource, PlannedResource> converted = new IdentityHashMap<>();
     private final List<PlannedResource> resources = new ArrayList<>();
     private final List<String> others = new ArrayList<>();
@@ -99,7 +106,8 @@ private static final int SHORTEST_SECRET = 3;
             Trees.leaves(values)
                     .filter(leaf -> leaf.getAsJsonPrimitive().isString())
                     .map(Trees::text)
-                    .filter(text -> text.length() >= SHORTEST_SECRET).forEach(secrets::add);
+                    .filter(text -> text.length() >= SHORTEST_SECRET)
+                    .forEach(secrets::add);
         } else if (marks instanceof JsonObject members) {
             members.asMap().forEach((name, mark) -> collectSecrets(Trees.at(values, name), mark));
         } else {
@@ -116,9 +124,12 @@ private static final int SHORTEST_SECRET = 3;
                 List.of(Kinds.BACKEND_SERVICE, Kinds.GROUP),
                 List.of(Kinds.INSTANCE_CONFIG, Kinds.GROUP))) {
             List<ShownResource> sources = named(from, pair.getFirst().collection());
-            List<ShownResource> targets = named(to, pair.getLast().collection());
-            if (sources.size() == 1 && targets.size() == 1) {
-                links.put(sources.getFirst(), targets.getFirst());
+            List<List<ShownResource>> targets = SEPARATOR
+                    .splitAsStream(to)
+                    .map(each -> named(each, pair.getLast().collection()))
+                    .toList();
+            if (sources.size() == 1 && !targets.isEmpty() && targets.stream().allMatch(each -> each.size() == 1)) {
+                links.put(sources.getFirst(), Lists.transform(targets, List::getFirst));
                 usedLinks.add(from);
                 return;
             }
@@ -147,11 +158,13 @@ private static final int SHORTEST_SECRET = 3;
         HclResource<?> type = shown.counterpart().orElseThrow();
         JsonElement expressions = Trees.at(configuration.blockOf(shown), "expressions");
         Set<String> written = expressions instanceof JsonObject names ? names.keySet() : Set.of();
+        PeekingIterator<ShownResource> given =
+                Iterators.peekingIterator(Iterators.cycle(links.getOrDefault(shown, List.of())));
         Conversion conversion = new Conversion(
                 shown,
                 type,
                 expressions,
-                (collection, expression, known) -> follow(shown, collection, expression, known));
+                (collection, expression, known) -> follow(shown, given, collection, expression, known));
         Value.Obj config = identified(shown, type, conversion.convert(false));
         Value.Obj guarded = conversion.convert(true);
         for (String name : Iterables.concat(type.inheritedLocation(), List.of("name", "name_prefix"))) {
@@ -174,17 +187,24 @@ private static final int SHORTEST_SECRET = 3;
                 .convert(false);
     }
 
-    private Optional<String> follow(ShownResource from, String collection, JsonElement expression, boolean known) {
-        ShownResource given = links.get(from);
-        if (given != null && isOf(given, collection)) {
-            return Optional.of(convert(given).path());
+    /** A given link replaces a resource's only one. Of several it settles, in order, those that are open. */
+    private Optional<String> follow(
+            ShownResource from,
+            PeekingIterator<ShownResource> given,
+            String collection,
+            JsonElement expression,
+            boolean known) {
+        List<ShownResource> found = configuration.follow(from, expression).stream()
+                .filter(each -> isOf(each, collection))
+                .toList();
+        boolean several = Stream.of("version", "backend")
+                .anyMatch(block -> Trees.items(Trees.at(from.values(), block)).size() > 1);
+        if (given.hasNext() && isOf(given.peek(), collection) && (!several || (!known && found.size() != 1))) {
+            return Optional.of(convert(given.next()).path());
         }
         if (known) {
             return Optional.empty();
         }
-        List<ShownResource> found = configuration.follow(from, expression).stream()
-                .filter(each -> isOf(each, collection))
-                .toList();
         if (found.isEmpty() && !collection.equals(Kinds.GROUP.collection())) {
             found = file.resources().stream()
                     .filter(each -> isOf(each, collection))

@@ -67,6 +67,11 @@ record ShownResource(
     }
 
     Optional<HclResource<?>> counterpart() {
+        // Google's policies also schedule snapshots, and starts and stops.
+        if (type.equals("google_compute_resource_policy")
+                && Trees.items(Trees.at(values, "group_placement_policy")).isEmpty()) {
+            return Optional.empty();
+        }
         String name = type.replaceFirst("^google_", "drover_");
         return HclResources.ALL.stream()
                 .filter(each -> each.typeName().equals(name))

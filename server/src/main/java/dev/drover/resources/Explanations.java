@@ -24,29 +24,34 @@ public final class Explanations {
     }
 
     /** A policy's signals, such as {@code CPU at 0.6, 2 schedules}. */
-public static String signals(AutoscalingPolicy policy) {
-    List<String> signals = new ArrayList<>();
-    if (policy.hasCpuUtilization()) {
-        signals.add((AutoscalerRules.predicts(policy) ? "predictive " : "") + "CPU at " + policy.getCpuUtilization().getUtilizationTarget());
+    public static String signals(AutoscalingPolicy policy) {
+        List<String> signals = new ArrayList<>();
+        if (policy.hasCpuUtilization()) {
+            signals.add((AutoscalerRules.predicts(policy) ? "predictive " : "") + "CPU at "
+                    + policy.getCpuUtilization().getUtilizationTarget());
+        }
+        if (policy.hasLoadBalancingUtilization()) {
+            signals.add(
+                    "load balancing at " + policy.getLoadBalancingUtilization().getUtilizationTarget());
+        }
+        policy.getCustomMetricUtilizationsList().forEach(metric -> signals.add(Paths.name(metric.getMetric())));
+        int schedules = policy.getScalingSchedulesCount();
+        if (schedules > 0) {
+            signals.add(schedules + (schedules == 1 ? " schedule" : " schedules"));
+        }
+        return String.join(", ", signals);
     }
-    if (policy.hasLoadBalancingUtilization()) {
-        signals.add("load balancing at " + policy.getLoadBalancingUtilization().getUtilizationTarget());
-    }
-    policy.getCustomMetricUtilizationsList().forEach(metric -> signals.add(Paths.name(metric.getMetric())));
-    int schedules = policy.getScalingSchedulesCount();
-    if (schedules > 0) {
-        signals.add(schedules + (schedules == 1 ? " schedule" : " schedules"));
-    }
-    return String.join(", ", signals);
-}
 
-public static String note(Vote vote, boolean wins) {
-    return Stream.of(wins ? "wins" : "", vote.getMissingData() ? "no data, so it holds the size" : "", vote.getHeldByInitialization() ? "waits for initializing instances" : "")
-        .filter(note -> !note.isEmpty())
-        .collect(joining("; "));
-}
+    public static String note(Vote vote, boolean wins) {
+        return Stream.of(
+                        wins ? "wins" : "",
+                        vote.getMissingData() ? "no data, so it holds the size" : "",
+                        vote.getHeldByInitialization() ? "waits for initializing instances" : "")
+                .filter(note -> !note.isEmpty())
+                .collect(joining("; "));
+    }
 
-public static String why(SizeChange change) {
+    public static String why(SizeChange change) {
         return change.hasRecommendation() ? why(change.getRecommendation()) : "a request";
     }
 

@@ -15,17 +15,21 @@ public final class Spans {
     private Spans() {}
 
     /** To the second, in the form that {@link #parse} reads. */
-public static String exactly(Duration span) {
-    return (span.toDays() + "d" + span.toHoursPart() + "h" + span.toMinutesPart() + "m" + span.toSecondsPart() + "s").replaceAll("(?<!\\d)0[dhms]", "");
-}
+    public static String exactly(Duration span) {
+        return (span.toDays() + "d" + span.toHoursPart() + "h" + span.toMinutesPart() + "m" + span.toSecondsPart()
+                        + "s")
+                .replaceAll("(?<!\\d)0[dhms]", "");
+    }
 
-/** In its largest unit, such as {@code 3 days}. */
-public static String roughly(Duration span) {
-    long minutes = Math.ceilDiv(span.toSeconds(), 60);
-    return minutes >= 48 * 60 ? span.toDays() + " days" : minutes >= 120 ? minutes / 60 + " hours" : minutes + (minutes == 1 ? " minute" : " minutes");
-}
+    /** In its largest unit, such as {@code 3 days}. */
+    public static String roughly(Duration span) {
+        long minutes = Math.ceilDiv(span.toSeconds(), 60);
+        return minutes >= 48 * 60
+                ? span.toDays() + " days"
+                : minutes >= 120 ? minutes / 60 + " hours" : minutes + (minutes == 1 ? " minute" : " minutes");
+    }
 
-public static Optional<Duration> parse(String text) {
+    public static Optional<Duration> parse(String text) {
         if (!WHOLE.matcher(text).matches()) {
             return Optional.empty();
         }

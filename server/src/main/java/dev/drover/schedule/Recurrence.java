@@ -25,7 +25,11 @@ import org.jspecify.annotations.Nullable;
  * @param days for a weekly one 1 to 7 from Monday, and for a monthly one 1 to 31
  * @param date for one that happens once
  */
-public record Recurrence(Every every, LocalTime time, SortedSet<Integer> days, @Nullable LocalDate date) {
+public record Recurrence(
+        Every every,
+        LocalTime time,
+        SortedSet<Integer> days,
+        @Nullable LocalDate date) {
     public enum Every {
         ONCE,
         DAY,
@@ -39,12 +43,14 @@ public record Recurrence(Every every, LocalTime time, SortedSet<Integer> days, @
         if (every == Every.ONCE ? date == null : every != Every.DAY && days.isEmpty()) {
             throw new ScheduleException(every == Every.ONCE ? "Choose a date." : "Choose at least one day.");
         }
-        return start + switch (every) {
-            case ONCE -> requireNonNull(date).getDayOfMonth() + " " + date.getMonthValue() + " * " + date.getYear();
-            case DAY -> "* * *";
-            case WEEK -> "* * " + days.stream().map(Recurrence::weekday).collect(joining(","));
-            case MONTH -> days.stream().map(String::valueOf).collect(joining(",")) + " * *";
-        };
+        return start
+                + switch (every) {
+                    case ONCE ->
+                        requireNonNull(date).getDayOfMonth() + " " + date.getMonthValue() + " * " + date.getYear();
+                    case DAY -> "* * *";
+                    case WEEK -> "* * " + days.stream().map(Recurrence::weekday).collect(joining(","));
+                    case MONTH -> days.stream().map(String::valueOf).collect(joining(",")) + " * *";
+                };
     }
 
     public static String weekday(int day) {
@@ -53,23 +59,39 @@ public record Recurrence(Every every, LocalTime time, SortedSet<Integer> days, @
 
     /** Of valid cron text. Empty if only cron text can say it. */
     public static Optional<Recurrence> of(String cron) {
-        List<String> fields = Splitter.on(com.google.common.base.CharMatcher.whitespace()).omitEmptyStrings().splitToList(cron + " *");
-        List<BitSet> values = IntStream.range(0, 6).mapToObj(i -> CronField.values()[i].expand(fields.get(i))).toList();
-        String stars = IntStream.range(2, 6).mapToObj(i -> fields.get(i).equals("*") ? "*" : values.get(i).cardinality() == 1 ? "1" : "n").collect(joining());
+        List<String> fields = Splitter.on(com.google.common.base.CharMatcher.whitespace())
+                .omitEmptyStrings()
+                .splitToList(cron + " *");
+        List<BitSet> values = IntStream.range(0, 6)
+                .mapToObj(i -> CronField.values()[i].expand(fields.get(i)))
+                .toList();
+        String stars = IntStream.range(2, 6)
+                .mapToObj(i -> fields.get(i).equals("*") ? "*" : values.get(i).cardinality() == 1 ? "1" : "n")
+                .collect(joining());
         if (values.get(0).cardinality() > 1 || values.get(1).cardinality() > 1) {
             return Optional.empty();
         }
         IntUnaryOperator first = field -> values.get(field).nextSetBit(0);
         LocalTime time = LocalTime.of(first.applyAsInt(1), first.applyAsInt(0));
-        IntFunction<SortedSet<Integer>> days = field -> values.get(field).stream().map(day -> day == 0 ? 7 : day).boxed().collect(Collectors.toCollection(TreeSet::new));
-        return Optional.ofNullable(switch (stars) {
-            case "****" -> new Recurrence(Every.DAY, time, new TreeSet<>(), null);
-            case "**1*", "**n*" -> new Recurrence(Every.WEEK, time, days.apply(4), null);
-            case "1***", "n***" -> new Recurrence(Every.MONTH, time, days.apply(2), null);
-            case "11*1" -> java.time.YearMonth.of(first.applyAsInt(5), first.applyAsInt(3)).isValidDay(first.applyAsInt(2))
-                    ? new Recurrence(Every.ONCE, time, new TreeSet<>(), LocalDate.of(first.applyAsInt(5), first.applyAsInt(3), first.applyAsInt(2)))
-                    : null;
-            default -> null;
-        });
+        IntFunction<SortedSet<Integer>> days = field -> values.get(field).stream()
+                .map(day -> day == 0 ? 7 : day)
+                .boxed()
+                .collect(Collectors.toCollection(TreeSet::new));
+        return Optional.ofNullable(
+                switch (stars) {
+                    case "****" -> new Recurrence(Every.DAY, time, new TreeSet<>(), null);
+                    case "**1*", "**n*" -> new Recurrence(Every.WEEK, time, days.apply(4), null);
+                    case "1***", "n***" -> new Recurrence(Every.MONTH, time, days.apply(2), null);
+                    case "11*1" ->
+                        java.time.YearMonth.of(first.applyAsInt(5), first.applyAsInt(3))
+                                        .isValidDay(first.applyAsInt(2))
+                                ? new Recurrence(
+                                        Every.ONCE,
+                                        time,
+                                        new TreeSet<>(),
+                                        LocalDate.of(first.applyAsInt(5), first.applyAsInt(3), first.applyAsInt(2)))
+                                : null;
+                    default -> null;
+                });
     }
 }

@@ -116,7 +116,7 @@ public final class Linter {
                 complaint.isError() ? "error" : "warning",
                 resource.address(),
                 plan.redact(complaint.summary()),
-                plan.redact(complaint.detail())));
+                complaint.detail().equals(SENSITIVE) ? SENSITIVE : plan.redact(complaint.detail())));
     }
 
     /** The next few, and those of the coming year that a clock change touches. */

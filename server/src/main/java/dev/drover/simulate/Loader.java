@@ -139,6 +139,7 @@ public final class Loader {
             case BackendService service ->
                 service.toBuilder()
                         .clearHealthChecks()
+                        .addAllHealthChecks(Iterables.filter(service.getHealthChecksList(), paths::contains))
                         .clearBackends()
                         .addAllBackends(Iterables.filter(
                                 service.getBackendsList(), backend -> paths.contains(backend.getGroup())))

@@ -3,6 +3,7 @@ package dev.drover.simulate;
 import com.google.common.collect.ImmutableMap;
 import dev.drover.engine.group.Instances;
 import dev.drover.engine.sizing.Sizer;
+import dev.drover.plan.PlannedResource;
 import dev.drover.state.Instance;
 import dev.drover.v1.AutoscalingPolicy;
 import dev.drover.v1.SetLoadRequest;
@@ -122,7 +123,7 @@ public final class Replay {
     }
 
     String redact(String text) {
-        return redact.apply(text);
+        return redact.apply(text).replaceAll("(" + PlannedResource.HIDDEN_NAME + "\\d+) asks for \\d+", "$1");
     }
 
     public Score score() {

@@ -122,8 +122,12 @@ final class ReplayCharts {
         }
         return div(
                 p(
-                                each(zones, zone -> Chart.key("zone" + zones.indexOf(zone) % COLORS, replay.redact(zone))),
-                                replay.policy.getScalingSchedulesCount() > 0 ? Chart.key("window", "Schedule window") : null)
+                                each(
+                                        zones,
+                                        zone -> Chart.key("zone" + zones.indexOf(zone) % COLORS, replay.redact(zone))),
+                                replay.policy.getScalingSchedulesCount() > 0
+                                        ? Chart.key("window", "Schedule window")
+                                        : null)
                         .withClass("legend"),
                 chart.draw("Serving instances by zone"));
     }
@@ -166,6 +170,4 @@ final class ReplayCharts {
                         name + ": at least " + schedule.getMinRequiredReplicas(),
                         false));
     }
-
-    
 }

@@ -55,8 +55,8 @@ public final class Report {
     private Report() {}
 
     public static String of(List<Replay> replays, Scenario scenario) throws IOException {
-        String css =
-                com.google.common.io.Resources.toString(requireNonNull(Report.class.getResource("/dev/drover/charts/charts.css")), UTF_8);
+        String css = com.google.common.io.Resources.toString(
+                requireNonNull(Report.class.getResource("/dev/drover/charts/charts.css")), UTF_8);
         String scored = scenario.warmUp().isZero() ? "" : ", scored from " + scenario.scoredFrom();
         // The same for all, so that they can be compared.
         long worst = worstDay(replays.getFirst(), scenario);
@@ -75,8 +75,6 @@ public final class Report {
                                 each(replays, replay -> part(replay, scenario, worst))))
                 .withLang("en"));
     }
-
-    
 
     /** How a figure differs from the same group's in the first plan, such as {@code +2.5%}; empty if there is none. */
     public static String comparison(Replay.Score score, List<Replay.Score> all, Measure measure) {

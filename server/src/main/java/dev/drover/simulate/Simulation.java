@@ -31,6 +31,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -49,6 +50,7 @@ public final class Simulation {
     private final Map<String, Replay> replays = new LinkedHashMap<>();
     private final Map<String, Zone> zones = new TreeMap<>();
     private final List<String> remarks = new ArrayList<>();
+    private final Set<String> chosen = new HashSet<>();
     private long now;
 
     /** @param name the plan's, for the results */
@@ -66,6 +68,7 @@ public final class Simulation {
                             || scenario.groups().contains(address)
                             || scenario.groups().contains(group.getName()))) {
                 add(name, address, Kinds.GROUP.path(group), plan, loader.loaded.values());
+                chosen.addAll(List.of(address, group.getName()));
             }
         });
         if (replays.isEmpty()) {
@@ -133,6 +136,11 @@ public final class Simulation {
             scenario.boot().ifPresent(boot -> booting.setBootTimeSec((int) boot.toSeconds()));
             zones.put(zone, booting.build());
         }
+    }
+
+    /** @param group an address or a name */
+    public boolean covers(String group) {
+        return chosen.contains(group);
     }
 
     public List<String> remarks() {

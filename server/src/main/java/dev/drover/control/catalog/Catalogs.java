@@ -37,7 +37,7 @@ public final class Catalogs {
     public final Catalog<ResourcePolicy> resourcePolicies;
     public final Catalog<BackendService> backendServices;
     public final Catalog<Quota> quotas;
-public final Catalog<PerInstanceConfig> configs;
+    public final Catalog<PerInstanceConfig> configs;
 
     /** Not part of {@link #all}, since only the REST API has them. */
     public final List<Catalog<PlainRecord>> plainRecords;

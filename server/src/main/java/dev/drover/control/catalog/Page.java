@@ -32,18 +32,18 @@ public record Page<T>(List<T> items, String nextToken) {
     }
 
     /** Every page of a list, given the one that follows a token. */
-public static <T> List<T> all(Function<String, Page<T>> following) {
-    List<T> all = new ArrayList<>();
-    String token = "";
-    do {
-        Page<T> page = following.apply(token);
-        all.addAll(page.items());
-        token = page.nextToken();
-    } while (!token.isEmpty());
-    return all;
-}
+    public static <T> List<T> all(Function<String, Page<T>> following) {
+        List<T> all = new ArrayList<>();
+        String token = "";
+        do {
+            Page<T> page = following.apply(token);
+            all.addAll(page.items());
+            token = page.nextToken();
+        } while (!token.isEmpty());
+        return all;
+    }
 
-private static <R> SortedMap<String, R> after(SortedMap<String, R> rows, String token) {
+    private static <R> SortedMap<String, R> after(SortedMap<String, R> rows, String token) {
         try {
             return token.isEmpty() ? rows : rows.tailMap(token);
         } catch (IllegalArgumentException _) {

@@ -89,13 +89,13 @@ public final class Actuator implements DriverContext, AutoCloseable {
     }
 
     /** What reads an instance's output, which is to be done off the loop. */
-public Supplier<String> outputOf(Instance instance) {
-    Zone zone = fleet.zone(instance.getZone());
-    Driver.Launch launch = launch(run(instance), zone, instance);
-    return () -> requireNonNull(drivers.get(zone.getDriver())).output(launch);
-}
+    public Supplier<String> outputOf(Instance instance) {
+        Zone zone = fleet.zone(instance.getZone());
+        Driver.Launch launch = launch(run(instance), zone, instance);
+        return () -> requireNonNull(drivers.get(zone.getDriver())).output(launch);
+    }
 
-void measure(List<Instance> instances) {
+    void measure(List<Instance> instances) {
         instances.stream()
                 .collect(groupingBy(instance -> fleet.zone(instance.getZone()).getDriver()))
                 .forEach((driver, own) -> requireNonNull(drivers.get(driver))

@@ -53,9 +53,9 @@ public interface Driver extends AutoCloseable {
     void measure(List<Run> runs);
 
     /** The end of what the instance has written, without its secrets. Unlike the other calls, this one may block. */
-String output(Launch launch);
+    String output(Launch launch);
 
-/** Lets go of the instances, which keep running. */
+    /** Lets go of the instances, which keep running. */
     @Override
     void close();
 }

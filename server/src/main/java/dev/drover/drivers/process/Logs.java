@@ -19,7 +19,7 @@ final class Logs {
     private static final long FILE_CAP = 8L << 20;
     private static final long TOTAL_CAP = 1L << 30;
     private static final int TAIL_BYTES = 4096;
-private static final int RECENT_BYTES = 64 << 10;
+    private static final int RECENT_BYTES = 64 << 10;
 
     private final Set<Path> files = ConcurrentHashMap.newKeySet();
 
@@ -53,26 +53,26 @@ private static final int RECENT_BYTES = 64 << 10;
     }
 
     /** The end of what was written since an offset. */
-static String tail(Path log, long since) throws IOException {
-    return read(log, since, TAIL_BYTES);
-}
-
-/** The last lines, also from before the last trim. */
-static String recent(Path log) throws IOException {
-    String newer = Files.exists(log) ? read(log, 0, RECENT_BYTES) : "";
-    Path older = log.resolveSibling(log.getFileName() + ".1");
-    int room = RECENT_BYTES - newer.getBytes(UTF_8).length;
-    String text = (room > 0 && Files.exists(older) ? read(older, 0, room) : "") + newer;
-    // A line that was cut could hold part of a secret, which would not be recognised.
-    return room <= 0 || Files.exists(older) ? text.substring(text.indexOf('\n') + 1) : text;
-}
-
-/** Never through a link, which an instance could point at a file that only the server can read. */
-private static String read(Path log, long since, int most) throws IOException {
-    try (FileChannel file = FileChannel.open(log, StandardOpenOption.READ, LinkOption.NOFOLLOW_LINKS)) {
-        ByteBuffer bytes = ByteBuffer.allocate(most);
-        file.read(bytes, Math.max(since <= file.size() ? since : 0, file.size() - most));
-        return UTF_8.decode(bytes.flip()).toString();
+    static String tail(Path log, long since) throws IOException {
+        return read(log, since, TAIL_BYTES);
     }
-}
+
+    /** The last lines, also from before the last trim. */
+    static String recent(Path log) throws IOException {
+        String newer = Files.exists(log) ? read(log, 0, RECENT_BYTES) : "";
+        Path older = log.resolveSibling(log.getFileName() + ".1");
+        int room = RECENT_BYTES - newer.getBytes(UTF_8).length;
+        String text = (room > 0 && Files.exists(older) ? read(older, 0, room) : "") + newer;
+        // A line that was cut could hold part of a secret, which would not be recognised.
+        return room <= 0 || Files.exists(older) ? text.substring(text.indexOf('\n') + 1) : text;
+    }
+
+    /** Never through a link, which an instance could point at a file that only the server can read. */
+    private static String read(Path log, long since, int most) throws IOException {
+        try (FileChannel file = FileChannel.open(log, StandardOpenOption.READ, LinkOption.NOFOLLOW_LINKS)) {
+            ByteBuffer bytes = ByteBuffer.allocate(most);
+            file.read(bytes, Math.max(since <= file.size() ? since : 0, file.size() - most));
+            return UTF_8.decode(bytes.flip()).toString();
+        }
+    }
 }

@@ -220,15 +220,15 @@ public final class ProcessDriver implements Driver {
     }
 
     @Override
-public String output(Launch launch) {
-    try {
-        return secrets.redact(Logs.recent(RunFiles.of(root, launch.run()).log()), launch);
-    } catch (IOException e) {
-        throw new UncheckedIOException(e);
+    public String output(Launch launch) {
+        try {
+            return secrets.redact(Logs.recent(RunFiles.of(root, launch.run()).log()), launch);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
-}
 
-private String describeExit(Launch launch, RunFiles files) throws IOException {
+    private String describeExit(Launch launch, RunFiles files) throws IOException {
         OptionalLong status = files.number("exit");
         String how = "ended while nothing could record its exit status";
         if (status.isPresent()) {

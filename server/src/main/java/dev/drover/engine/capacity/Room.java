@@ -153,14 +153,14 @@ public final class Room {
     }
 
     /** Empty if it has no limit. */
-public static OptionalInt capacity(Zone zone) {
-    if (zone.hasCapacity()) {
-        return OptionalInt.of(zone.getCapacity());
+    public static OptionalInt capacity(Zone zone) {
+        if (zone.hasCapacity()) {
+            return OptionalInt.of(zone.getCapacity());
+        }
+        return zone.getDriver() == Zone.Driver.PROCESS ? OptionalInt.of(PROCESS_ZONE_CAPACITY) : OptionalInt.empty();
     }
-    return zone.getDriver() == Zone.Driver.PROCESS ? OptionalInt.of(PROCESS_ZONE_CAPACITY) : OptionalInt.empty();
-}
 
-private int zoneLeft(Zone zone, boolean spot) {
+    private int zoneLeft(Zone zone, boolean spot) {
         int left = Math.min(capacity(zone).orElse(UNLIMITED), UNLIMITED) - ledger.used(zone.getName());
         return spot && zone.hasSpotCapacity()
                 ? Math.min(left, zone.getSpotCapacity() - ledger.spotUsed(zone.getName()))

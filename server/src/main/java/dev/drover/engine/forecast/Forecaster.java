@@ -92,27 +92,27 @@ public final class Forecaster {
     }
 
     /** The load to expect at the start of each slot of the next hours, for people to see. Empty if there is no forecast. */
-public SortedMap<Long, Double> outlook() {
-    SortedMap<Long, Double> loads = new TreeMap<>();
-    if (state.getMethod() != Method.NO_METHOD && state.hasLoad()) {
-        long open = LoadHistory.slot(now);
-        Cycle cycle = cycle();
-        for (int ahead = 1; ahead <= LONGEST_LEAD / SLOT; ahead++) {
-            loads.put((open + ahead) * SLOT, Math.max(0, cycle.cautious(open, ahead)));
+    public SortedMap<Long, Double> outlook() {
+        SortedMap<Long, Double> loads = new TreeMap<>();
+        if (state.getMethod() != Method.NO_METHOD && state.hasLoad()) {
+            long open = LoadHistory.slot(now);
+            Cycle cycle = cycle();
+            for (int ahead = 1; ahead <= LONGEST_LEAD / SLOT; ahead++) {
+                loads.put((open + ahead) * SLOT, Math.max(0, cycle.cautious(open, ahead)));
+            }
+            loads.values().removeIf(load -> load.isNaN());
         }
-        loads.values().removeIf(load -> load.isNaN());
+        return loads;
     }
-    return loads;
-}
 
-/** As if the load stayed as it is. */
-private Cycle cycle() {
-    double load = state.getLoad();
-    long open = LoadHistory.slot(now);
-    return new Cycle(state.getMethod(), slot -> slot >= open ? load : history.at(slot), state.getFloor());
-}
+    /** As if the load stayed as it is. */
+    private Cycle cycle() {
+        double load = state.getLoad();
+        long open = LoadHistory.slot(now);
+        return new Cycle(state.getMethod(), slot -> slot >= open ? load : history.at(slot), state.getFloor());
+    }
 
-private void choose(int slotsAhead) {
+    private void choose(int slotsAhead) {
         long first = history.firstSlot();
         double[] loads = new double[(int) (LoadHistory.slot(now) - first)];
         Arrays.setAll(loads, i -> history.at(first + i));
@@ -137,7 +137,7 @@ private void choose(int slotsAhead) {
     private void search(long lead, java.util.function.DoubleToIntFunction size) {
         double load = state.getLoad();
         Cycle cycle = cycle();
-double forecast = peak(cycle, now, lead);
+        double forecast = peak(cycle, now, lead);
         int present = size.applyAsInt(Math.max(load, forecast));
         long time = now;
         do {

@@ -88,14 +88,16 @@ public final class GroupViews {
     }
 
     /** Adds an instance to its zone's count, if it counts toward the target size. */
-public static void count(Instance instance, Map<String, GroupStatus.ZoneCount.Builder> zones) {
-    if (Instances.isServingMember(instance)) {
-        GroupStatus.ZoneCount.Builder zone = zones.computeIfAbsent(instance.getZone(), _ -> GroupStatus.ZoneCount.newBuilder());
-        zone.setInstances(zone.getInstances() + 1).setRunning(zone.getRunning() + (Instances.isRunning(instance) ? 1 : 0));
+    public static void count(Instance instance, Map<String, GroupStatus.ZoneCount.Builder> zones) {
+        if (Instances.isServingMember(instance)) {
+            GroupStatus.ZoneCount.Builder zone =
+                    zones.computeIfAbsent(instance.getZone(), _ -> GroupStatus.ZoneCount.newBuilder());
+            zone.setInstances(zone.getInstances() + 1)
+                    .setRunning(zone.getRunning() + (Instances.isRunning(instance) ? 1 : 0));
+        }
     }
-}
 
-/** @param passDue whether a change is waiting for a pass, in which case the group is not yet stable */
+    /** @param passDue whether a change is waiting for a pass, in which case the group is not yet stable */
     public static InstanceGroupManager.Builder group(
             InstanceGroupManager spec, GroupState state, Collection<Instance> instances, boolean passDue) {
         Map<String, GroupStatus.ZoneCount.Builder> zones = new TreeMap<>();

@@ -61,8 +61,7 @@ final class Ballots {
 
     /** While the instances that run are at their target, those that do not run yet are not spare. */
     Vote.Builder holdingIfLoaded(Vote.Builder vote) {
-        return vote.getValue() >= vote.getTarget() ? vote.setSize(Math.max(vote.getSize(), currentSize))
-                : vote;
+        return vote.getValue() >= vote.getTarget() ? vote.setSize(Math.max(vote.getSize(), currentSize)) : vote;
     }
 
     /** Part of a sum is a lower bound: enough to grow on, but not to shrink on. */

@@ -25,15 +25,26 @@ public final class Prediction {
     private Prediction() {}
 
     /** The sizes that the next hours' load would need. */
-public static List<ExpectedSize> outlook(AutoscalingPolicy policy, Collection<Instance> instances, Forecaster forecaster) {
-    int cpus = instances.stream().filter(Instances::isServing).max(comparingLong(Instance::getLaunchedAt)).map(newest -> newest.getClaim().getCpus()).orElse(0);
-    double each = policy.getCpuUtilization().getUtilizationTarget() * cpus;
-    return each == 0 ? List.of() : forecaster.outlook().entrySet().stream()
-        .map(load -> ExpectedSize.newBuilder().setTimestamp(Instant.ofEpochMilli(load.getKey()).toString()).setSize(Ballots.needed(load.getValue() * (1 - NOISE), each)).build())
-        .toList();
-}
+    public static List<ExpectedSize> outlook(
+            AutoscalingPolicy policy, Collection<Instance> instances, Forecaster forecaster) {
+        int cpus = instances.stream()
+                .filter(Instances::isServing)
+                .max(comparingLong(Instance::getLaunchedAt))
+                .map(newest -> newest.getClaim().getCpus())
+                .orElse(0);
+        double each = policy.getCpuUtilization().getUtilizationTarget() * cpus;
+        return each == 0
+                ? List.of()
+                : forecaster.outlook().entrySet().stream()
+                        .map(load -> ExpectedSize.newBuilder()
+                                .setTimestamp(
+                                        Instant.ofEpochMilli(load.getKey()).toString())
+                                .setSize(Ballots.needed(load.getValue() * (1 - NOISE), each))
+                                .build())
+                        .toList();
+    }
 
-public static Vote vote(AutoscalingPolicy policy, GroupLoad load, Signals signals, Forecaster forecaster) {
+    public static Vote vote(AutoscalingPolicy policy, GroupLoad load, Signals signals, Forecaster forecaster) {
         Optional<Signals.Cores> cores = signals.cores();
         forecaster.record(
                 cores.isEmpty()

@@ -237,7 +237,8 @@ public final class Signals {
         long restarting = value == 0
                 ? 0
                 : load.instances().stream()
-                        .filter(instance -> Instances.isServingMember(instance) && Instances.isDraining(instance))
+                        .filter(instance ->
+                                Instances.isServingMember(instance) && instance.getPhase() == Instance.Phase.DRAINING)
                         .count();
         return Vote.newBuilder()
                 .setSize(com.google.common.primitives.Ints.saturatedCast(Ballots.needed(value, each) + restarting))

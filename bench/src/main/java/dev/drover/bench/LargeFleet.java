@@ -1,0 +1,81 @@
+package dev.drover.bench;
+
+import dev.drover.client.Connection;
+import dev.drover.v1.Autoscaler;
+import dev.drover.v1.AutoscalingPolicy;
+import dev.drover.v1.CustomMetric;
+import dev.drover.v1.InstanceGroupManager;
+import dev.drover.v1.InstanceTemplate;
+import dev.drover.v1.ScalingSchedule;
+import dev.drover.v1.Version;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.stream.IntStream;
+
+/** As many groups as one server is meant to hold. */
+final class LargeFleet {
+    static final int GROUPS = 10_000;
+    static final int SCHEDULES = 16;
+    static final int SIZE = 20;
+
+    private LargeFleet() {}
+
+    /** Returns the groups' paths. */
+    static List<String> load(Connection server) throws InterruptedException, ExecutionException {
+        List<String> groups = new ArrayList<>();
+        server.resources(InstanceTemplate.getDefaultInstance())
+                .create(InstanceTemplate.newBuilder().setName("t").build());
+        try (ExecutorService threads = Executors.newFixedThreadPool(32)) {
+            for (Future<String> group : threads.invokeAll(IntStream.range(0, GROUPS)
+                    .<Callable<String>>mapToObj(i -> () -> create(server, i))
+                    .toList())) {
+                groups.add(group.get());
+            }
+        }
+        System.out.printf("%,d groups, %,d schedules, %,d instances%n", GROUPS, GROUPS * SCHEDULES, GROUPS * SIZE);
+        return groups;
+    }
+
+    private static String create(Connection server, int index) {
+        InstanceGroupManager group = InstanceGroupManager.newBuilder()
+                .setName("g" + index)
+                .setRegion("us-central1")
+                .addVersions(Version.newBuilder().setInstanceTemplate("t"))
+                .build();
+        String path = server.resources(group).create(group).getPath();
+        Autoscaler autoscaler = autoscaler(index).build();
+        server.resources(autoscaler).create(autoscaler);
+        return path;
+    }
+
+    /** Its schedules are years away. */
+    static Autoscaler.Builder autoscaler(int index) {
+        Autoscaler.Builder autoscaler = Autoscaler.newBuilder()
+                .setName("g" + index)
+                .setRegion("us-central1")
+                .setTarget("g" + index);
+        AutoscalingPolicy.Builder policy = autoscaler
+                .getAutoscalingPolicyBuilder()
+                .setMinNumReplicas(SIZE)
+                .setMaxNumReplicas(100)
+                .addCustomMetricUtilizations(
+                        CustomMetric.newBuilder().setMetric("jobs").setSingleInstanceAssignment(1));
+        for (int i = 0; i < SCHEDULES; i++) {
+            policy.putScalingSchedules("s" + i, schedule("%d %d * * Mon-Fri 2036".formatted(index % 60, i)));
+        }
+        return autoscaler;
+    }
+
+    static ScalingSchedule schedule(String cron) {
+        return ScalingSchedule.newBuilder()
+                .setSchedule(cron)
+                .setDurationSec(3600)
+                .setMinRequiredReplicas(SIZE + 1)
+                .build();
+    }
+}
