@@ -59,7 +59,7 @@ final class OperatorBench {
         List<Double> ours = new ArrayList<>();
         List<Double> theirs = new ArrayList<>();
         for (int i = 0; i < ROUNDS; i++) {
-            ours.add(Bench.seconds(() -> bench.run("bin/drover", "groups", "describe", "g0", "--region=us-central1")));
+            ours.add(Bench.seconds(() -> bench.run("bin/drover", "groups", "describe", "g0")));
             theirs.add(Bench.seconds(() -> bench.run(
                     gcloud,
                     "compute",

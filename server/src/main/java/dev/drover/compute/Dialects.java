@@ -35,7 +35,7 @@ final class Dialects {
     };
 
     static final Dialect<BackendService> BACKEND_SERVICE = new Dialect<>() {
-        /** Over REST no draining timeout means none: the provider sends its own default, and leaves a 0 out. */
+        // Over REST no draining timeout means none: the provider sends its own default, and leaves a 0 out.
         @Override
         public void write(
                 Catalog<BackendService> catalog,

@@ -44,7 +44,7 @@ final class FromJson {
             } else if (fields.containsKey("extras")) {
                 extras.add(name, Json.withoutNulls(sent));
             } else if (!Json.isEmpty(sent)) {
-                Json.refuse(
+                throw Json.refusal(
                         sent,
                         at.field(name),
                         "Drover does not know this field, so it could not act on it. Correct its name, or leave it out.");
@@ -97,15 +97,16 @@ final class FromJson {
                 case STRING, BYTE_STRING -> Json.text(json, at);
             };
         } catch (ArithmeticException _) {
-            return Json.refuse(json, at, "Write a whole number of at most " + Integer.MAX_VALUE + ".");
+            throw Json.refusal(json, at, "Write a whole number of at most " + Integer.MAX_VALUE + ".");
         }
     }
 
     private static EnumValueDescriptor choice(EnumDescriptor type, JsonElement json, FieldPath at) {
         List<String> choices = Fields.choices(type);
         String name = Json.text(json, at);
-        return choices.contains(name)
-                ? type.findValueByName(name)
-                : Json.refuse(json, at, "Write one of " + String.join(", ", choices) + ".");
+        if (choices.contains(name)) {
+            return type.findValueByName(name);
+        }
+        throw Json.refusal(json, at, "Write one of " + String.join(", ", choices) + ".");
     }
 }

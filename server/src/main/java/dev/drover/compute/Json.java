@@ -77,7 +77,10 @@ final class Json {
     }
 
     static JsonObject object(JsonElement value, FieldPath at) {
-        return value instanceof JsonObject object ? object : refuse(value, at, "Write an object.");
+        if (value instanceof JsonObject object) {
+            return object;
+        }
+        throw refusal(value, at, "Write an object.");
     }
 
     /** Without its nulls, which some clients send for an empty list. */
@@ -85,21 +88,24 @@ final class Json {
         if (value == null || value.isJsonNull()) {
             return List.of();
         }
-        return value instanceof JsonArray array
-                ? array.asList().stream().filter(item -> !item.isJsonNull()).toList()
-                : refuse(value, at, "Write an array.");
+        if (value instanceof JsonArray array) {
+            return array.asList().stream().filter(item -> !item.isJsonNull()).toList();
+        }
+        throw refusal(value, at, "Write an array.");
     }
 
     static String text(@Nullable JsonElement value, FieldPath at) {
-        return value instanceof JsonPrimitive text && text.isString()
-                ? text.getAsString()
-                : refuse(value, at, "Write a string.");
+        if (value instanceof JsonPrimitive text && text.isString()) {
+            return text.getAsString();
+        }
+        throw refusal(value, at, "Write a string.");
     }
 
     static boolean truth(JsonElement value, FieldPath at) {
-        return value instanceof JsonPrimitive truth && truth.isBoolean()
-                ? truth.getAsBoolean()
-                : refuse(value, at, "Write true or false.");
+        if (value instanceof JsonPrimitive truth && truth.isBoolean()) {
+            return truth.getAsBoolean();
+        }
+        throw refusal(value, at, "Write true or false.");
     }
 
     /** Clients send numbers both bare and as strings. */
@@ -111,12 +117,12 @@ final class Json {
         } catch (NumberFormatException _) {
             // Reported below, like any other type.
         }
-        return refuse(value, at, "Write a number.");
+        throw refusal(value, at, "Write a number.");
     }
 
-    static <T> T refuse(@Nullable JsonElement value, FieldPath at, String remedy) {
+    static Refusal refusal(@Nullable JsonElement value, FieldPath at, String remedy) {
         Object shown = value instanceof JsonPrimitive primitive ? primitive.getAsString() : value;
-        throw Refusal.invalid(List.of(Problem.of(at, shown, remedy)));
+        return Refusal.invalid(List.of(Problem.of(at, shown, remedy)));
     }
 
     /** Whether it holds nothing but nulls and empty strings. */

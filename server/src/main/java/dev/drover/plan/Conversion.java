@@ -97,7 +97,7 @@ final class Conversion {
                     ? blocks(member, spot, guarded, material)
                     : attribute(member, spot, material);
             boolean sensitive = isPrivate(member)
-                    || (member.isBlock() && !member.isKeyed()
+                    || ((member.isBlock() && !member.isKeyed())
                             ? Trees.isTrue(spot.sensitive())
                             : Trees.hasMark(spot.sensitive()));
             return guarded && sensitive && !value.equals(member.absent()) ? Missing.UNKNOWN : value;

@@ -47,8 +47,8 @@ public final class PlanFile {
 
     private final ShowFile file;
     private final Configuration configuration;
-    private final Map<ShownResource, List<ShownResource>> links = new IdentityHashMap<>();
-    private final Map<ShownResource, PlannedResource> converted = new IdentityHashMap<>();
+    private final IdentityHashMap<ShownResource, List<ShownResource>> links = new IdentityHashMap<>();
+    private final IdentityHashMap<ShownResource, PlannedResource> converted = new IdentityHashMap<>();
     private final List<PlannedResource> resources = new ArrayList<>();
     private final List<String> others = new ArrayList<>();
     private final Set<String> secrets =

@@ -62,8 +62,8 @@ public record Recurrence(
         List<String> fields = Splitter.on(com.google.common.base.CharMatcher.whitespace())
                 .omitEmptyStrings()
                 .splitToList(cron + " *");
-        List<BitSet> values = IntStream.range(0, 6)
-                .mapToObj(i -> CronField.values()[i].expand(fields.get(i)))
+        List<BitSet> values = com.google.common.collect.Streams.zip(
+                        java.util.Arrays.stream(CronField.values()), fields.stream(), CronField::expand)
                 .toList();
         String stars = IntStream.range(2, 6)
                 .mapToObj(i -> fields.get(i).equals("*") ? "*" : values.get(i).cardinality() == 1 ? "1" : "n")

@@ -37,7 +37,7 @@ public final class Ledger {
 
         @Override
         public int hashCode() {
-            return (measure.ordinal() * 31 + owner.hashCode()) * 31 + part.hashCode();
+            return (measure.hashCode() * 31 + owner.hashCode()) * 31 + part.hashCode();
         }
     }
 
