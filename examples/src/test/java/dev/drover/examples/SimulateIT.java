@@ -171,6 +171,8 @@ class SimulateIT {
                 .contains("schedule s asks for 6")
                 .doesNotContain("hunter2");
         assertThat(drover(week + link + " --max-cost=20").failed()).contains("cost is 21.0");
+        assertThat(drover(week + link + " --group=typo").failed()).contains("Invalid --group 'typo'");
+        assertThat(drover("simulate good.json --max-cost=1").failed()).contains("--price");
 
         assertThat(drover("import good.json" + link).ok())
                 .contains("skipped  google_compute_network.n", "Loaded 7 and skipped 1.");
@@ -196,6 +198,74 @@ class SimulateIT {
                         0,
                         "instanceHours"))
                 .isEqualTo(42);
+    }
+
+    @Test
+    void aLinkIsNotGuessedAndWhatIsNotAGroupsIsPassedOver() throws Exception {
+        write("main.tf", """
+            provider "google" {
+              project      = "shop"
+              zone         = "us-east1-b"
+              region       = "us-east1"
+              access_token = "unused"
+            }
+            locals { canary = google_compute_instance_template.t["new"].id }
+            resource "google_compute_instance_template" "t" {
+              for_each     = toset(["old", "new"])
+              name         = each.key
+              machine_type = "e2-medium"
+              disk { source_image = "debian-cloud/debian-12" }
+              network_interface { network = "default" }
+            }
+            resource "google_compute_instance_group_manager" "g" {
+              for_each           = toset(["a", "b"])
+              name               = each.key
+              base_instance_name = each.key
+              version { instance_template = google_compute_instance_template.t["old"].id }
+              version {
+                name              = "canary"
+                instance_template = local.canary
+                target_size { fixed = 1 }
+              }
+            }
+            resource "google_compute_autoscaler" "a" {
+              for_each = { a = "b" }
+              name     = "crossed"
+              target   = google_compute_instance_group_manager.g[each.value].id
+              autoscaling_policy {
+                min_replicas = 3
+                max_replicas = 3
+              }
+            }
+            resource "google_compute_network_endpoint_group" "n" {
+              name    = "n"
+              network = "default"
+            }
+            resource "google_compute_backend_service" "s" {
+              name = "s"
+              backend { group = google_compute_network_endpoint_group.n.id }
+            }
+            resource "google_compute_resource_policy" "p" {
+              name = "p"
+              snapshot_schedule_policy {
+                schedule {
+                  daily_schedule {
+                    days_in_cycle = 1
+                    start_time    = "04:00"
+                  }
+                }
+              }
+            }
+            """);
+        terraform.run("init", "-plugin-dir=" + Programs.googleMirror()).ok();
+        show("plan.json");
+        String links = " --link a=new --link b=new";
+        assertThat(drover("lint plan.json" + links).failed()).contains("Cannot follow target", "Errors: 1.");
+
+        sandbox.startServer("--emulate");
+        drover("import plan.json --link crossed=b" + links).ok();
+        assertThat(drover("groups describe b --project=shop").ok())
+                .contains("instanceTemplates/old", "instanceTemplates/new", "autoscalers/crossed");
     }
 
     @Test

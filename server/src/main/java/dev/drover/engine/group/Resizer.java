@@ -1,7 +1,5 @@
 package dev.drover.engine.group;
 
-import static java.util.Comparator.comparingInt;
-
 import com.google.common.collect.Multiset;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.drover.resources.GroupRules;
