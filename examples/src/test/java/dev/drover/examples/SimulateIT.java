@@ -264,8 +264,7 @@ class SimulateIT {
 
         sandbox.startServer("--emulate");
         drover("import plan.json --link crossed=b" + links).ok();
-        assertThat(drover("groups describe b --project=shop").ok())
-                .contains("instanceTemplates/old", "instanceTemplates/new", "autoscalers/crossed");
+        assertThat(drover("groups describe b --project=shop").ok()).contains("old, new", "crossed");
     }
 
     @Test
