@@ -93,7 +93,14 @@ final class States {
             if (member.mode() == Mode.COMPUTED && !member.isLocal()) {
                 return actual.get(name);
             }
-            if (member.isLocal() || expected.get(name).equals(actual.get(name))) {
+            // An empty value leaves the choice to the server, as no value does.
+            boolean leftToServer = member.rules().getKept()
+                    && (prior.get(name).equals(new Value.Text(""))
+                            || (member.field().isRepeated()
+                                    && prior.get(name).equals(member.type().collect(List.of()))));
+            if (member.isLocal()
+                    || (leftToServer && !member.isBlock())
+                    || expected.get(name).equals(actual.get(name))) {
                 return prior.get(name);
             }
             if (!member.isBlock()) {
