@@ -112,8 +112,12 @@ class SchemaWalkIT {
                             String::concat));
             errors.forEach((id, text) -> {
                 SchemaCase refused = cases.get(id);
-                if (step.compareTo(Step.CHANGE) <= 0
-                        || !text.contains(refused.attribute().name())) {
+                // Without its only attribute, it is the block that is missing.
+                boolean named = text.contains(refused.attribute().name())
+                        || (step == Step.REMOVE
+                                && refused.toString().contains(".target_size.")
+                                && text.contains("target_size"));
+                if (step.compareTo(Step.CHANGE) <= 0 || !named) {
                     faults.add(refused + " " + text);
                 }
             });

@@ -118,8 +118,14 @@ public final class ConfigChecks<T extends Message> {
         return problems.list().stream()
                 .map(problem -> {
                     Spelling spelling = type.spell(problem.path(), config);
+                    boolean prefixWouldDo = problem.path().equals(FieldPath.of("name"))
+                            && config.get("name").isNull()
+                            && type.schema().members().stream()
+                                    .anyMatch(member -> member.name().equals("name_prefix"));
                     return Complaint.invalid(
-                            spelling, problem.describe(spelling.name().toString()));
+                            spelling,
+                            problem.describe(spelling.name().toString())
+                                    + (prefixWouldDo ? " Or set name_prefix." : ""));
                 })
                 .toList();
     }
