@@ -15,8 +15,10 @@ public final class Bench {
     private static final Map<String, Benchmark> ALL = ImmutableMap.of(
             "provider",
             ProviderBench::run,
-            "operator",
-            OperatorBench::run,
+            "operator-small",
+            bench -> OperatorBench.run(bench, 1),
+            "operator-large",
+            bench -> OperatorBench.run(bench, LargeFleet.GROUPS),
             "placement",
             PlacementBench::run,
             "processes",

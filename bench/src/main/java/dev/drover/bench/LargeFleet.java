@@ -26,18 +26,18 @@ final class LargeFleet {
     private LargeFleet() {}
 
     /** Returns the groups' paths. */
-    static List<String> load(Connection server) throws InterruptedException, ExecutionException {
+    static List<String> load(Connection server, int count) throws InterruptedException, ExecutionException {
         List<String> groups = new ArrayList<>();
         server.resources(InstanceTemplate.getDefaultInstance())
                 .create(InstanceTemplate.newBuilder().setName("t").build());
         try (ExecutorService threads = Executors.newFixedThreadPool(32)) {
-            for (Future<String> group : threads.invokeAll(IntStream.range(0, GROUPS)
+            for (Future<String> group : threads.invokeAll(IntStream.range(0, count)
                     .<Callable<String>>mapToObj(i -> () -> create(server, i))
                     .toList())) {
                 groups.add(group.get());
             }
         }
-        System.out.printf("%,d groups, %,d schedules, %,d instances%n", GROUPS, GROUPS * SCHEDULES, GROUPS * SIZE);
+        System.out.printf("%,d groups, %,d schedules, %,d instances%n", count, count * SCHEDULES, count * SIZE);
         return groups;
     }
 

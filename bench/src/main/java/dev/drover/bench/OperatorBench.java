@@ -9,15 +9,15 @@ import java.net.URI;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Console pages, and {@code groups describe} beside gcloud's, with 10,000 groups loaded. */
+/** Console pages, and {@code groups describe} beside gcloud's. */
 final class OperatorBench {
     private static final int ROUNDS = 7;
 
     private OperatorBench() {}
 
-    static void run(Workbench bench) throws Exception {
+    static void run(Workbench bench, int groups) throws Exception {
         try (Connection server = bench.server("--emulate")) {
-            String group = LargeFleet.load(server).getFirst();
+            String group = LargeFleet.load(server, groups).getFirst();
             pages(bench, group);
             describe(bench);
         }

@@ -46,7 +46,7 @@ final class ReactionBench {
 
     static void run(Workbench bench) throws Exception {
         try (Connection server = bench.server("--emulate")) {
-            ReactionBench reactions = new ReactionBench(server, LargeFleet.load(server));
+            ReactionBench reactions = new ReactionBench(server, LargeFleet.load(server, LargeFleet.GROUPS));
             reactions.watch();
             report("Pushed sample", reactions.samples());
             report(SHARING_AN_EDGE + " groups sharing one edge of the real clock", reactions.sharedEdge());
