@@ -10,33 +10,9 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Terraform's commands with Drover's provider and with Google's, against one emulator, and with no provider at all. */
+/** Terraform's commands with Drover's provider and with Google's, against one emulator, and with a {@link RecordedProvider}. */
 final class ProviderBench {
     private static final List<String> STEPS = List.of("validate", "plan", "apply", "re-plan", "destroy");
-
-    /** The same graph and about the same attributes in Terraform's built-in resource, which starts no provider. */
-    private static final String FLOOR = """
-    resource "terraform_data" "t" {
-      triggers_replace = { name = "t", machine_type = "e2-medium" }
-    }
-    resource "terraform_data" "g" {
-      count            = GROUPS
-      triggers_replace = { name = "g${count.index}", version = [{ instance_template = terraform_data.t.id }] }
-    }
-    resource "terraform_data" "a" {
-      count = GROUPS
-      triggers_replace = {
-        name   = "a${count.index}"
-        target = terraform_data.g[count.index].id
-        autoscaling_policy = [{
-          min_replicas = 1, max_replicas = 5
-          scaling_schedules = toset([{
-            name = "day", schedule = "0 7 * * MON-FRI", time_zone = "America/New_York", duration_sec = 43200
-          }])
-        }]
-      }
-    }
-    """;
 
     private static final String CONFIGURATION = """
             terraform {
@@ -81,7 +57,10 @@ final class ProviderBench {
     private final Workbench bench;
     private final String terraform = Workbench.TOOLS.resolve("bin/terraform").toString();
 
-    private ProviderBench(Workbench bench) {
+    private final RecordedProvider recording;
+
+    private ProviderBench(Workbench bench) throws IOException {
+        recording = new RecordedProvider(bench.environment);
         this.bench = bench;
     }
 
@@ -91,14 +70,19 @@ final class ProviderBench {
         bench.loadEnv();
         ProviderBench providers = new ProviderBench(bench);
         providers.compare(1, 3, 7);
+        providers.compareFirstPlans(7);
         providers.compare(50, 1, 3);
         providers.compare(500, 0, 1);
-        providers.compareFirstPlans(7);
     }
 
     private void compare(int groups, int warmUps, int runs) throws Exception {
         List<String> folders = prepare(groups);
         ListMultimap<List<String>, Double> times = ArrayListMultimap.create();
+        recording.record(() -> {
+            for (String step : STEPS) {
+                var _ = time(folders.getLast(), step, 1 + 2 * groups);
+            }
+        });
         for (int run = -warmUps; run < runs; run++) {
             for (String step : STEPS) {
                 for (String folder : folders) {
@@ -114,13 +98,14 @@ final class ProviderBench {
                     .map(folder -> Bench.median(times.get(List.of(step, folder))))
                     .toList();
             System.out.printf(
-                    "%4d resources, %-8s Drover %6.2f s, Google %6.2f s, ratio %.2f; no provider %6.2f s%n",
+                    "%4d resources, %-8s Drover %6.2f s, Google %6.2f s, ratio %.2f; floor %6.2f s, which Drover exceeds by %.0f%%%n",
                     1 + 2 * groups,
                     step,
                     medians.get(0),
                     medians.get(1),
                     medians.get(0) / medians.get(1),
-                    medians.get(2));
+                    medians.get(2),
+                    100 * (medians.get(0) / medians.get(2) - 1));
         }
     }
 
@@ -139,13 +124,16 @@ final class ProviderBench {
                 Bench.median(ours), Bench.median(theirs), Bench.median(ours) / Bench.median(theirs));
     }
 
-    /** A folder for each of Drover's provider, Google's, and none. */
+    /** A folder for each of Drover's provider, Google's, and the recording. */
     private List<String> prepare(int groups) throws IOException, InterruptedException {
         List<String> folders = new ArrayList<>();
         for (String text : List.of(
                 CONFIGURATION.replace("NAME", "drover").replace("SOURCE", "drover.internal/drover/drover"),
                 CONFIGURATION.replace("NAME", "google").replace("SOURCE", "hashicorp/google"),
-                FLOOR)) {
+                CONFIGURATION
+                        .replace("\"NAME\"\n", "\"floor\"\n")
+                        .replace("NAME", "drover")
+                        .replace("SOURCE", RecordedProvider.SOURCE))) {
             Path folder = Files.createTempDirectory(bench.home, "config");
             Files.writeString(folder.resolve("main.tf"), text.replace("GROUPS", Integer.toString(groups)));
             folders.add("-chdir=" + folder);

@@ -41,6 +41,7 @@ final class Workbench implements AutoCloseable {
         Process server = start(
                 Stream.concat(Stream.of("bin/drover", "server", "--grpc-port=0", "--http-port=0"), Stream.of(options))
                         .toList());
+        environment.remove("DROVER_JAVA_OPTIONS");
         servers.add(server);
         BufferedReader output = server.inputReader();
         String line = output.readLine();

@@ -52,8 +52,10 @@ final class DemoCommand implements Callable<Integer> {
             throws IOException, InterruptedException {
         Path java = Path.of(System.getProperty("java.home"));
         if (new UnixSystem().getUid() == 0 && !(Access.isOpenToAll(java) && Access.isOpenToAll(scratch.root()))) {
-            System.out.println(
-                    "The user 'nobody' cannot reach the JDK or that folder, so the web servers will run as root.");
+            Terminal.get()
+                    .out()
+                    .println(
+                            "The user 'nobody' cannot reach the JDK or that folder, so the web servers will run as root.");
             var zones = server.resources(Zone.getDefaultInstance());
             zones.list("", "")
                     .forEach(zone ->
@@ -66,8 +68,9 @@ final class DemoCommand implements Callable<Integer> {
 
         ManagedInstance victim = instances.getFirst();
         step("GET " + address(victim));
-        System.out.println(
-                fetch(victim).orElseThrow(() -> new CommandFailure(victim.getName() + " stopped answering.")));
+        Terminal.get()
+                .out()
+                .println(fetch(victim).orElseThrow(() -> new CommandFailure(victim.getName() + " stopped answering.")));
 
         long pid = victim.getEndpoint().getPid();
         step("Killing " + victim.getName() + " (pid " + pid + "), which Drover replaces in the same zone");
@@ -75,8 +78,10 @@ final class DemoCommand implements Callable<Integer> {
         ManagedInstance replacement = awaitServing(
                         server, instance -> instance.getEndpoint().getPid() != pid)
                 .getFirst();
-        System.out.println("The replacement, pid " + replacement.getEndpoint().getPid() + ", says: "
-                + fetch(replacement).orElse("nothing"));
+        Terminal.get()
+                .out()
+                .println("The replacement, pid " + replacement.getEndpoint().getPid() + ", says: "
+                        + fetch(replacement).orElse("nothing"));
 
         step(terraform + " destroy");
         printSummary(scratch.terraform("destroy", "-auto-approve"));
@@ -93,13 +98,16 @@ final class DemoCommand implements Callable<Integer> {
                                     && wanted.test(instance)
                                     && fetch(instance).isPresent());
             if (ready || System.nanoTime() - began > PATIENCE.toNanos()) {
-                System.out.println(Output.table(instances, GroupsCommand.INSTANCE_COLUMNS));
+                Terminal.get().out().println(Output.table(instances, GroupsCommand.INSTANCE_COLUMNS));
                 if (!ready) {
                     throw new CommandFailure(
                             "The web servers did not all answer within " + PATIENCE.toSeconds() + " s.");
                 }
-                System.out.println("Per zone: "
-                        + instances.stream().collect(groupingBy(ManagedInstance::getZone, TreeMap::new, counting())));
+                Terminal.get()
+                        .out()
+                        .println("Per zone: "
+                                + instances.stream()
+                                        .collect(groupingBy(ManagedInstance::getZone, TreeMap::new, counting())));
                 return instances;
             }
             Thread.sleep(100);
@@ -123,10 +131,12 @@ final class DemoCommand implements Callable<Integer> {
     }
 
     private static void printSummary(String output) {
-        output.lines().filter(line -> line.contains("complete")).forEach(System.out::println);
+        output.lines()
+                .filter(line -> line.contains("complete"))
+                .forEach(Terminal.get().out()::println);
     }
 
     private static void step(String text) {
-        System.out.println("\n==> " + text);
+        Terminal.get().out().println("\n==> " + text);
     }
 }

@@ -1,5 +1,6 @@
 package dev.drover.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -10,7 +11,9 @@ import dev.drover.resources.BadInput;
 import dev.drover.resources.Refusal;
 import dev.drover.resources.Spans;
 import java.io.IOException;
+import java.io.PrintWriter;
 import java.io.UncheckedIOException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.OffsetDateTime;
@@ -29,7 +32,7 @@ import picocli.CommandLine.Command;
 public final class Drover implements CommandLine.IVersionProvider {
     public static void main(String[] args) {
         int status = execute(args);
-        System.out.flush();
+        Terminal.get().out().flush();
         // Halting skips the wait for Netty's native threads. A command's own clean-up has run by now.
         Runtime.getRuntime().halt(status);
     }
@@ -38,6 +41,9 @@ public final class Drover implements CommandLine.IVersionProvider {
         CommandLine command = Commands.forArguments(List.of(args));
         command.setCaseInsensitiveEnumValuesAllowed(true)
                 .setExpandAtFiles(false)
+                .setOut(new PrintWriter(Terminal.get().out(), true, UTF_8))
+                .setErr(new PrintWriter(Terminal.get().err(), true, UTF_8))
+                .registerConverter(Path.class, Terminal::path)
                 .registerConverter(Instant.class, Drover::instant)
                 .registerConverter(
                         Duration.class,
@@ -79,7 +85,7 @@ public final class Drover implements CommandLine.IVersionProvider {
                     problem.getMessage() + guess + "\nSee `"
                             + command.getCommandSpec().qualifiedName() + " --help`.");
         } else {
-            command.usage(System.err);
+            command.usage(Terminal.get().err());
         }
         return CommandLine.ExitCode.USAGE;
     }
@@ -100,10 +106,12 @@ public final class Drover implements CommandLine.IVersionProvider {
     }
 
     private static void report(CommandLine command, String message) {
-        System.err.println("drover: " + message.lines().map(Output::printable).collect(joining("\n")));
+        Terminal.get()
+                .err()
+                .println("drover: " + message.lines().map(Output::printable).collect(joining("\n")));
         if (command.getCommand() instanceof EnvCommand) {
             // So that `eval "$(drover env)"` fails too.
-            System.out.println("false");
+            Terminal.get().out().println("false");
         }
     }
 }

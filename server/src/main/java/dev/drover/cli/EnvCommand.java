@@ -25,7 +25,7 @@ final class EnvCommand implements Callable<Integer> {
             names = "--project",
             paramLabel = "PROJECT",
             description = "For gcloud and the Google provider: by default DROVER_PROJECT, or `default`.")
-    private String project = System.getenv().getOrDefault("DROVER_PROJECT", Paths.DEFAULT_PROJECT);
+    private String project = Terminal.get().environment().getOrDefault("DROVER_PROJECT", Paths.DEFAULT_PROJECT);
 
     @Mixin
     private final LocalServer local = new LocalServer();

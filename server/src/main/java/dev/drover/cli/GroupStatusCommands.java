@@ -209,7 +209,7 @@ final class GroupStatusCommands {
                                     + "` shows what it waits for.");
                 }
                 if (!now.equals(shown)) {
-                    System.err.println("Waiting: " + now);
+                    Terminal.get().err().println("Waiting: " + now);
                     shown = now;
                 }
             }
@@ -233,7 +233,7 @@ final class GroupStatusCommands {
                 Map<String, String> shown = new HashMap<>();
                 Iterator<WatchEvent> events = ChangesGrpc.newBlockingStub(server.channel())
                         .watch(WatchRequest.newBuilder().setPath(path).build());
-                while (events.hasNext() && !System.out.checkError()) {
+                while (events.hasNext() && !Terminal.get().out().checkError()) {
                     WatchEvent event = events.next();
                     String words = words(event);
                     if (event.getType() != WatchEvent.Type.SYNCED && !words.equals(shown.put(event.getPath(), words))) {

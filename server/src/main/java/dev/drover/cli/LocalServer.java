@@ -27,7 +27,9 @@ class LocalServer {
         if (dataDir != null) {
             return List.of(new DataDir(dataDir));
         }
-        return emulate ? List.of(DataDir.standard(System.getenv(), true)) : DataDir.standard(System.getenv());
+        return emulate
+                ? List.of(DataDir.standard(Terminal.get().environment(), true))
+                : DataDir.standard(Terminal.get().environment());
     }
 
     /** The first candidate in which a server runs, or else the first. */

@@ -38,45 +38,52 @@ final class Output {
 
     <T extends Message> void list(List<T> rows, List<Column<T>> columns) {
         if (format == Format.JSON) {
-            System.out.println(rows.stream().map(Output::json).collect(joining(", ", "[", "]")));
+            Terminal.get().out().println(rows.stream().map(Output::json).collect(joining(", ", "[", "]")));
         } else {
-            System.out.println(table(rows, columns));
+            Terminal.get().out().println(table(rows, columns));
         }
     }
 
     /** The same for plain records. */
     <T> void records(List<T> rows, List<Column<T>> columns) {
-        System.out.println(
-                format == Format.JSON
-                        ? new GsonBuilder()
-                                .disableHtmlEscaping()
-                                .setPrettyPrinting()
-                                .create()
-                                .toJson(rows)
-                        : table(rows, columns));
+        Terminal.get()
+                .out()
+                .println(
+                        format == Format.JSON
+                                ? new GsonBuilder()
+                                        .disableHtmlEscaping()
+                                        .setPrettyPrinting()
+                                        .create()
+                                        .toJson(rows)
+                                : table(rows, columns));
     }
 
     /** Text that only people need. */
     void remark(String text) {
         if (format == Format.TEXT) {
-            System.out.println(text);
+            Terminal.get().out().println(text);
         }
     }
 
     /** One of a stream of results, on one line. */
     void line(Message message, String text) {
-        System.out.println(format == Format.JSON ? JsonParser.parseString(json(message)) : text);
+        Terminal.get().out().println(format == Format.JSON ? JsonParser.parseString(json(message)) : text);
     }
 
     void result(Message message, String text) {
-        System.out.println(format == Format.JSON ? json(message) : text);
+        Terminal.get().out().println(format == Format.JSON ? json(message) : text);
     }
 
     void result(Map<String, ?> facts, String text) {
-        System.out.println(
-                format == Format.JSON
-                        ? new GsonBuilder().disableHtmlEscaping().create().toJson(facts)
-                        : text);
+        Terminal.get()
+                .out()
+                .println(
+                        format == Format.JSON
+                                ? new GsonBuilder()
+                                        .disableHtmlEscaping()
+                                        .create()
+                                        .toJson(facts)
+                                : text);
     }
 
     static <T> String table(List<T> rows, List<Column<T>> columns) {

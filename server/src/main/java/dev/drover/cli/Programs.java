@@ -16,7 +16,7 @@ final class Programs {
     static Optional<Path> find(String name) {
         return Splitter.on(':')
                 .omitEmptyStrings()
-                .splitToStream(System.getenv().getOrDefault("PATH", ""))
+                .splitToStream(Terminal.get().environment().getOrDefault("PATH", ""))
                 .map(folder -> Path.of(folder).resolve(name).toAbsolutePath())
                 .filter(Files::isExecutable)
                 .findFirst();

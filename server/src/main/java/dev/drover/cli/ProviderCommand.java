@@ -39,7 +39,7 @@ final class ProviderCommand {
                     Path dir,
             @Mixin Output output)
             throws IOException, InterruptedException {
-        Path home = Path.of(System.getenv().getOrDefault("HOME", System.getProperty("user.home")));
+        Path home = Path.of(Terminal.get().environment().getOrDefault("HOME", System.getProperty("user.home")));
         Path mirror = requireNonNullElse(dir, home.resolve(".terraform.d/plugins"))
                 .toAbsolutePath()
                 .normalize();
@@ -64,7 +64,7 @@ final class ProviderCommand {
 
     /** A provider_installation block turns the default mirrors off. */
     private static boolean choosesItsOwnSources(Path home) throws IOException {
-        String named = System.getenv().getOrDefault("TF_CLI_CONFIG_FILE", "");
+        String named = Terminal.get().environment().getOrDefault("TF_CLI_CONFIG_FILE", "");
         for (Path config : named.isEmpty()
                 ? List.of(home.resolve(".terraformrc"), home.resolve(".tofurc"))
                 : List.of(Path.of(named))) {

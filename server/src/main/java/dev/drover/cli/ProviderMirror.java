@@ -139,10 +139,12 @@ final class ProviderMirror {
 
     /** A jar of its own, because merely opening the large one would slow every launch. */
     static void writeShim(Path jar) throws IOException {
-        String entry = SHIM_CLASS.replace('.', '/') + ".class";
         try (JarOutputStream out = new JarOutputStream(Files.newOutputStream(jar))) {
-            out.putNextEntry(new JarEntry(entry));
-            com.google.common.io.Resources.copy(com.google.common.io.Resources.getResource(entry), out);
+            for (String name : List.of("Shim", "HostLink", "HostLink$Conversation")) {
+                String entry = "dev/drover/shim/" + name + ".class";
+                out.putNextEntry(new JarEntry(entry));
+                com.google.common.io.Resources.copy(com.google.common.io.Resources.getResource(entry), out);
+            }
         }
     }
 }

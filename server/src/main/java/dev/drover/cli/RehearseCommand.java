@@ -52,7 +52,7 @@ final class RehearseCommand implements Callable<Integer> {
             throw new CommandFailure(folder + " is not a folder. Give the one in which you run Terraform.");
         }
         Path original = folder.toRealPath();
-        Map<String, String> environment = new HashMap<>(System.getenv());
+        Map<String, String> environment = new HashMap<>(Terminal.get().environment());
         ServerInfo emulator = remote.askEmulator(server -> {
             environment.put("DROVER_ENDPOINT", server.target().endpoint());
             environment.put("DROVER_TOKEN", server.target().token());

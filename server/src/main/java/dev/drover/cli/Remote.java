@@ -19,7 +19,7 @@ final class Remote extends LocalServer {
     private String project = setting("DROVER_PROJECT");
 
     private static String setting(String name) {
-        return System.getenv().getOrDefault(name, "");
+        return Terminal.get().setting(name);
     }
 
     String projectPath() {

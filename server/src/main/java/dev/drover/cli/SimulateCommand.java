@@ -252,6 +252,6 @@ final class SimulateCommand implements Callable<Integer> {
     }
 
     private static void remark(String text) {
-        System.err.println("drover: " + Output.printable(text));
+        Terminal.get().err().println("drover: " + Output.printable(text));
     }
 }

@@ -12,12 +12,12 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /** Translates Terraform's calls for a {@link Plugin}. */
-final class ProviderService extends ProviderGrpc.ProviderImplBase {
+public final class ProviderService extends ProviderGrpc.ProviderImplBase {
     private static final Wire.Nothing NOTHING = Wire.Nothing.getDefaultInstance();
 
     private final Plugin plugin;
 
-    ProviderService(Plugin plugin) {
+    public ProviderService(Plugin plugin) {
         this.plugin = plugin;
     }
 
