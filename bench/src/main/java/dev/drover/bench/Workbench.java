@@ -47,7 +47,7 @@ final class Workbench implements AutoCloseable {
         String line = output.readLine();
         checkState(line != null && line.contains("is ready"), "The server said: %s", line);
         Thread.startVirtualThread(() -> output.lines().forEach(System.err::println));
-        return new Connection(Target.find("", "", DataDir.standard(environment)));
+        return new Connection(Target.local(DataDir.standard(environment)));
     }
 
     Process start(List<String> command) throws IOException {

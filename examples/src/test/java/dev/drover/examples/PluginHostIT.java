@@ -109,7 +109,7 @@ class PluginHostIT {
             assertThat(runs.get(run).waitFor()).as("run %d", run).isEqualTo(run == 19 ? 1 : 0);
         }
         for (int i = 0; i < 4; i++) {
-            try (Connection server = new Connection(Target.find("", "", List.of(servers.get(i))))) {
+            try (Connection server = new Connection(Target.local(List.of(servers.get(i))))) {
                 assertThat(server.resources(InstanceTemplate.getDefaultInstance())
                                 .list("", ""))
                         .extracting(InstanceTemplate::getProject)

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.common.base.Splitter;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Assumptions;
@@ -20,7 +21,13 @@ final class Programs {
         return require("terraform-provider-google", CHECKOUT.resolve(".tools/test/plugins"));
     }
 
-    static Path oldestTerraform() {
+    /** One of the scripts that run PostgreSQL or Nomad, with the program that it needs on its PATH. */
+static List<String> local(String program, Object... arguments) {
+  Path found = require(program, CHECKOUT.resolve(".tools/infra/bin").resolve(program));
+  return Stream.concat(Stream.of("env", "PATH=" + found.getParent() + ":/usr/bin:/bin", CHECKOUT.resolve("bin/local-" + program).toString()), Stream.of(arguments).map(Object::toString)).toList();
+}
+
+static Path oldestTerraform() {
         return require("terraform 1.5", CHECKOUT.resolve(".tools/oldest/bin/terraform"));
     }
 

@@ -3,6 +3,7 @@ package dev.drover.examples;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import com.google.common.base.Ascii;
 import com.google.common.base.Splitter;
 import com.google.common.io.MoreFiles;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
@@ -18,6 +19,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -50,7 +52,9 @@ final class Sandbox implements BeforeEachCallback, AfterEachCallback {
 
     private static final Path TARGET = Programs.CHECKOUT.resolve("server/target");
 
-    // The cache that a user's build has too. It saves most of a second for each of several hundred starts.
+    private static final Path LAUNCHER = Path.of("target/release/bin/drover").toAbsolutePath();
+
+// The cache that a user's build has too. It saves most of a second for each of several hundred starts.
     static {
         try {
             Process training = new ProcessBuilder(
@@ -63,12 +67,25 @@ final class Sandbox implements BeforeEachCallback, AfterEachCallback {
             assertThat(training.onExit().join().exitValue())
                     .as("see training.log")
                     .isZero();
-        } catch (IOException e) {
+layOutAsARelease();
+} catch (IOException e) {
             throw new UncheckedIOException(e);
         }
     }
 
-    final Map<String, String> environment = new HashMap<>();
+    /** So that commands go through the launcher and its resident host. */
+private static void layOutAsARelease() throws IOException {
+  Files.copy(Programs.CHECKOUT.resolve("provider-shim/target/drover-shim.jar"), TARGET.resolve("drover-shim.jar"), StandardCopyOption.REPLACE_EXISTING);
+  Files.createDirectories(LAUNCHER.getParent());
+  Files.copy(Programs.CHECKOUT.resolve("bin/drover"), LAUNCHER, StandardCopyOption.REPLACE_EXISTING, StandardCopyOption.COPY_ATTRIBUTES);
+  for (var link : Map.of("runtime", Path.of(System.getProperty("java.home")), "lib", TARGET).entrySet()) {
+    Path name = LAUNCHER.getParent().resolveSibling(link.getKey());
+    Files.deleteIfExists(name);
+    Files.createSymbolicLink(name, link.getValue());
+  }
+}
+
+final Map<String, String> environment = new HashMap<>();
     Path home;
 
     private final List<Process> started = new ArrayList<>();
@@ -105,7 +122,17 @@ final class Sandbox implements BeforeEachCallback, AfterEachCallback {
         for (Process process : started) {
             process.onExit().join();
         }
-        ProcessDriver.stopAll(dataDir(false).instances(), Duration.ZERO);
+        if (context.getExecutionException().isPresent()) {
+  for (Path log : MoreFiles.listFiles(home)) {
+    if (log.toString().endsWith(".log")) {
+      System.out.println(log.getFileName() + ":\n" + Ascii.truncate(Files.readString(log), 5000, "..."));
+    }
+  }
+}
+ProcessDriver.stopAll(dataDir(false).instances(), Duration.ZERO);
+for (Path folder : MoreFiles.listFiles(home)) {
+  ProcessDriver.stopAll(new DataDir(folder).instances(), Duration.ZERO);
+}
         pluginProcesses().forEach(ProcessHandle::destroyForcibly);
         MoreFiles.deleteRecursively(home);
     }
@@ -176,23 +203,28 @@ final class Sandbox implements BeforeEachCallback, AfterEachCallback {
     }
 
     Result drover(String... arguments) throws IOException, InterruptedException {
-        return run(droverCommand(arguments));
+        return run(Stream.concat(Stream.of(LAUNCHER.toString()), Stream.of(arguments)).toList());
     }
 
-    void startServer(String... options) throws IOException {
-        Path log = Files.createTempFile(home, "server", ".log");
-        List<String> httpPort = Stream.of(options).anyMatch(option -> option.startsWith("--http-port"))
-                ? List.of()
-                : List.of("--http-port=0");
-        server = start(
-                log,
-                Stream.of(droverCommand("server", "--grpc-port=0"), List.of(options), httpPort)
-                        .flatMap(List::stream)
-                        .toList());
-        await().atMost(Duration.ofSeconds(60))
-                .until(() -> Files.readString(log).contains("is ready") || !server.isAlive());
-        assertThat(server.isAlive()).as(Files.readString(log)).isTrue();
-    }
+    @CanIgnoreReturnValue
+Process startServer(String... options) throws IOException {
+  List<String> httpPort = Stream.of(options).anyMatch(option -> option.startsWith("--http-port")) ? List.of() : List.of("--http-port=0");
+  server = startUntil("is ready", Stream.of(droverCommand("server", "--grpc-port=0"), List.of(options), httpPort).flatMap(List::stream).toList());
+  return server;
+}
+
+@CanIgnoreReturnValue
+Process startUntil(String ready, List<String> command) throws IOException {
+  Path log = Files.createTempFile(home, "server", ".log");
+  Process process = start(log, command);
+  await().atMost(Duration.ofSeconds(60)).until(() -> Files.readString(log).contains(ready) || !process.isAlive());
+  assertThat(process.isAlive()).as(Files.readString(log)).isTrue();
+  return process;
+}
+
+void signal(String signal, Process process) throws IOException, InterruptedException {
+  run(List.of("sh", "-c", "kill -" + signal + " " + process.pid())).ok();
+}
 
     /** As {@code eval "$(drover env)"} does. */
     void loadEnv(String... options) throws IOException, InterruptedException {
@@ -209,7 +241,7 @@ final class Sandbox implements BeforeEachCallback, AfterEachCallback {
     }
 
     Connection connect() {
-        return new Connection(Target.find("", "", DataDir.standard(environment)));
+        return new Connection(Target.local(DataDir.standard(environment)));
     }
 
     List<ManagedInstance> instances(String group) {

@@ -142,7 +142,7 @@ class ServerIT {
 
         sandbox.environment.put("DROVER_TOKEN", "wrong");
         assertThat(sandbox.drover("groups", "list").failed()).contains("refused the token");
-        assertThatThrownBy(() -> Target.find("127.0.0.1:1", "", List.of(dir)))
+        assertThatThrownBy(() -> new Target("127.0.0.1:1", "", "").completed(List.of(dir)))
                 .hasMessageContaining("There is no token");
     }
 

@@ -24,7 +24,7 @@ final class CommandFailure extends RuntimeException {
 
     static CommandFailure of(Connection server, StatusRuntimeException failure) {
         int status = switch (failure.getStatus().getCode()) {
-            case UNAUTHENTICATED -> BAD_TOKEN;
+            case UNAUTHENTICATED, PERMISSION_DENIED -> BAD_TOKEN;
             case NOT_FOUND -> NOT_FOUND;
             case DEADLINE_EXCEEDED -> TIMED_OUT;
             default -> Connection.isLost(failure) ? NO_SERVER : FAILED;

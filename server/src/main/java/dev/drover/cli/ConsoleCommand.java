@@ -1,9 +1,9 @@
 package dev.drover.cli;
 
-import dev.drover.control.Token;
+import com.google.protobuf.Empty;
+import dev.drover.v1.TokensGrpc;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
@@ -26,8 +26,7 @@ final class ConsoleCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        String link = remote.ask(server -> server.info().getUrl() + "/console?ticket="
-                + new Token(server.target().token()).ticket(Instant.now()));
+        String link = remote.ask(server -> TokensGrpc.newBlockingStub(server.channel()).signIn(Empty.getDefaultInstance()).getUrl());
         output.result(Map.of("url", link), link);
         boolean hasDesktop = System.getenv("DISPLAY") != null || System.getenv("WAYLAND_DISPLAY") != null;
         Optional<Path> opener = Programs.find("xdg-open").filter(_ -> hasDesktop && !onlyPrint);

@@ -19,7 +19,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The demo's folder, its server and its Terraform. Closing it, also from a shutdown hook, leaves nothing behind. */
@@ -41,14 +40,14 @@ final class DemoScratch implements AutoCloseable {
     synchronized Connection startServer() throws IOException, InterruptedException {
         refuseIfClosed();
         PrivateFiles.folder(root, "rwx--x--x");
-        server = new RunningServer(new RunningServer.Options(data, false, Optional.empty(), 0, 0));
+        server = new RunningServer(data, false, ServerSettings.onFreePorts());
         new ProviderMirror(root.resolve("mirror")).install();
         Path config = PrivateFiles.folder(root.resolve("config"), "rwx------");
         try (InputStream example = requireNonNull(DemoScratch.class.getResourceAsStream("demo/main.tf"))) {
             Files.copy(example, config.resolve("main.tf"));
         }
         Files.createFile(root.resolve("terraformrc"));
-        return new Connection(Target.find("", "", List.of(data)));
+        return new Connection(Target.local(List.of(data)));
     }
 
     /** Runs Terraform and returns its output. */

@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.ImmutableMap;
 import dev.drover.client.DataDir;
-import dev.drover.control.Token;
+import dev.drover.control.access.Owner;
 import dev.drover.rehearse.GoogleSettings;
 import dev.drover.resources.Paths;
 import java.io.IOException;
@@ -47,7 +47,10 @@ final class EnvCommand implements Callable<Integer> {
                 "DROVER_TOKEN",
                 dir.token(),
                 "DROVER_READ_TOKEN",
-                new Token(dir.token()).forReading()));
+                Owner.readToken(dir.token())));
+if (!server.caFile().isEmpty()) {
+  settings.put("DROVER_CA_FILE", server.caFile());
+}
         if (!project.equals(Paths.DEFAULT_PROJECT)) {
             settings.put("DROVER_PROJECT", project);
         }

@@ -54,7 +54,8 @@ final class ExplainCommand implements Runnable {
         List<String> parts = new ArrayList<>();
         parts.add("%s at %s: target size %d, %d running."
                 .formatted(explanation.getGroup().getName(), explanation.getNow(), status.getTargetSize(), running));
-        if (status.getDeleting()) {
+        status.getProblemsList().stream().map(Output::printable).forEach(parts::add);
+if (status.getDeleting()) {
             parts.add("It is being deleted, and goes when its instances have.");
         } else if (explanation.hasAutoscaler()) {
             describe(explanation, parts);

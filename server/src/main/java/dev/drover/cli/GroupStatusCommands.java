@@ -81,7 +81,8 @@ final class GroupStatusCommands {
                     .put("Path", group.getPath())
                     .put("Description", group.getDescription())
                     .put("State", status.getDeleting() ? "deleting" : status.getIsStable() ? "stable" : "changing")
-                    .put("Instances", progress(group))
+                    .put("Problems", String.join(" ", status.getProblemsList()))
+.put("Instances", progress(group))
                     .put("Zones", GroupsCommand.runningPerZone(List.of(group)))
                     .put("Shape", group.hasZone() ? "" : GroupRules.shape(group).name())
                     .put(

@@ -51,11 +51,12 @@ final class Remote extends LocalServer {
     }
 
     private <T> T ask(List<DataDir> local, Function<Connection, T> work) {
-        Target target;
+        String caFile = setting("DROVER_CA_FILE");
+Target target;
         try {
             target = isChosen()
-                    ? Target.find("", "", local)
-                    : Target.find(setting("DROVER_ENDPOINT"), setting("DROVER_TOKEN"), local);
+                    ? Target.local(local)
+                    : new Target(setting("DROVER_ENDPOINT"), setting("DROVER_TOKEN"), caFile.isEmpty() ? "" : Terminal.path(caFile).toString()).completed(local);
         } catch (ClientException e) {
             throw new CommandFailure(CommandFailure.NO_SERVER, String.valueOf(e.getMessage()));
         }

@@ -1,90 +1,63 @@
 package dev.drover.cli;
 
-import static java.util.Objects.requireNonNullElse;
-
 import com.google.protobuf.Empty;
 import com.google.protobuf.util.Timestamps;
 import dev.drover.client.Connection;
 import dev.drover.client.DataDir;
 import dev.drover.client.Target;
+import io.grpc.StatusRuntimeException;
 import java.io.IOException;
-import java.time.Instant;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.Callable;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Option;
 
-@Command(name = "server", description = "Runs a server on loopback until it is stopped. Its instances outlive it.")
+@Command(name = "server", description = "Runs a server until it is stopped. Its instances outlive it.")
 final class ServerCommand implements Callable<Integer> {
-    private static final int GRPC_PORT = 8470;
-    private static final int EMULATOR_GRPC_PORT = 8480;
+    /** Longer than a dead leader's lease. */
+    private static final Duration LEADER_WAIT = Duration.ofSeconds(10);
 
-    @Mixin
-    private final LocalServer local = new LocalServer();
-
-    @Mixin
-    private final Output output = new Output();
-
-    @Option(names = "--now", paramLabel = "INSTANT", description = "Stops an emulator's clock at this time.")
-    private @Nullable Instant now;
-
-    @Option(
-            names = "--grpc-port",
-            paramLabel = "PORT",
-            description = "8470, or 8480 for an emulator; 0 is any free port.")
-    private @Nullable Integer grpcPort;
-
-    @Option(
-            names = "--http-port",
-            paramLabel = "PORT",
-            description = "8471, or 8481 for an emulator; 0 is any free port.")
-    private @Nullable Integer httpPort;
+    @Mixin private final LocalServer local = new LocalServer();
+    @Mixin private final ServerSettings settings = new ServerSettings();
+    @Mixin private final Output output = new Output();
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        if (now != null && !local.isEmulator()) {
-            throw new CommandFailure("Only an emulator's clock can be set. Add --emulate, or leave out --now.");
-        }
         DataDir dir = local.candidates().getFirst();
-        int standardPort = local.isEmulator() ? EMULATOR_GRPC_PORT : GRPC_PORT;
-        RunningServer server = new RunningServer(new RunningServer.Options(
-                dir,
-                local.isEmulator(),
-                Optional.ofNullable(now),
-                requireNonNullElse(grpcPort, standardPort),
-                requireNonNullElse(httpPort, standardPort + 1)));
+        RunningServer server = new RunningServer(dir, local.isEmulator(), settings);
         Runtime.getRuntime().addShutdownHook(new Thread(server::close));
-
         DataDir.Notice notice = dir.runningServer().orElseThrow();
         String clock = "";
-        if (local.isEmulator()) {
-            try (Connection self = new Connection(Target.find("", "", List.of(dir)))) {
-                clock = ", the clock at "
-                        + Timestamps.toString(self.emulator()
-                                .getClock(Empty.getDefaultInstance())
-                                .getNow());
+        try (Connection self = new Connection(Target.local(List.of(dir)))) {
+            boolean answers = awaitLeader(self);
+            if (answers && self.info().getEmulated() != local.isEmulator()) {
+                throw new CommandFailure("The other servers of this database differ in --emulate. Give it to all or to none.");
+            }
+            if (answers && local.isEmulator()) {
+                clock = ", the clock at " + Timestamps.toString(self.emulator().getClock(Empty.getDefaultInstance()).getNow());
             }
         }
-        output.result(
-                Map.of(
-                        "endpoint",
-                        notice.endpoint(),
-                        "url",
-                        notice.url(),
-                        "dataDir",
-                        dir.root().toString()),
-                "Drover%s is ready: gRPC on %s, HTTP on %s, data in %s%s"
-                        .formatted(
-                                local.isEmulator() ? "'s emulator" : "",
-                                notice.endpoint(),
-                                notice.url(),
-                                dir.root(),
-                                clock));
+        output.result(Map.of("endpoint", notice.endpoint(), "url", notice.url(), "dataDir", dir.root().toString()),
+                "Drover%s is ready: gRPC on %s, HTTP on %s, data in %s%s".formatted(local.isEmulator() ? "'s emulator" : "", notice.endpoint(), notice.url(), dir.root(), clock));
         Thread.currentThread().join();
         return 0;
+    }
+
+    private static boolean awaitLeader(Connection self) throws InterruptedException {
+        long began = System.nanoTime();
+        while (true) {
+            try {
+                var _ = self.info();
+                return true;
+            } catch (StatusRuntimeException e) {
+                if (System.nanoTime() - began > LEADER_WAIT.toNanos()) {
+                    Terminal.get().err().println("drover: The server cannot call itself yet. " + self.explain(e));
+                    return false;
+                }
+                Thread.sleep(100);
+            }
+        }
     }
 }

@@ -3,7 +3,6 @@ package dev.drover.cli;
 import dev.drover.client.DataDir;
 import dev.drover.drivers.process.ProcessDriver;
 import java.io.IOException;
-import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.time.Duration;
 import java.util.Map;
@@ -44,7 +43,7 @@ final class StopCommand implements Callable<Integer> {
         }
         int ended = 0;
         if (instances && Files.isDirectory(dir.instances())) {
-            try (FileChannel _ = RunningServer.lock(dir)) {
+            try (ServerFiles _ = new ServerFiles(dir)) {
                 ended = ProcessDriver.stopAll(dir.instances(), INSTANCE_GRACE);
             }
         }

@@ -21,7 +21,6 @@ import java.security.GeneralSecurityException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -54,8 +53,8 @@ public final class Training {
     /** Takes a scratch folder. */
     public static void main(String[] args) throws GeneralSecurityException, IOException {
         DataDir dir = new DataDir(Path.of(args[0]));
-        try (RunningServer _ = new RunningServer(new RunningServer.Options(dir, true, Optional.empty(), 0, 0));
-                Connection server = new Connection(Target.find("", "", List.of(dir)))) {
+        try (RunningServer _ = new RunningServer(dir, true, ServerSettings.onFreePorts());
+                Connection server = new Connection(Target.local(List.of(dir)))) {
             Autoscaler.Builder autoscaler = Autoscaler.newBuilder()
                     .setName("g")
                     .setRegion("us-central1")

@@ -4,8 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Suppliers;
-import com.google.common.net.HostAndPort;
-import com.google.common.net.InetAddresses;
+import com.google.common.base.Throwables;
 import com.google.protobuf.Any;
 import com.google.protobuf.Empty;
 import com.google.protobuf.InvalidProtocolBufferException;
@@ -21,16 +20,12 @@ import dev.drover.v1.ServerInfo;
 import dev.drover.v1.ServersGrpc;
 import io.grpc.Channel;
 import io.grpc.ClientInterceptors;
-import io.grpc.InsecureChannelCredentials;
 import io.grpc.ManagedChannel;
 import io.grpc.Metadata;
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
-import io.grpc.TlsChannelCredentials;
-import io.grpc.netty.shaded.io.grpc.netty.NettyChannelBuilder;
 import io.grpc.protobuf.StatusProto;
 import io.grpc.stub.MetadataUtils;
-import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
@@ -40,7 +35,10 @@ import java.util.regex.Pattern;
 
 /** A channel to one server. */
 public final class Connection implements AutoCloseable {
-    private static final int LARGEST_REPLY = 256 << 20;
+    public static final Metadata.Key<String> AUTHORIZATION = Metadata.Key.of("authorization", Metadata.ASCII_STRING_MARSHALLER);
+
+/** On a refusal from a server that cannot reach a leader, so that the call may be worth repeating. */
+public static final Metadata.Key<String> NO_LEADER = Metadata.Key.of("drover-no-leader", Metadata.ASCII_STRING_MARSHALLER);
     private static final Pattern TOKEN = Pattern.compile("[!-~]+");
 
     private final Target target;
@@ -50,43 +48,18 @@ public final class Connection implements AutoCloseable {
 
     public Connection(Target target) {
         this.target = target;
-        HostAndPort address = address(target.endpoint());
+        
         if (!TOKEN.matcher(target.token()).matches()) {
             throw new ClientException(
                     "The token has a space or a character that no token has. Copy it again from `drover env`.");
         }
-        // Plain text never leaves the machine, not even for a proxy.
-        NettyChannelBuilder builder = isLoopback(address.getHost())
-                ? NettyChannelBuilder.forAddress(
-                        new InetSocketAddress(address.getHost(), address.getPort()),
-                        InsecureChannelCredentials.create())
-                : NettyChannelBuilder.forAddress(address.getHost(), address.getPort(), TlsChannelCredentials.create());
-        transport = builder.maxInboundMessageSize(LARGEST_REPLY).build();
+        transport = Transports.open(target.endpoint(), target.caFile());
         Metadata headers = new Metadata();
-        headers.put(Metadata.Key.of("authorization", Metadata.ASCII_STRING_MARSHALLER), "Bearer " + target.token());
+        headers.put(AUTHORIZATION, "Bearer " + target.token());
         channel = ClientInterceptors.intercept(transport, MetadataUtils.newAttachHeadersInterceptor(headers));
         info = Suppliers.memoize(() -> ServersGrpc.newBlockingStub(channel)
                 .withDeadlineAfter(30, TimeUnit.SECONDS)
                 .describe(Empty.getDefaultInstance()));
-    }
-
-    private static HostAndPort address(String endpoint) {
-        try {
-            HostAndPort address = HostAndPort.fromString(endpoint);
-            if (address.hasPort() && !address.getHost().isEmpty()) {
-                return address;
-            }
-        } catch (IllegalArgumentException _) {
-            // Reported below, like a missing port.
-        }
-        throw new ClientException(
-                "The endpoint '" + endpoint + "' is not HOST:PORT. Write one such as 127.0.0.1:8470.");
-    }
-
-    private static boolean isLoopback(String host) {
-        return host.equals("localhost")
-                || (InetAddresses.isInetAddress(host)
-                        && InetAddresses.forString(host).isLoopbackAddress());
     }
 
     public Channel channel() {
@@ -146,9 +119,10 @@ public final class Connection implements AutoCloseable {
         return trailers != null && !trailers.keys().isEmpty();
     }
 
-    /** Whether the call ended with no answer from the server, which may or may not have acted on it. */
-    public static boolean isLost(StatusRuntimeException failure) {
-        return !isAnswered(failure)
+    /** Whether the call ended with no answer from the leading server, which may or may not have acted on it. */
+public static boolean isLost(StatusRuntimeException failure) {
+Metadata trailers = failure.getTrailers();
+return (!isAnswered(failure) || requireNonNull(trailers).containsKey(NO_LEADER))
                 && EnumSet.of(Status.Code.UNAVAILABLE, Status.Code.CANCELLED, Status.Code.UNKNOWN)
                         .contains(failure.getStatus().getCode());
     }
@@ -162,9 +136,12 @@ public final class Connection implements AutoCloseable {
     public String explain(StatusRuntimeException failure) {
         Status status = failure.getStatus();
         boolean answered = isAnswered(failure);
-        if (status.getCode() == Status.Code.UNAVAILABLE && !answered) {
+        if (Throwables.getCausalChain(failure).stream().anyMatch(javax.net.ssl.SSLException.class::isInstance)) {
+  return "TLS with " + target + " failed: " + Throwables.getRootCause(failure).getMessage() + ". Set DROVER_CA_FILE to what signed its certificate, and use a name that the certificate has.";
+}
+if (status.getCode() == Status.Code.UNAVAILABLE && !answered) {
             return "The server at " + target
-                    + " cannot be reached. Check that it is running, and that DROVER_ENDPOINT is current.";
+                    + " cannot be reached. Check that it is running, and that DROVER_ENDPOINT is current" + (target.caFile().isEmpty() ? "; with TLS on loopback, set DROVER_CA_FILE." : ".");
         }
         if (status.getCode() == Status.Code.INTERNAL && !answered) {
             return target
@@ -172,7 +149,7 @@ public final class Connection implements AutoCloseable {
         }
         if (status.getCode() == Status.Code.UNAUTHENTICATED) {
             return "The server at " + target
-                    + " refused the token. Set DROVER_TOKEN to the one that `drover env` prints.";
+                    + " refused the token, which is wrong, expired or revoked. Set DROVER_TOKEN to a current one; `drover env` prints the server's own.";
         }
         return requireNonNullElse(status.getDescription(), status.getCode().name());
     }

@@ -1,6 +1,7 @@
 package dev.drover.client;
 
 import com.google.common.base.Splitter;
+import com.google.common.collect.Iterables;
 import com.sun.security.auth.module.UnixSystem;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -12,7 +13,7 @@ import java.util.Optional;
 /** Where a local server keeps its files, and how its clients find it there. */
 public record DataDir(Path root) {
     /** What a running server tells local clients. */
-    public record Notice(long pid, String endpoint, String url, boolean emulated) {}
+    public record Notice(long pid, String endpoint, String url, boolean emulated, String caFile) {}
 
     public DataDir {
         root = root.toAbsolutePath().normalize();
@@ -42,7 +43,19 @@ public record DataDir(Path root) {
         return root.resolve("running");
     }
 
-    public Path instances() {
+    public Path sqliteFile() {
+  return root.resolve("store/drover.db");
+}
+
+public Path postgresMark() {
+  return root.resolve("uses-postgresql");
+}
+
+public boolean usesPostgres() {
+  return Files.exists(postgresMark());
+}
+
+public Path instances() {
         return root.resolve("instances");
     }
 
@@ -56,9 +69,9 @@ public record DataDir(Path root) {
     }
 
     /** The notice file's text for this process. */
-    public static String notice(String endpoint, String url, boolean emulated) throws IOException {
+    public static String notice(String endpoint, String url, boolean emulated, String caFile) throws IOException {
         long pid = ProcessHandle.current().pid();
-        return String.join("\n", Long.toString(pid), identity(pid), endpoint, url, emulated ? "emulator" : "server")
+        return String.join("\n", Long.toString(pid), identity(pid), endpoint, url, emulated ? "emulator" : "server", caFile)
                 + "\n";
     }
 
@@ -68,7 +81,7 @@ public record DataDir(Path root) {
             List<String> lines = Files.readAllLines(noticeFile());
             long pid = Long.parseLong(lines.getFirst());
             return lines.get(1).equals(identity(pid))
-                    ? Optional.of(new Notice(pid, lines.get(2), lines.get(3), lines.contains("emulator")))
+                    ? Optional.of(new Notice(pid, lines.get(2), lines.get(3), lines.get(4).equals("emulator"), Iterables.get(lines, 5, "")))
                     : Optional.empty();
         } catch (IOException _) {
             return Optional.empty();

@@ -63,7 +63,12 @@ record Call(
         };
     }
 
-    String methodName() {
+    /** Some methods that only read are posted. */
+boolean isRead() {
+  return verb.equals("GET") || method().startsWith("POST list") || method().equals("POST wait");
+}
+
+String methodName() {
         return method().substring(method().indexOf(' ') + 1);
     }
 

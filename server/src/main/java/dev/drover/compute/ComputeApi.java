@@ -3,14 +3,17 @@ package dev.drover.compute;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.drover.control.ControlPlane;
-import dev.drover.control.Token;
+import dev.drover.control.access.Caller;
+import dev.drover.control.access.Gate;
 import dev.drover.control.catalog.Catalogs;
 import dev.drover.http.Handler;
 import dev.drover.http.Reply;
 import dev.drover.http.Request;
 import dev.drover.resources.Refusal;
+import dev.drover.v1.AccessRole;
 import java.io.EOFException;
 import java.io.IOException;
+import java.util.Set;
 import java.util.concurrent.CompletionException;
 import java.util.stream.Stream;
 import java.util.zip.GZIPInputStream;
@@ -23,11 +26,10 @@ public final class ComputeApi implements Handler {
     private static final Logger LOG = LoggerFactory.getLogger(ComputeApi.class);
     private static final int LARGEST_BODY = 2 << 20;
 
-    private final Token token;
+    private final Gate gate;
     private final Methods methods = new Methods();
 
-    public ComputeApi(ControlPlane plane, Token token) {
-        this.token = token;
+    public ComputeApi(ControlPlane plane) { gate = plane.gate;
         Catalogs catalogs = plane.catalogs;
         Operations operations = new Operations(plane.operations);
         operations.addTo(methods);
@@ -64,29 +66,42 @@ public final class ComputeApi implements Handler {
     @Override
     public Reply answer(Request request) throws IOException {
         try {
-            if (!token.admits(request.header("Authorization"))) {
-                throw token.admitsReading(request.header("Authorization"))
-                        ? new Failure(
-                                403, "forbidden", "The read token does not allow this. Send the one in DROVER_TOKEN.")
-                        : new Failure(401, "authError", Token.REMEDY);
-            }
-            byte[] body = body(request);
+            Caller caller = gate.caller(request.header("Authorization"));
+caller.requireAnyRole();
+byte[] body = body(request);
             if (request.path().startsWith("/batch")) {
-                return Batch.answer(request.header("Content-Type"), body, this::answerOne);
+                return Batch.answer(request.header("Content-Type"), body, part -> answerOne(caller, part));
             }
             // Google's Java client cannot send PATCH.
             String override = request.header("X-HTTP-Method-Override");
             String verb = request.method().equals("POST") && !override.isEmpty() ? override : request.method();
-            return answerOne(new Batch.Part(verb, request.path(), request.query(), new String(body, UTF_8)));
+            return answerOne(caller, new Batch.Part(verb, request.path(), request.query(), new String(body, UTF_8)));
         } catch (Failure failure) {
             return failure.reply();
-        }
+        } catch (Refusal refusal) { return Failure.of(refusal).reply(); }
     }
 
-    private Reply answerOne(Batch.Part request) {
+    /** Each as its scope, collection and method, such as {@code zones autoscalers get}. */
+public Set<String> methods() {
+  return methods.names();
+}
+
+private static Caller admitted(Caller caller, Call call) {
+  if (call.isRead()) {
+    // Public images belong to projects of Google's, in which nobody has a role.
+    if (!call.collection().equals("images")) {
+      caller.require(AccessRole.VIEWER, call.parent());
+    }
+    return caller;
+  }
+  caller.requireToChange(call.path());
+  return caller.doing(call.verb() + " " + call.url(), call.path());
+}
+
+private Reply answerOne(Caller caller, Batch.Part request) {
         try {
             Call call = Call.of(request.verb(), request.path(), request.query(), request.body());
-            return Json.reply(200, methods.find(call).apply(call));
+            return Json.reply(200, admitted(caller, call).call(() -> methods.find(call).apply(call)));
         } catch (RuntimeException e) {
             return switch (e instanceof CompletionException ? e.getCause() : e) {
                 case Failure failure -> failure.reply();

@@ -1,5 +1,7 @@
 package dev.drover.compute;
 
+import static java.util.stream.Collectors.toSet;
+
 import com.google.gson.JsonObject;
 import java.util.HashMap;
 import java.util.Map;
@@ -19,7 +21,11 @@ final class Methods {
                 .forEach(scope -> handlers.put(new Key(collection, scope, method), handler));
     }
 
-    Function<Call, JsonObject> find(Call call) {
+    Set<String> names() {
+  return handlers.keySet().stream().map(key -> String.join(" ", key.scope(), key.collection(), key.method())).collect(toSet());
+}
+
+Function<Call, JsonObject> find(Call call) {
         Function<Call, JsonObject> handler = handlers.get(new Key(call.collection(), call.scope(), call.method()));
         if (handler == null) {
             throw Failure.notImplemented("compute.%s.%s (%s %s)"

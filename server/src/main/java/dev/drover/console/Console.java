@@ -4,18 +4,17 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Splitter;
-import com.google.common.cache.Cache;
-import com.google.common.cache.CacheBuilder;
 import dev.drover.control.ControlPlane;
-import dev.drover.control.Token;
+import dev.drover.control.access.Caller;
+import dev.drover.control.access.Sessions;
 import dev.drover.http.Handler;
 import dev.drover.http.Reply;
 import dev.drover.http.Request;
 import java.io.IOException;
-import java.time.Duration;
-import java.time.Instant;
+import java.net.URI;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 
@@ -23,7 +22,7 @@ import java.util.regex.Pattern;
 public final class Console implements Handler {
     private static final Pattern LOOPBACK = Pattern.compile("(127\\.0\\.0\\.1|localhost|\\[::1])(:\\d+)?");
     private static final String COOKIE = "drover_console";
-    private static final Duration SESSION = Duration.ofHours(12);
+    
     private static final int LARGEST_FORM = 64 << 10;
     private static final Map<String, String> HEADERS = Map.of(
             "Content-Security-Policy",
@@ -31,18 +30,20 @@ public final class Console implements Handler {
             "Referrer-Policy", "same-origin",
             "Cache-Control", "no-store");
 
-    private final Token token;
+    private final Sessions sessions;
+private final URI url;
     private final Pages pages;
     private final Map<String, Reply> assets;
-    private final Cache<String, Boolean> usedTickets =
-            CacheBuilder.newBuilder().expireAfterWrite(Token.TICKET_LIFE).build();
+    
 
     /** A browser sends a cookie to every port of a host, instances' too. So it is confined to a path that they cannot guess. */
     private final String base;
 
-    public Console(ControlPlane plane, Token token) throws IOException {
-        this.token = token;
-        base = "/console/" + token.consoleKey() + "/";
+    /** @param url the server's own */
+public Console(ControlPlane plane, String url) throws IOException {
+sessions = plane.sessions;
+this.url = URI.create(url);
+base = "/console/" + plane.gate.consoleKey() + "/";
         pages = new Pages(plane);
         assets = Map.of(
                 "/console/console.css",
@@ -58,7 +59,12 @@ public final class Console implements Handler {
                                 resource("/META-INF/resources/webjars/htmx.org/2.0.8/dist/htmx.min.js")));
     }
 
-    private static String resource(String name) throws IOException {
+    /** The pages, with {@code GROUP} for a group's path. */
+public static Set<String> pages() {
+  return Pages.paths();
+}
+
+private static String resource(String name) throws IOException {
         return com.google.common.io.Resources.toString(requireNonNull(Console.class.getResource(name), name), UTF_8);
     }
 
@@ -69,33 +75,26 @@ public final class Console implements Handler {
 
     private Reply admit(Request request) throws IOException {
         String host = request.header("Host");
-        if (!LOOPBACK.matcher(host).matches()
-                || !Set.of("", "http://" + host).contains(request.header("Origin"))
+        if (!(LOOPBACK.matcher(host).matches() || host.equalsIgnoreCase(url.getAuthority()) || host.equalsIgnoreCase(url.getHost()))
+                || !Set.of("", url.getScheme() + "://" + host).contains(request.header("Origin"))
                 || !Set.of("", "none", "same-origin").contains(request.header("Sec-Fetch-Site"))) {
-            return Reply.text(403, "The console answers only its own pages, at 127.0.0.1 or localhost.");
+            return Reply.text(403, "The console answers only its own pages, at " + url + ".");
         }
         Reply asset = assets.get(request.path());
         if (asset != null) {
             return asset;
         }
-        Instant now = Instant.now();
-        String ticket = request.query().getOrDefault("ticket", "");
-        if (token.admitsTicket(ticket, now) && usedTickets.asMap().putIfAbsent(ticket, true) == null) {
-            return Reply.seeOther(base)
-                    .with(Map.of(
-                            "Set-Cookie",
-                            "%s=%s; Path=%s; HttpOnly; SameSite=Strict"
-                                    .formatted(COOKIE, token.consoleSession(now.plus(SESSION)), base)));
-        }
-        boolean signedIn = request.path().startsWith(base)
-                && Splitter.on(';')
-                        .trimResults()
-                        .splitToStream(request.header("Cookie"))
-                        .anyMatch(cookie -> cookie.startsWith(COOKIE + "=")
-                                && token.admitsConsoleSession(cookie.substring(COOKIE.length() + 1), now));
-        if (!signedIn) {
-            return Layout.signedOut();
-        }
+        Optional<String> session = sessions.redeem(request.query().getOrDefault("ticket", ""));
+if (session.isPresent()) {
+  return Reply.seeOther(base).with(Map.of("Set-Cookie", "%s=%s; Path=%s; HttpOnly; SameSite=Strict%s".formatted(COOKIE, session.get(), base, url.getScheme().equals("https") ? "; Secure" : "")));
+}
+Optional<Caller> caller = Splitter.on(';').trimResults().splitToStream(request.header("Cookie"))
+   .filter(cookie -> cookie.startsWith(COOKIE + "=") && request.path().startsWith(base))
+   .flatMap(cookie -> sessions.caller(cookie.substring(COOKIE.length() + 1)).stream()).findFirst();
+return caller.isEmpty() ? Layout.signedOut() : caller.get().call(() -> show(request));
+}
+
+private Reply show(Request request) throws IOException {
         byte[] body = request.body().readNBytes(LARGEST_FORM + 1);
         if (body.length > LARGEST_FORM) {
             return Reply.text(413, "The form has more than " + LARGEST_FORM + " bytes. Shorten its text.");

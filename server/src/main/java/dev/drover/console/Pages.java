@@ -2,20 +2,29 @@ package dev.drover.console;
 
 import static j2html.TagCreator.text;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toSet;
 
 import dev.drover.control.ControlPlane;
+import dev.drover.control.access.Caller;
 import dev.drover.http.Reply;
 import dev.drover.resources.Refusal;
 import dev.drover.resources.Spans;
+import dev.drover.v1.AccessRole;
 import dev.drover.v1.Explanation;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.format.DateTimeParseException;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletionException;
+import java.util.function.BiFunction;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Which page a path is. A form is posted to its own page, which shows a refusal, or is loaded again on success. */
 final class Pages {
@@ -31,42 +40,42 @@ final class Pages {
     private static final Pattern OF_GROUP =
             Pattern.compile("(projects/[^/]+/[^/]+/[^/]+/instanceGroupManagers/[^/]+)(?:/(\\w+))?");
 
-    private final ControlPlane plane;
+    private static final Map<String, Function<ControlPlane, Screen>> OF_FLEET = Map.of("", GroupsScreen::new, "zones", ZonesScreen::new);
+
+private static final Map<String, BiFunction<ControlPlane, Explanation, Screen>> OF_ONE_GROUP = Map.of(
+   "", GroupScreen::new,
+   "log", (plane, group) -> new LogScreen(plane, group.getGroup()),
+   "autoscaling", AutoscalingScreen::new,
+   "schedules", (plane, group) -> group.hasAutoscaler() ? new SchedulesScreen(plane, group) : new AutoscalingScreen(plane, group),
+   "schedule", (plane, group) -> group.hasAutoscaler() ? new ScheduleScreen(plane, group) : new AutoscalingScreen(plane, group));
+
+private final ControlPlane plane;
 
     Pages(ControlPlane plane) {
         this.plane = plane;
     }
 
-    private Screen screen(String path) {
-        Matcher ofGroup = OF_GROUP.matcher(path);
-        if (!ofGroup.matches()) {
-            return switch (path) {
-                case "" -> new GroupsScreen(plane);
-                case "zones" -> new ZonesScreen(plane);
-                default -> throw Refusal.notFound(path);
-            };
-        }
-        Explanation group = plane.scaling.explain(ofGroup.group(1)).join();
-        return switch (requireNonNullElse(ofGroup.group(2), "")) {
-            case "" -> new GroupScreen(plane, group);
-            case "log" -> new LogScreen(plane, group.getGroup());
-            case "autoscaling" -> new AutoscalingScreen(plane, group);
-            case "schedules" ->
-                group.hasAutoscaler() ? new SchedulesScreen(plane, group) : new AutoscalingScreen(plane, group);
-            case "schedule" ->
-                group.hasAutoscaler() ? new ScheduleScreen(plane, group) : new AutoscalingScreen(plane, group);
-            default -> throw Refusal.notFound(path);
-        };
-    }
+    static Set<String> paths() {
+  return Stream.concat(OF_FLEET.keySet().stream(), OF_ONE_GROUP.keySet().stream().map(page -> page.isEmpty() ? "GROUP" : "GROUP/" + page)).collect(toSet());
+}
 
-    Reply answer(Visit visit) {
+private Screen screen(String path) {
+  Matcher ofGroup = OF_GROUP.matcher(path);
+  if (!ofGroup.matches()) {
+    return Optional.ofNullable(OF_FLEET.get(path)).orElseThrow(() -> Refusal.notFound(path)).apply(plane);
+  }
+  Caller.current().require(AccessRole.VIEWER, path);
+  return Optional.ofNullable(OF_ONE_GROUP.get(requireNonNullElse(ofGroup.group(2), ""))).orElseThrow(() -> Refusal.notFound(path))
+     .apply(plane, plane.scaling.explain(ofGroup.group(1)).join());
+}
+
+Reply answer(Visit visit) {
         Refusal refusal = null;
         if (visit.post()) {
             try {
-                return Reply.seeOther(
-                        visit.has("clock")
-                                ? moveClock(visit)
-                                : screen(visit.path()).submit(visit));
+                String target = visit.has("clock") ? "" : visit.path();
+Caller.current().requireToChange(target);
+return Reply.seeOther(Caller.current().doing("POST /console/" + visit.path(), target).call(() -> visit.has("clock") ? moveClock(visit) : screen(visit.path()).submit(visit)));
             } catch (RuntimeException e) {
                 refusal = refusal(e);
             }
@@ -76,7 +85,7 @@ final class Pages {
         try {
             return layout.of(screen(visit.path()).show(visit), refusal);
         } catch (RuntimeException e) {
-            return layout.of(new View("Not available", Map.of(), text(""), null, text("")), refusal(e));
+            return layout.of(new View("Not available", Map.of(), text(""), null, text("")), Objects.requireNonNullElseGet(refusal, () -> refusal(e)));
         }
     }
 

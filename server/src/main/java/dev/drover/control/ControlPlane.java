@@ -1,5 +1,8 @@
 package dev.drover.control;
 
+import dev.drover.control.access.Gate;
+import dev.drover.control.access.Owner;
+import dev.drover.control.access.Sessions;
 import dev.drover.control.catalog.Catalogs;
 import dev.drover.control.catalog.Workplace;
 import dev.drover.control.loop.Actuator;
@@ -8,6 +11,7 @@ import dev.drover.control.loop.HealthWatch;
 import dev.drover.control.loop.Reconciler;
 import dev.drover.control.loop.SignalWatch;
 import dev.drover.control.loop.Timeline;
+import dev.drover.control.ports.Authority;
 import dev.drover.control.ports.Driver;
 import dev.drover.control.ports.DriverContext;
 import dev.drover.control.ports.MetricSource;
@@ -15,16 +19,19 @@ import dev.drover.control.ports.Prober;
 import dev.drover.control.ports.Store;
 import dev.drover.control.ports.StoreException;
 import dev.drover.control.state.Fleet;
+import dev.drover.resources.ZoneRules;
 import dev.drover.state.ServerState;
 import dev.drover.v1.ServerInfo;
 import dev.drover.v1.Zone;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Function;
+import java.util.function.BiFunction;
 import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
 
 /** A whole control plane over one store. Nothing happens until its {@link #loop} is run. */
@@ -33,6 +40,8 @@ public final class ControlPlane implements AutoCloseable {
      * What differs between a server, an emulator and a test.
      *
      * @param stopClockAt for an emulator, the time at which its clock stands; a later stored time wins
+     * @param host this server's name
+     * @param owners of the servers that share the store
      */
     public record Setting(
             boolean emulated,
@@ -40,7 +49,7 @@ public final class ControlPlane implements AutoCloseable {
             InstantSource wallClock,
             LongSupplier elapsedNanos,
             RandomGenerator random,
-            Function<DriverContext, Map<Zone.Driver, Driver>> drivers,
+            String host, Supplier<List<Owner>> owners, BiFunction<DriverContext, Authority, Map<Zone.Driver, Driver>> drivers,
             Prober prober,
             MetricSource metrics) {}
 
@@ -57,7 +66,11 @@ public final class ControlPlane implements AutoCloseable {
     public final InstanceLogs logs;
     public final InstanceDirectory instances;
 
-    private final Actuator actuator;
+    public final Gate gate;
+public final Sessions sessions;
+public final TokenOperations tokens;
+public final AuditLog audit;
+private final Actuator actuator;
     private final ServerInfo info;
 
     /** @throws StoreException if the store cannot be used, or belongs to the other mode */
@@ -66,11 +79,12 @@ public final class ControlPlane implements AutoCloseable {
         Timeline timeline = new Timeline(fleet, setting.wallClock(), setting.elapsedNanos());
         Reconciler reconciler = new Reconciler(fleet, timeline, setting.random());
         loop = new ControlLoop(fleet.journal, store, timeline, reconciler);
-        Workplace at = new Workplace(fleet, loop, timeline, reconciler, setting.random());
-        catalogs = new Catalogs(at);
+        Workplace at = new Workplace(fleet, loop, timeline, reconciler, setting.random(), setting.host()); catalogs = new Catalogs(at);
         groups = new GroupOperations(at, catalogs.groups);
         emulator = new EmulatorControls(at, catalogs.zones);
-        watchers = new Watchers(at, catalogs);
+        tokens = new TokenOperations(at, setting.wallClock());
+audit = new AuditLog(at, catalogs, setting.wallClock());
+loop.auditWith(audit::record);
         scaling = new ScalingOperations(at, catalogs);
         self = new SelfService(at, scaling);
         publications = new Publications(at, catalogs.groups);
@@ -79,13 +93,16 @@ public final class ControlPlane implements AutoCloseable {
         instances = new InstanceDirectory(at);
         fleet.load(store);
         prepare(at, setting);
-        fleet.journal.commit(store);
+gate = new Gate(fleet, setting.owners(), setting.wallClock());
+sessions = new Sessions(gate);
+watchers = new Watchers(at, catalogs, gate);
+fleet.journal.commit(store);
         info = ServerInfo.newBuilder()
                 .setStoreId(fleet.server().getStoreId())
-                .setEmulated(setting.emulated())
-                .build();
-
-        actuator = new Actuator(fleet, loop, timeline, setting.drivers());
+                .setEmulated(setting.emulated()).setHost(setting.host()).build();
+Authority authority = new Authority(info.getStoreId(), store.epoch(), store::isHeld, gate::tokenFor);
+actuator = new Actuator(at, context -> setting.drivers().apply(context, authority));
+loop.afterCommit(gate::committed);
         overview = new Overview(at, catalogs);
         logs = new InstanceLogs(at, actuator);
         loop.afterCommit(actuator::committed);
@@ -126,6 +143,7 @@ public final class ControlPlane implements AutoCloseable {
         if (isNew) {
             FirstZones.of(setting.emulated()).forEach(catalogs.zones::insert);
         }
+fleet.zones.replaceAll(zone -> ZoneRules.withHost(zone, fleet.runsAnything(zone), setting.host()));
     }
 
     public ServerInfo info() {
@@ -135,6 +153,7 @@ public final class ControlPlane implements AutoCloseable {
     /** Lets go of the instances, which keep running. End the loop first. */
     @Override
     public void close() {
-        actuator.close();
+        watchers.endAll();
+actuator.close();
     }
 }

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.Maps;
 import com.google.protobuf.Message;
+import dev.drover.control.access.Caller;
 import dev.drover.control.catalog.Catalog;
 import dev.drover.control.catalog.Catalogs;
 import dev.drover.control.catalog.Page;
@@ -54,10 +55,8 @@ public final class Overview {
 
     /** @param search text that a group's path must hold */
     public CompletableFuture<Groups> groups(String search, String token, int size) {
-        Predicate<InstanceGroupManager> wanted = group -> group.getName().contains(search)
-                || group.getProject().contains(search)
-                || group.getZone().contains(search)
-                || group.getRegion().contains(search);
+        Caller caller = Caller.current();
+Predicate<InstanceGroupManager> wanted = group -> caller.sees(group.getPath()) && (group.getName().contains(search) || group.getProject().contains(search) || group.getZone().contains(search) || group.getRegion().contains(search));
         return at.loop().read(() -> {
             List<InstanceGroupManager> matching =
                     fleet.groups.all().stream().filter(wanted).toList();
@@ -93,7 +92,7 @@ public final class Overview {
 
     private static <T extends Message> List<T> views(Catalog<T> catalog) {
         return catalog.table().startingWith("").keySet().stream()
-                .map(catalog::view)
+                .filter(Caller.current()::sees).map(catalog::view)
                 .toList();
     }
 }

@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNullElse;
 import com.google.common.base.CaseFormat;
 import com.google.protobuf.Empty;
 import com.google.protobuf.Message;
+import dev.drover.control.access.Caller;
+import dev.drover.control.access.Gate;
 import dev.drover.control.catalog.Catalog;
 import dev.drover.control.catalog.Catalogs;
 import dev.drover.control.catalog.Workplace;
@@ -15,6 +17,7 @@ import dev.drover.engine.group.GroupViews;
 import dev.drover.engine.group.Instances;
 import dev.drover.resources.Fields;
 import dev.drover.resources.Paths;
+import dev.drover.resources.Refusal;
 import dev.drover.state.Instance;
 import dev.drover.v1.WatchEvent;
 import java.util.ArrayList;
@@ -30,16 +33,23 @@ public final class Watchers {
     public interface Sink {
         /** Returns whether it wants more. */
         boolean accept(List<WatchEvent> events);
+
+default void end(Refusal why) {}
     }
 
-    private record Watcher(String path, Sink sink) {}
+    private record Watcher(String path, Sink sink, Caller caller) {}
+
+private static final int MOST_WATCHERS = 1000;
 
     private final Workplace at;
     private final Fleet fleet;
     private final Catalogs catalogs;
     private final List<Watcher> watchers = new ArrayList<>();
 
-    Watchers(Workplace at, Catalogs catalogs) {
+    private final Gate gate;
+
+Watchers(Workplace at, Catalogs catalogs, Gate gate) {
+this.gate = gate;
         this.at = at;
         this.catalogs = catalogs;
         fleet = at.fleet();
@@ -47,7 +57,10 @@ public final class Watchers {
 
     public CompletableFuture<Empty> watch(String path, Sink sink) {
         return at.loop().read(() -> {
-            List<WatchEvent> events = new ArrayList<>();
+            if (watchers.size() >= MOST_WATCHERS) {
+  throw new Refusal(Refusal.Code.CONDITION_NOT_MET, "The server already has " + MOST_WATCHERS + " watchers. Share one, which can watch a whole project.");
+}
+List<WatchEvent> events = new ArrayList<>();
             for (Catalog<?> catalog : catalogs.all()) {
                 catalog.table().startingWith(path).keySet().stream()
                         .filter(key -> Paths.isWithin(key, path))
@@ -58,14 +71,25 @@ public final class Watchers {
                     .forEach(instance -> events.add(event(Instances.path(instance), instance)));
             events.add(WatchEvent.newBuilder().setType(WatchEvent.Type.SYNCED).build());
             if (sink.accept(events)) {
-                watchers.add(new Watcher(path, sink));
+                watchers.add(new Watcher(path, sink, Caller.current()));
             }
             return Empty.getDefaultInstance();
         });
     }
 
     void committed(List<Change<?>> changes) {
-        watchers.removeIf(watcher -> !watcher.sink().accept(events(changes, watcher.path())));
+        watchers.removeIf(watcher -> {
+  String token = watcher.caller().tokenHash();
+  if (!token.isEmpty() && gate.holder(token).isEmpty()) {
+    watcher.sink().end(new Refusal(Refusal.Code.UNAUTHENTICATED, Gate.REMEDY));
+    return true;
+  }
+  return !watcher.sink().accept(events(changes, watcher.path()));
+});
+}
+
+void endAll() {
+  watchers.forEach(watcher -> watcher.sink().end(Refusal.leaderLost()));
     }
 
     private List<WatchEvent> events(List<Change<?>> changes, String path) {

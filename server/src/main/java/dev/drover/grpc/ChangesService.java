@@ -1,10 +1,10 @@
 package dev.drover.grpc;
 
 import dev.drover.control.Watchers;
+import dev.drover.resources.Refusal;
 import dev.drover.v1.ChangesGrpc;
 import dev.drover.v1.WatchEvent;
 import dev.drover.v1.WatchRequest;
-import io.grpc.Status;
 import io.grpc.stub.ServerCallStreamObserver;
 import io.grpc.stub.StreamObserver;
 import java.util.List;
@@ -27,7 +27,12 @@ final class ChangesService extends ChangesGrpc.ChangesImplBase {
 
     @Override
     public void watch(WatchRequest request, StreamObserver<WatchEvent> reply) {
-        var _ = watchers.watch(request.getPath(), new Feed((ServerCallStreamObserver<WatchEvent>) reply));
+        Feed feed = new Feed((ServerCallStreamObserver<WatchEvent>) reply);
+var _ = watchers.watch(request.getPath(), feed).whenComplete((_, failure) -> {
+  if (failure instanceof Refusal refusal) {
+    feed.end(refusal);
+  }
+});
     }
 
     /** Sends as fast as the client reads, without ever making the control loop wait. */
@@ -50,12 +55,7 @@ final class ChangesService extends ChangesGrpc.ChangesImplBase {
                 limit = events.size() + BACKLOG_LIMIT;
             }
             if (!ended && backlog.size() > limit) {
-                ended = true;
-                backlog.clear();
-                sender.execute(() -> client.onError(Status.ABORTED
-                        .withDescription(
-                                "This watcher fell too far behind. Call Watch again to start from the present state.")
-                        .asRuntimeException()));
+                end(new Refusal(Refusal.Code.STALE, "This watcher fell too far behind. Call Watch again to start from the present state."));
             }
             if (!ended && backlog.addAll(events)) {
                 sender.execute(this::send);
@@ -63,7 +63,14 @@ final class ChangesService extends ChangesGrpc.ChangesImplBase {
             return !ended;
         }
 
-        private void send() {
+        @Override
+public void end(Refusal why) {
+  ended = true;
+  backlog.clear();
+  sender.execute(() -> client.onError(Replies.status(why)));
+}
+
+private void send() {
             WatchEvent event;
             while (!ended && client.isReady() && (event = backlog.poll()) != null) {
                 client.onNext(event);

@@ -2,92 +2,84 @@ package dev.drover.grpc;
 
 import com.google.protobuf.Empty;
 import dev.drover.control.ControlPlane;
-import dev.drover.control.Token;
 import dev.drover.control.catalog.Catalog;
+import dev.drover.control.catalog.Page;
+import dev.drover.v1.AuditEntry;
+import dev.drover.v1.AuditGrpc;
 import dev.drover.v1.AutoscalersGrpc;
 import dev.drover.v1.BackendServicesGrpc;
+import dev.drover.v1.ChangesGrpc;
+import dev.drover.v1.EmulatorGrpc;
 import dev.drover.v1.HealthChecksGrpc;
 import dev.drover.v1.InstanceGroupManagersGrpc;
 import dev.drover.v1.InstanceTemplatesGrpc;
+import dev.drover.v1.ListAuditResponse;
+import dev.drover.v1.ListRequest;
+import dev.drover.v1.ManagedInstancesGrpc;
 import dev.drover.v1.PerInstanceConfigsGrpc;
 import dev.drover.v1.QuotasGrpc;
 import dev.drover.v1.ReservationsGrpc;
 import dev.drover.v1.ResourcePoliciesGrpc;
+import dev.drover.v1.ScalingGrpc;
 import dev.drover.v1.ServerInfo;
 import dev.drover.v1.ServersGrpc;
+import dev.drover.v1.TokensGrpc;
 import dev.drover.v1.ZonesGrpc;
-import io.grpc.Metadata;
-import io.grpc.Server;
-import io.grpc.ServerBuilder;
-import io.grpc.ServerCall;
-import io.grpc.ServerCallHandler;
-import io.grpc.ServerInterceptor;
+import io.grpc.BindableService;
+import io.grpc.ServerInterceptors;
+import io.grpc.ServerServiceDefinition;
 import io.grpc.ServiceDescriptor;
-import io.grpc.Status;
 import io.grpc.protobuf.services.HealthStatusManager;
 import io.grpc.protobuf.services.ProtoReflectionServiceV1;
 import io.grpc.stub.StreamObserver;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 
-/** Every service, behind the token. */
+/** Every service of one control plane, behind its tokens. */
 public final class GrpcApi {
-    private static final Metadata.Key<String> AUTHORIZATION =
-            Metadata.Key.of("authorization", Metadata.ASCII_STRING_MARSHALLER);
     private static final List<ServiceDescriptor> CATALOG_SERVICES = List.of(
-            ZonesGrpc.getServiceDescriptor(),
-            InstanceTemplatesGrpc.getServiceDescriptor(),
-            InstanceGroupManagersGrpc.getServiceDescriptor(),
-            AutoscalersGrpc.getServiceDescriptor(),
-            HealthChecksGrpc.getServiceDescriptor(),
-            ReservationsGrpc.getServiceDescriptor(),
-            ResourcePoliciesGrpc.getServiceDescriptor(),
-            QuotasGrpc.getServiceDescriptor(),
-            PerInstanceConfigsGrpc.getServiceDescriptor(),
+            ZonesGrpc.getServiceDescriptor(), InstanceTemplatesGrpc.getServiceDescriptor(), InstanceGroupManagersGrpc.getServiceDescriptor(),
+            AutoscalersGrpc.getServiceDescriptor(), HealthChecksGrpc.getServiceDescriptor(), ReservationsGrpc.getServiceDescriptor(),
+            ResourcePoliciesGrpc.getServiceDescriptor(), QuotasGrpc.getServiceDescriptor(), PerInstanceConfigsGrpc.getServiceDescriptor(),
             BackendServicesGrpc.getServiceDescriptor());
 
-    private GrpcApi() {}
+    static final List<ServiceDescriptor> DESCRIPTORS = Stream.concat(CATALOG_SERVICES.stream(), Stream.of(
+   ManagedInstancesGrpc.getServiceDescriptor(), EmulatorGrpc.getServiceDescriptor(), ScalingGrpc.getServiceDescriptor(), ChangesGrpc.getServiceDescriptor(),
+   TokensGrpc.getServiceDescriptor(), AuditGrpc.getServiceDescriptor(), ServersGrpc.getServiceDescriptor(),
+   io.grpc.health.v1.HealthGrpc.getServiceDescriptor(), io.grpc.reflection.v1.ServerReflectionGrpc.getServiceDescriptor())).toList();
 
-    /** @param url where the server's HTTP port is */
-    public static Server build(ServerBuilder<?> server, ControlPlane plane, Token token, String url) {
-        for (Catalog<?> catalog : plane.catalogs.all()) {
-            ServiceDescriptor service = CATALOG_SERVICES.stream()
-                    .filter(each -> each.getName()
-                            .equalsIgnoreCase("drover.v1." + catalog.kind().collection()))
-                    .findFirst()
-                    .orElseThrow();
-            server.addService(new CatalogService<>(catalog).bind(service));
-        }
-        return server.addService(new ManagedInstancesService(plane.groups, plane.logs))
-                .addService(new EmulatorService(plane.emulator))
-                .addService(new ScalingService(plane.scaling))
-                .addService(new ChangesService(plane.watchers))
-                .addService(new ServersGrpc.ServersImplBase() {
-                    @Override
-                    public void describe(Empty request, StreamObserver<ServerInfo> reply) {
-                        Replies.send(
-                                reply,
-                                () -> CompletableFuture.completedFuture(
-                                        plane.info().toBuilder().setUrl(url).build()));
-                    }
-                })
-                .addService(new HealthStatusManager().getHealthService())
-                .addService(ProtoReflectionServiceV1.newInstance())
-                .intercept(requiring(token))
-                .build();
+private GrpcApi() {}
+
+    static boolean isCatalog(String method) {
+        return CATALOG_SERVICES.stream().anyMatch(service -> ("drover.v1." + method).startsWith(service.getName() + "/"));
     }
 
-    private static ServerInterceptor requiring(Token token) {
-        return new ServerInterceptor() {
-            @Override
-            public <Q, R> ServerCall.Listener<Q> interceptCall(
-                    ServerCall<Q, R> call, Metadata headers, ServerCallHandler<Q, R> next) {
-                if (token.admits(headers.get(AUTHORIZATION))) {
-                    return next.startCall(call, headers);
-                }
-                call.close(Status.UNAUTHENTICATED.withDescription(Token.REMEDY), new Metadata());
-                return new ServerCall.Listener<>() {};
-            }
-        };
+    /** @param url where the server's HTTP port is */
+    public static List<ServerServiceDefinition> services(ControlPlane plane, String url) {
+        Stream<BindableService> others = Stream.of(
+                new ManagedInstancesService(plane.groups, plane.logs), new EmulatorService(plane.emulator), new ScalingService(plane.scaling),
+                new ChangesService(plane.watchers), new TokensService(plane, url),
+                new AuditGrpc.AuditImplBase() {
+                    @Override
+                    public void list(ListRequest request, StreamObserver<ListAuditResponse> reply) {
+                        Replies.send(reply, () -> plane.audit.list(request),
+                                (Page<AuditEntry> page) -> ListAuditResponse.newBuilder().addAllItems(page.items()).setNextPageToken(page.nextToken()).build());
+                    }
+                },
+                new ServersGrpc.ServersImplBase() {
+                    @Override
+                    public void describe(Empty request, StreamObserver<ServerInfo> reply) {
+                        Replies.send(reply, () -> plane.loop.read(() -> plane.info().toBuilder().setUrl(url).build()));
+                    }
+                },
+                new HealthStatusManager().getHealthService(), ProtoReflectionServiceV1.newInstance());
+        Admission admission = new Admission(plane.gate);
+        return Stream.concat(plane.catalogs.all().stream().map(GrpcApi::service), others.map(BindableService::bindService))
+                .map(service -> ServerInterceptors.intercept(service, admission)).toList();
+    }
+
+    private static ServerServiceDefinition service(Catalog<?> catalog) {
+        return new CatalogService<>(catalog).bind(CATALOG_SERVICES.stream()
+                .filter(each -> each.getName().equalsIgnoreCase("drover.v1." + catalog.kind().collection())).findFirst().orElseThrow());
     }
 }

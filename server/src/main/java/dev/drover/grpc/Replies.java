@@ -5,8 +5,11 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.base.Ascii;
 import com.google.protobuf.Any;
 import com.google.rpc.BadRequest;
+import dev.drover.client.Connection;
 import dev.drover.resources.Problem;
 import dev.drover.resources.Refusal;
+import io.grpc.Metadata;
+import io.grpc.ServerCall;
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
 import io.grpc.protobuf.StatusProto;
@@ -60,7 +63,14 @@ final class Replies {
                 SENDER);
     }
 
-    static StatusRuntimeException status(Throwable failure) {
+    /** Ends a call, and returns what ignores the rest of it. */
+static <Q> ServerCall.Listener<Q> refuse(ServerCall<Q, ?> call, Refusal refusal) {
+  StatusRuntimeException failure = status(refusal);
+  call.close(failure.getStatus(), requireNonNull(failure.getTrailers()));
+  return new ServerCall.Listener<>() {};
+}
+
+static StatusRuntimeException status(Throwable failure) {
         if (!(failure instanceof Refusal refusal)) {
             LOG.error("A call failed", failure);
             return Status.INTERNAL
@@ -73,7 +83,9 @@ final class Replies {
             case ALREADY_EXISTS -> Status.Code.ALREADY_EXISTS;
             case IN_USE, NOT_READY, CONDITION_NOT_MET -> Status.Code.FAILED_PRECONDITION;
             case STALE -> Status.Code.ABORTED;
-            case UNAVAILABLE -> Status.Code.UNAVAILABLE;
+            case UNAVAILABLE, NO_LEADER -> Status.Code.UNAVAILABLE;
+case UNAUTHENTICATED -> Status.Code.UNAUTHENTICATED;
+case FORBIDDEN -> Status.Code.PERMISSION_DENIED;
         };
         com.google.rpc.Status.Builder status = com.google.rpc.Status.newBuilder()
                 .setCode(code.value())
@@ -94,6 +106,10 @@ final class Replies {
         if (details.getFieldViolationsCount() > 0) {
             status.addDetails(Any.pack(details.build()));
         }
-        return StatusProto.toStatusRuntimeException(status.build());
+        Metadata trailers = new Metadata();
+if (refusal.code() == Refusal.Code.NO_LEADER) {
+  trailers.put(Connection.NO_LEADER, "1");
+}
+return StatusProto.toStatusRuntimeException(status.build(), trailers);
     }
 }

@@ -10,6 +10,7 @@ import java.io.InputStream;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executors;
 import org.eclipse.jetty.http.UriCompliance;
@@ -24,7 +25,7 @@ import org.eclipse.jetty.util.thread.QueuedThreadPool;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The HTTP port. It is bound first, since instances are told its address, and serves once there is a control plane. */
+/** The HTTP port. It stays open while what answers on it changes. */
 public final class HttpApi implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(HttpApi.class);
 
@@ -37,7 +38,9 @@ public final class HttpApi implements AutoCloseable {
     private final Server server;
     private final ServerConnector connector;
 
-    public HttpApi(InetSocketAddress address) throws IOException {
+    private volatile Map<String, Handler> handlers = Map.of("/", _ -> Reply.text(503, "The server is starting. Try again."));
+
+public HttpApi(InetSocketAddress address, Optional<javax.net.ssl.SSLContext> tls) throws IOException {
         QueuedThreadPool threads = new QueuedThreadPool();
         threads.setVirtualThreadsExecutor(Executors.newVirtualThreadPerTaskExecutor());
         server = new Server(threads);
@@ -45,21 +48,33 @@ public final class HttpApi implements AutoCloseable {
         http.setSendServerVersion(false);
         // A metric's name may hold an encoded slash, and no path names a file.
         http.setUriCompliance(UriCompliance.UNSAFE);
-        connector = new ServerConnector(server, new HttpConnectionFactory(http));
+        org.eclipse.jetty.util.ssl.SslContextFactory.Server secure = null;
+if (tls.isPresent()) {
+  secure = new org.eclipse.jetty.util.ssl.SslContextFactory.Server();
+  secure.setSslContext(tls.get());
+  // Jetty would compare the Host header with a key store, which it is not given.
+  http.addCustomizer(new org.eclipse.jetty.server.SecureRequestCustomizer(false));
+}
+connector = new ServerConnector(server, secure, new HttpConnectionFactory(http));
         connector.setHost(address.getHostString());
         connector.setPort(address.getPort());
         connector.setAcceptQueueSize(1024);
         connector.setIdleTimeout(IDLE.toMillis());
         server.addConnector(connector);
         connector.open();
-    }
+start();
+}
 
-    public String url() {
-        return "http://127.0.0.1:" + connector.getLocalPort();
-    }
+public int port() {
+  return connector.getLocalPort();
+}
 
-    /** @param handlers by the start of the paths that each answers; the longest match wins */
-    public void serve(Map<String, Handler> handlers) throws IOException {
+/** @param byPath by the start of the paths that each answers; the longest match wins */
+public void serve(Map<String, Handler> byPath) {
+  handlers = byPath;
+}
+
+private void start() throws IOException {
         server.setHandler(new org.eclipse.jetty.server.Handler.Abstract() {
             @Override
             public boolean handle(org.eclipse.jetty.server.Request request, Response response, Callback done)

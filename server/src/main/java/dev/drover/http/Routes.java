@@ -2,19 +2,22 @@ package dev.drover.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toSet;
 
 import com.google.protobuf.Empty;
 import com.google.protobuf.util.JsonFormat;
 import dev.drover.control.ControlPlane;
-import dev.drover.control.Token;
+import dev.drover.control.access.Caller;
 import dev.drover.control.ports.Driver;
 import dev.drover.resources.Numbers;
 import dev.drover.resources.Paths;
 import dev.drover.resources.Refusal;
+import dev.drover.v1.AccessRole;
 import dev.drover.v1.WriteMetricRequest;
 import java.io.IOException;
+import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
@@ -22,96 +25,83 @@ import java.util.regex.Pattern;
 
 /** Which request does what, and which token it needs. */
 public final class Routes implements Handler {
-    private static final Pattern GROUP_METRIC = Pattern.compile("POST /v1/groups/([^/]+)/metrics/(.+)");
-    private static final String OWN_METRIC = "POST /v1/self/metrics/";
     private static final int LARGEST_BODY = 100;
 
-    private final ControlPlane plane;
-    private final Token token;
-    private final Map<String, Supplier<Reply>> readings;
+    private interface Action {
+        /** @param path has the route's groups */
+        Reply answer(Request request, Matcher path) throws IOException;
+    }
 
-    public Routes(ControlPlane plane, Token token) {
+    private interface InstanceAction {
+        Reply answer(Driver.Run run, Request request, Matcher path) throws IOException;
+    }
+
+    private final ControlPlane plane;
+    private final Map<Pattern, Action> routes = new LinkedHashMap<>();
+
+    public Routes(ControlPlane plane) {
         this.plane = plane;
-        this.token = token;
-        readings = Map.of(
-                "GET /healthz", () -> Reply.text(200, "ok"),
-                "GET /metrics", () -> Exposition.of(plane.publications.figures().join()),
-                "GET /v1/discovery/prometheus",
-                        () -> Discovery.prometheus(plane.publications.members().join()),
-                "GET /v1/discovery/traefik",
-                        () -> Discovery.traefik(plane.publications.services().join()));
+        reading("GET /healthz", () -> plane.loop.read(() -> Reply.text(200, "ok")).join());
+        reading("GET /metrics", () -> Exposition.of(plane.publications.figures().join()));
+        reading("GET /v1/discovery/prometheus", () -> Discovery.prometheus(plane.publications.members().join()));
+        reading("GET /v1/discovery/traefik", () -> Discovery.traefik(plane.publications.services().join()));
+        routes.put(Pattern.compile("POST /v1/groups/([^/]+)/metrics/(.+)"), this::writeMetric);
+        own("GET /v1/self", (run, _, _) -> new Reply(200, "application/json",
+                JsonFormat.printer().omittingInsignificantWhitespace().print(plane.self.describe(run).join()) + "\n"));
+        own("POST /v1/self/busy", (run, _, _) -> done(plane.self.busy(run)));
+        own("POST /v1/self/idle", (run, _, _) -> done(plane.self.idle(run)));
+        own("POST /v1/self/retire", (run, _, _) -> done(plane.self.retire(run)));
+        own("POST /v1/self/metrics/(.+)", (run, request, path) ->
+                Reply.text(200, plane.self.writeMetric(run, sample(path.group(1), request.query(), request).build()).join().getWarning()));
+    }
+
+    /** For the read token, or a viewer of every project. */
+    private void reading(String route, Supplier<Reply> reply) {
+        routes.put(Pattern.compile(route), (_, _) -> {
+            if (!Caller.current().isReadToken()) {
+                Caller.current().require(AccessRole.VIEWER, "");
+            }
+            return reply.get();
+        });
+    }
+
+    private void own(String route, InstanceAction action) {
+        routes.put(Pattern.compile(route), (request, path) -> action.answer(
+                plane.gate.instance(request.header("Authorization"))
+                        .orElseThrow(() -> new Refusal(Refusal.Code.FORBIDDEN, "/v1/self needs an instance's own token. Send the one in DROVER_INSTANCE_TOKEN.")),
+                request, path));
+    }
+
+    public Set<String> patterns() {
+        return routes.keySet().stream().map(Pattern::pattern).collect(toSet());
     }
 
     @Override
     public Reply answer(Request request) throws IOException {
         String authorization = request.header("Authorization");
-        String route = request.method() + " " + request.path();
-        if (route.equals("GET /") && authorization.isEmpty()) {
+        String line = request.method() + " " + request.path();
+        if (line.equals("GET /") && authorization.isEmpty()) {
             return Reply.seeOther("/console");
         }
-        Optional<Driver.Run> instance = token.instance(authorization);
-        if (instance.isPresent()) {
-            return answerInstance(instance.get(), route, request);
+        Caller caller = plane.gate.caller(authorization);
+        for (Map.Entry<Pattern, Action> route : routes.entrySet()) {
+            Matcher path = route.getKey().matcher(line);
+            if (path.matches()) {
+                return caller.call(() -> route.getValue().answer(request, path));
+            }
         }
-        if (!token.admitsReading(authorization)) {
-            return Reply.text(401, Token.REMEDY);
-        }
-        Supplier<Reply> reading = readings.get(route);
-        if (reading != null) {
-            return reading.get();
-        }
-        if (!token.admits(authorization) || route.contains(" /v1/self")) {
-            return Reply.text(
-                    403,
-                    "This token does not allow that. /v1/self needs an instance's token, and a write the server's.");
-        }
-        Matcher metric = GROUP_METRIC.matcher(route);
-        if (!metric.matches()) {
-            return Reply.text(501, "Drover does not serve this method and path.");
-        }
-        Map<String, String> query = request.query();
-        String project = requireNonNullElse(query.remove("project"), Paths.DEFAULT_PROJECT);
-        String location = requireNonNullElse(query.remove("location"), "");
-        String name = requireNonNullElse(query.remove("instance"), "");
-        WriteMetricRequest sample =
-                sample(metric.group(2), query, request).setInstance(name).build();
-        return Reply.text(
-                200,
-                plane.scaling
-                        .writeMetric(project, location, metric.group(1), sample)
-                        .join()
-                        .getWarning());
+        caller.requireAnyRole();
+        return Reply.text(501, "Drover does not serve this method and path.");
     }
 
-    private Reply answerInstance(Driver.Run run, String route, Request request) throws IOException {
-        if (route.startsWith(OWN_METRIC)) {
-            return Reply.text(
-                    200,
-                    plane.self
-                            .writeMetric(
-                                    run,
-                                    sample(route.substring(OWN_METRIC.length()), request.query(), request)
-                                            .build())
-                            .join()
-                            .getWarning());
-        }
-        return switch (route) {
-            case "GET /v1/self" ->
-                new Reply(
-                        200,
-                        "application/json",
-                        JsonFormat.printer()
-                                        .omittingInsignificantWhitespace()
-                                        .print(plane.self.describe(run).join()) + "\n");
-            case "POST /v1/self/busy" -> done(plane.self.busy(run));
-            case "POST /v1/self/idle" -> done(plane.self.idle(run));
-            case "POST /v1/self/retire" -> done(plane.self.retire(run));
-            default ->
-                Reply.text(
-                        403,
-                        "An instance's token allows only GET /v1/self, and POST /v1/self/busy, idle, retire"
-                                + " and metrics/NAME.");
-        };
+    private Reply writeMetric(Request request, Matcher path) throws IOException {
+        Map<String, String> query = request.query();
+        String project = requireNonNullElse(query.remove("project"), Paths.DEFAULT_PROJECT);
+        Caller.current().requireToChange(Caller.pathOf(project));
+        String location = requireNonNullElse(query.remove("location"), "");
+        String name = requireNonNullElse(query.remove("instance"), "");
+        WriteMetricRequest sample = sample(path.group(2), query, request).setInstance(name).build();
+        return Reply.text(200, plane.scaling.writeMetric(project, location, path.group(1), sample).join().getWarning());
     }
 
     private static Reply done(CompletableFuture<Empty> change) {
@@ -119,17 +109,12 @@ public final class Routes implements Handler {
         return Reply.text(200, "");
     }
 
-    private static WriteMetricRequest.Builder sample(String metric, Map<String, String> labels, Request request)
-            throws IOException {
+    private static WriteMetricRequest.Builder sample(String metric, Map<String, String> labels, Request request) throws IOException {
         byte[] body = request.body().readNBytes(LARGEST_BODY + 1);
         String text = new String(body, UTF_8).strip();
         Double value = body.length > LARGEST_BODY ? null : Numbers.parse(text).orElse(null);
         if (value == null) {
-            throw Refusal.invalid(
-                    "value",
-                    text,
-                    "Send a finite number of 0 or more as the body, as in `curl -d 12.5`. If the value is"
-                            + " not known, send nothing.");
+            throw Refusal.invalid("value", text, "Send a finite number of 0 or more as the body, as in `curl -d 12.5`. If the value is not known, send nothing.");
         }
         return WriteMetricRequest.newBuilder().setMetric(metric).setValue(value).putAllLabels(labels);
     }

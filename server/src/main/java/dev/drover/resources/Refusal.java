@@ -19,8 +19,12 @@ public final class Refusal extends RuntimeException {
         /** The request is well formed, but the state of things does not allow it. */
         CONDITION_NOT_MET,
         STALE,
-        UNAVAILABLE
-    }
+        UNAVAILABLE,
+/** No server that leads has answered. A change may or may not have been made. */
+NO_LEADER,
+UNAUTHENTICATED,
+FORBIDDEN
+}
 
     private final Code code;
     private final transient List<Problem> problems;
@@ -46,7 +50,11 @@ public final class Refusal extends RuntimeException {
         return invalid(List.of(Problem.of(FieldPath.of(field), value, remedy)));
     }
 
-    public static Refusal notFound(String path) {
+    public static Refusal leaderLost() {
+  return new Refusal(Code.NO_LEADER, "The leading server, or its database, cannot be reached. Instances are left alone. Try again in a few seconds; a change may or may not have been made.");
+}
+
+public static Refusal notFound(String path) {
         return new Refusal(Code.NOT_FOUND, "The resource '" + path + "' was not found");
     }
 

@@ -1,13 +1,14 @@
 package dev.drover.resources;
 
 import dev.drover.v1.InstanceProperties;
+import dev.drover.v1.InstanceResources;
 import dev.drover.v1.InstanceTemplate;
 import dev.drover.v1.ReservationAffinity;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
 
-final class TemplateRules implements Kind.Rules<InstanceTemplate> {
+public final class TemplateRules implements Kind.Rules<InstanceTemplate> {
     private static final FieldPath PROPERTIES = FieldPath.of("properties");
     private static final Pattern VARIABLE = Pattern.compile("[A-Za-z_]\\w*");
     private static final Pattern SECRET_FILE = Pattern.compile("\\w[\\w.-]*");
@@ -21,7 +22,12 @@ final class TemplateRules implements Kind.Rules<InstanceTemplate> {
             "DROVER_INSTANCE_TOKEN");
     private static final String RESERVATION_KEY = "compute.googleapis.com/reservation-name";
 
-    static boolean isAbsolutePath(String text) {
+    /** With Nomad's defaults. */
+public static InstanceResources resources(InstanceProperties properties) {
+  return InstanceResources.newBuilder().setCpuMhz(100).setMemoryMb(300).mergeFrom(properties.getResources()).build();
+}
+
+static boolean isAbsolutePath(String text) {
         return text.startsWith("/") && !text.contains("\0");
     }
 

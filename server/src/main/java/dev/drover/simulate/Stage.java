@@ -1,7 +1,6 @@
 package dev.drover.simulate;
 
 import com.google.common.base.Throwables;
-import com.google.common.collect.Maps;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import com.google.protobuf.FieldMask;
 import com.google.protobuf.Message;
@@ -37,8 +36,7 @@ final class Stage implements Destination {
                         InstantSource.fixed(start),
                         () -> 0,
                         new SplittableRandom(0),
-                        context ->
-                                Maps.toMap(List.of(Zone.Driver.SIM, Zone.Driver.PROCESS), _ -> new SimDriver(context)),
+                        "", List::of, (context, _) -> SimDriver.forEveryZone(context),
                         new Healthy(),
                         new NoMetrics()));
     }
@@ -97,6 +95,10 @@ final class Stage implements Destination {
     }
 
     private static final class ForgetfulStore implements Store {
+@Override
+public long epoch() {
+  return 0;
+}
         @Override
         public void load(String table, BiConsumer<String, byte[]> row) {}
 

@@ -1,6 +1,5 @@
 package dev.drover.store;
 
-import com.google.common.base.Throwables;
 import dev.drover.control.ports.Store;
 import dev.drover.control.ports.StoreException;
 import java.nio.file.Path;
@@ -10,8 +9,6 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.function.BiConsumer;
-import org.flywaydb.core.Flyway;
-import org.flywaydb.core.api.FlywayException;
 import org.sqlite.SQLiteConfig;
 import org.sqlite.SQLiteDataSource;
 
@@ -32,28 +29,36 @@ public final class SqliteStore implements Store {
         config.setGetGeneratedKeys(false);
         SQLiteDataSource source = new SQLiteDataSource(config);
         source.setUrl("jdbc:sqlite:" + file.toUri());
-        try {
-            Flyway.configure()
-                    .dataSource(source)
-                    .locations("classpath:dev/drover/store/sqlite")
-                    // By default Flyway would pass over migrations from a newer release.
-                    .ignoreMigrationPatterns(new String[0])
-                    .load()
-                    .migrate();
+        Migrations.apply(source, "sqlite", file.toString());
+try {
             connection = source.getConnection();
             try (PreparedStatement claim =
-                            connection.prepareStatement("UPDATE leader SET epoch = epoch + 1 RETURNING epoch");
+                            connection.prepareStatement("UPDATE leader SET epoch = max(epoch + 1, unixepoch() * 1000) RETURNING epoch");
                     ResultSet claimed = claim.executeQuery()) {
                 epoch = claimed.getLong(1);
             }
-        } catch (FlywayException | SQLException e) {
-            throw new StoreException(
-                    "The database " + file + " cannot be opened. If a newer Drover wrote it, use that"
-                            + " version. The cause: "
-                            + Throwables.getRootCause(e).getMessage(),
-                    e);
-        }
-    }
+        } catch (SQLException e) {
+  throw new StoreException("The database " + file + " cannot be opened: " + e.getMessage(), e);
+}
+}
+
+/** Writes what the database holds at one instant to an empty file, while a server may be using it. */
+public static void backUp(Path file, Path target) {
+  SQLiteConfig config = new SQLiteConfig();
+  config.setReadOnly(true);
+  config.setBusyTimeout(BUSY_TIMEOUT_MILLIS);
+  try (Connection source = config.createConnection("jdbc:sqlite:" + file.toUri()); PreparedStatement copy = source.prepareStatement("VACUUM INTO ?")) {
+    copy.setString(1, target.toString());
+    copy.execute();
+  } catch (SQLException e) {
+    throw new StoreException("The database " + file + " cannot be copied: " + e.getMessage(), e);
+  }
+}
+
+@Override
+public long epoch() {
+  return epoch;
+}
 
     @Override
     public void load(String table, BiConsumer<String, byte[]> row) {

@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 
 /** The provider, for one launch. */
 public final class DroverPlugin implements Plugin {
-    private static final Block SETTINGS = new Block(Stream.of("endpoint", "token", "project", "region", "zone")
+    private static final Block SETTINGS = new Block(Stream.of("endpoint", "token", "ca_file", "project", "region", "zone")
             .map(name -> Member.local(name, Member.Mode.OPTIONAL, ValueType.Primitive.STRING))
             .toList());
 

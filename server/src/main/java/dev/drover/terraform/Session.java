@@ -13,6 +13,7 @@ import dev.drover.hcl.Value;
 import dev.drover.resources.Paths;
 import io.grpc.Context;
 import io.grpc.StatusRuntimeException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -109,9 +110,9 @@ final class Session implements AutoCloseable {
     }
 
     private <T> T run(Context parent, Duration timeout, Function<Connection, T> work) {
-        if (setting("endpoint").isUnknown() || setting("token").isUnknown()) {
+        if (setting("endpoint").isUnknown() || setting("token").isUnknown() || setting("ca_file").isUnknown()) {
             throw new ClientException(
-                    "The provider's endpoint or token is not known yet. Apply what it depends on first, with -target.");
+                    "The provider's endpoint, token or ca_file is not known yet. Apply what it depends on first, with -target.");
         }
         try (Context.CancellableContext limited =
                 parent.withDeadlineAfter(timeout.toMillis(), TimeUnit.MILLISECONDS, DEADLINES)) {
@@ -147,13 +148,18 @@ final class Session implements AutoCloseable {
 
     private synchronized Connection connection() {
         if (connection == null) {
-            connection = new Connection(Target.find(
-                    setting("endpoint").textOrEmpty(), setting("token").textOrEmpty(), DataDir.standard(environment)));
+            connection = new Connection(new Target(setting("endpoint").textOrEmpty(), setting("token").textOrEmpty(), caFile()).completed(DataDir.standard(environment)));
         }
         return connection;
     }
 
-    private synchronized void noteAnswer(Connection server) {
+    /** A relative path is Terraform's, not the host's. */
+private String caFile() {
+  String file = setting("ca_file").textOrEmpty();
+  return file.isEmpty() ? "" : Path.of(environment.getOrDefault("PWD", "")).resolve(file).toString();
+}
+
+private synchronized void noteAnswer(Connection server) {
         if (server.equals(connection)) {
             hasAnswered = true;
             lostAtNanos = OptionalLong.empty();

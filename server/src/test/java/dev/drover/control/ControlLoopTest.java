@@ -8,6 +8,7 @@ import dev.drover.control.ports.Driver;
 import dev.drover.control.ports.MetricSource;
 import dev.drover.v1.ManagedInstance;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
@@ -121,7 +122,7 @@ class ControlLoopTest {
     @Test
     void aStoreBelongsToOneMode() {
         ControlPlane.Setting emulator = new ControlPlane.Setting(
-                true, Optional.empty(), () -> Rig.START, () -> 0, new Random(1), _ -> Map.of(), null, null);
+                true, Optional.empty(), () -> Rig.START, () -> 0, new Random(1), "", List::of, (_, _) -> Map.of(), null, null);
         assertThatThrownBy(() -> new ControlPlane(rig.store, emulator))
                 .hasMessageContaining("belongs to a real server");
     }

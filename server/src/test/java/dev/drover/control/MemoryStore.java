@@ -1,5 +1,6 @@
 package dev.drover.control;
 
+import com.google.common.collect.Maps;
 import dev.drover.control.ports.Store;
 import dev.drover.control.ports.StoreException;
 import java.util.HashMap;
@@ -14,7 +15,21 @@ public final class MemoryStore implements Store {
     public boolean failing;
     public int commits;
 
-    @Override
+    /** What a backup made now would restore. */
+public Runnable backUp() {
+  Map<String, Map<String, byte[]>> copy = Map.copyOf(Maps.transformValues(tables, Map::copyOf));
+  return () -> {
+    tables.clear();
+    copy.forEach((table, rows) -> tables.put(table, new TreeMap<>(rows)));
+  };
+}
+
+@Override
+public long epoch() {
+  return 0;
+}
+
+@Override
     public void load(String table, BiConsumer<String, byte[]> row) {
         tables.getOrDefault(table, Map.of()).forEach(row);
     }

@@ -3,16 +3,19 @@ package dev.drover.control;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.Throwables;
+import com.google.common.collect.Maps;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import com.google.protobuf.FieldMask;
 import com.google.protobuf.Message;
 import com.google.protobuf.TextFormat;
+import dev.drover.control.access.Owner;
 import dev.drover.control.catalog.Catalog;
 import dev.drover.control.catalog.Page;
 import dev.drover.control.ports.Driver;
 import dev.drover.control.ports.DriverContext;
 import dev.drover.control.ports.MetricSource;
 import dev.drover.control.ports.Prober;
+import dev.drover.control.ports.ZoneReport;
 import dev.drover.drivers.SimDriver;
 import dev.drover.resources.Kind;
 import dev.drover.state.Ending;
@@ -29,6 +32,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -46,7 +50,9 @@ import java.util.function.Function;
 public final class Rig {
     public static final Instant START = Instant.parse("2027-01-04T00:00:00Z");
 
-    public final MemoryStore store = new MemoryStore();
+    public static final String TOKEN = "right";
+
+public final MemoryStore store = new MemoryStore();
     /** What the driver has running, by instance id. */
     public final Map<Long, Driver.Launch> runs = new LinkedHashMap<>();
     /** Zones in which the driver fails every start. */
@@ -64,7 +70,7 @@ public final class Rig {
     private final Set<Long> sick = new HashSet<>();
     private final boolean emulated;
     private final Random random;
-    private DriverContext context;
+    public DriverContext context;
     private Instant wallClock = START;
     private long elapsedNanos;
 
@@ -84,7 +90,7 @@ public final class Rig {
                         () -> wallClock,
                         () -> elapsedNanos,
                         random,
-                        this::drivers,
+                        "here", () -> List.of(Owner.of("here", TOKEN)), (given, _) -> drivers(given),
                         prober(),
                         metrics()));
         plane.loop.runUntilIdle();
@@ -141,7 +147,12 @@ public final class Rig {
                 given.report(report);
             }
 
-            // Puts the instance's id where its pid would be, so that the prober can tell instances apart.
+            @Override
+public void report(String zone, ZoneReport report) {
+  given.report(zone, report);
+}
+
+// Puts the instance's id where its pid would be, so that the prober can tell instances apart.
             @Override
             public void reportAt(Instant time, Driver.Report report) {
                 given.reportAt(
@@ -153,7 +164,12 @@ public final class Rig {
             }
         });
         Driver recording = com.google.common.reflect.Reflection.newProxy(Driver.class, (_, method, arguments) -> {
-            if (arguments[0] instanceof Driver.Launch launch && method.getName().equals("start")) {
+            if (method.getName().equals("attach")) {
+  String zone = ((Zone) arguments[0]).getName();
+  given.report(zone, new ZoneReport.Surveyed(runs.values().stream().map(Driver.Launch::run).filter(run -> run.zone().equals(zone)).toList()));
+  return null;
+}
+if (arguments[0] instanceof Driver.Launch launch && method.getName().equals("start")) {
                 if (brokenZones.contains(launch.zone().getName())
                         && !runs.containsKey(launch.run().id())) {
                     given.report(new Driver.Exited(
@@ -174,7 +190,7 @@ public final class Rig {
             }
             return method.invoke(sim, arguments);
         });
-        return Map.of(Zone.Driver.SIM, recording, Zone.Driver.PROCESS, recording);
+        return Maps.toMap(EnumSet.allOf(Zone.Driver.class), _ -> recording);
     }
 
     @CanIgnoreReturnValue

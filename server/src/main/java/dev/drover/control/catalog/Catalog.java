@@ -4,6 +4,7 @@ import com.google.common.base.CaseFormat;
 import com.google.protobuf.Empty;
 import com.google.protobuf.FieldMask;
 import com.google.protobuf.Message;
+import dev.drover.control.access.Caller;
 import dev.drover.control.state.Table;
 import dev.drover.resources.Fields;
 import dev.drover.resources.Kind;
@@ -13,6 +14,7 @@ import dev.drover.resources.References;
 import dev.drover.resources.Refusal;
 import dev.drover.resources.Updates;
 import dev.drover.state.Receipt;
+import dev.drover.v1.AccessRole;
 import dev.drover.v1.DeleteRequest;
 import dev.drover.v1.ListRequest;
 import java.time.Instant;
@@ -71,8 +73,8 @@ public final class Catalog<T extends Message> {
     public CompletableFuture<Page<T>> list(ListRequest request) {
         String prefix = request.getParent().isEmpty() ? "" : request.getParent() + "/";
         int size = request.getPageSize() == 0 ? DEFAULT_PAGE : Math.min(request.getPageSize(), LARGEST_PAGE);
-        Predicate<T> wanted =
-                row -> request.getName().isEmpty() || Fields.text(row, "name").equals(request.getName());
+        Caller caller = Caller.current();
+Predicate<T> wanted = row -> (request.getName().isEmpty() || Fields.text(row, "name").equals(request.getName())) && caller.sees(Fields.text(row, "path"));
         return at.loop()
                 .read(() ->
                         Page.of(table.startingWith(prefix), request.getPageToken(), size, wanted, steward::present));
@@ -118,8 +120,7 @@ public final class Catalog<T extends Message> {
 
     /** Replaces the masked fields, or with an empty mask the whole resource, which is found by its path or its name. */
     public CompletableFuture<T> update(T request, FieldMask mask) {
-        String given = Fields.text(request, "path");
-        String path = given.isEmpty() ? kind.path(kind.normalize(request)) : given;
+        String path = kind.pathToUpdate(request);
         return at.loop()
                 .change(
                         () -> {
@@ -214,6 +215,10 @@ public final class Catalog<T extends Message> {
         kind.validate(resource, problems);
         problems.throwIfAny();
         References.of(resource).forEach((field, path) -> {
+if (!namedBefore.contains(path)) {
+  // To use another project's resource is to read it, and to keep it from being deleted.
+  Caller.current().require(AccessRole.EDITOR, path);
+}
             if (!at.fleet().has(path) && !namedBefore.contains(path)) {
                 problems.add(field, path, "There is no such resource. Create it first.");
             }
@@ -228,6 +233,7 @@ public final class Catalog<T extends Message> {
     }
 
     private void store(T resource) {
+Caller.current().requireToChange(Fields.text(resource, "path"));
         table.put(Fields.text(resource, "path"), kind.withEtag(resource));
     }
 }

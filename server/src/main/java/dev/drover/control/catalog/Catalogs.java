@@ -45,7 +45,7 @@ public final class Catalogs {
     public Catalogs(Workplace at) {
         this.at = at;
         Fleet fleet = at.fleet();
-        zones = add(Kinds.ZONE, fleet.zones, new ZoneSteward(fleet));
+        zones = add(Kinds.ZONE, fleet.zones, new ZoneSteward(fleet, at.host()));
         templates = add(Kinds.TEMPLATE, fleet.templates, new Steward<>() {});
         groups = add(Kinds.GROUP, fleet.groups, new GroupSteward(fleet, at.reconciler()));
         autoscalers = add(Kinds.AUTOSCALER, fleet.autoscalers, new AutoscalerSteward(fleet));

@@ -1,5 +1,7 @@
 package dev.drover.control.catalog;
 
+import static java.util.stream.Collectors.toSet;
+
 import com.google.common.collect.Multiset;
 import dev.drover.control.state.Fleet;
 import dev.drover.engine.capacity.Demand;
@@ -22,6 +24,7 @@ import java.util.Collection;
 import java.util.IntSummaryStatistics;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -67,7 +70,8 @@ final class GroupFit {
                 checkHardware(template, field);
                 checkNamedReservations(template, field);
             }
-            checkCompactSize(template);
+            checkDrivers(template, field);
+checkCompactSize(template);
             checkStatefulDisks(template);
         }
         UpdateChecks.checkPercentages(
@@ -76,16 +80,23 @@ final class GroupFit {
         checkState();
     }
 
-    private void checkHardware(InstanceTemplate template, FieldPath field) {
-        boolean runsProcesses = !fleet.server().getEmulated()
-                && zones.stream().anyMatch(zone -> fleet.zone(zone).getDriver() == Zone.Driver.PROCESS);
-        if (runsProcesses && template.getProperties().getCommandCount() == 0) {
-            problems.add(
-                    field,
-                    template.getPath(),
-                    "The group's zones run processes, and this template has no command. Give it"
-                            + " one, or rehearse on `drover server --emulate`.");
-        }
+    /** A driver of one's own may need neither a command nor an image. */
+private void checkDrivers(InstanceTemplate template, FieldPath field) {
+  Set<Zone.Driver> drivers = zones.stream().map(fleet::zone).filter(fleet::runsAnything).map(Zone::getDriver).collect(toSet());
+  boolean hasCommand = template.getProperties().getCommandCount() > 0;
+  boolean hasImage = !template.getProperties().getContainerImage().isEmpty();
+  if (drivers.contains(Zone.Driver.PROCESS) && hasImage) {
+    problems.add(field, template.getPath(), "The group's zones run processes, and this template has a container_image. Use Nomad zones.");
+  } else if (!hasCommand && !hasImage && (drivers.contains(Zone.Driver.PROCESS) || drivers.contains(Zone.Driver.NOMAD))) {
+    problems.add(field, template.getPath(), "The group's zones run processes, and this template has no command. Give it one, or rehearse on `drover server --emulate`.");
+  }
+  if (drivers.contains(Zone.Driver.NOMAD) && group.getStatefulPolicy().getDisksCount() > 0) {
+    problems.add(FieldPath.of("stateful_policy.disks"), group.getStatefulPolicy().getDisks(0).getDeviceName(), "A Nomad zone keeps no instance's data. Use process or remote zones.");
+  }
+}
+
+private void checkHardware(InstanceTemplate template, FieldPath field) {
+        
         Demand demand = Demand.of(group, template.getProperties());
         Shape shape = GroupRules.shape(group);
         if (demand.isSoleTenant() && shape != Shape.EVEN) {

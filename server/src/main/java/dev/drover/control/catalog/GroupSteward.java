@@ -1,5 +1,7 @@
 package dev.drover.control.catalog;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.drover.control.loop.Reconciler;
 import dev.drover.control.state.Fleet;
 import dev.drover.engine.capacity.Demand;
@@ -7,17 +9,22 @@ import dev.drover.engine.group.GroupViews;
 import dev.drover.resources.FieldPath;
 import dev.drover.resources.GroupRules;
 import dev.drover.resources.Kinds;
+import dev.drover.resources.Paths;
 import dev.drover.resources.Problems;
 import dev.drover.state.GroupState;
+import dev.drover.state.Stray;
 import dev.drover.v1.InstanceGroupManager;
 import dev.drover.v1.PerInstanceConfig;
 import dev.drover.v1.Zone;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 final class GroupSteward implements Steward<InstanceGroupManager> {
 
-    private final Fleet fleet;
+    private static final int NAMED_STRAYS = 20;
+
+private final Fleet fleet;
     private final Reconciler reconciler;
     private final Places places;
 
@@ -48,7 +55,8 @@ final class GroupSteward implements Steward<InstanceGroupManager> {
                         FieldPath.of(group.hasZone() ? "zone" : "distribution_policy.zones"),
                         problems));
         problems.throwIfAny();
-        // Again, since some rules count the zones.
+        GroupRules.zones(group).forEach(zone -> places.checkAdmitted(zone, group.getProject()));
+// Again, since some rules count the zones.
         Kinds.GROUP.validate(group, problems);
         new GroupFit(fleet, group, stored, problems).check();
         fleet.autoscalerOf(path)
@@ -75,7 +83,7 @@ final class GroupSteward implements Steward<InstanceGroupManager> {
     /** If no zone can run the template, any are chosen, so that the check of the hardware can say what is missing. */
     private List<String> defaultZones(InstanceGroupManager group) {
         List<Zone> zones = places.zonesOf(group.getRegion());
-        List<Zone> capable = zones.stream()
+        List<Zone> capable = zones.stream().filter(zone -> places.admits(zone.getName(), group.getProject()))
                 .filter(zone -> group.getVersionsList().stream()
                         .allMatch(version -> Demand.of(
                                         group,
@@ -114,6 +122,17 @@ final class GroupSteward implements Steward<InstanceGroupManager> {
                 .setAllEffective(fleet.configsOf(path).stream()
                         .allMatch(config ->
                                 InstanceConfigSteward.status(fleet, config) == PerInstanceConfig.Status.EFFECTIVE));
-        return view.build();
-    }
+        return view.setStatus(view.getStatusBuilder().addAllProblems(problems(group))).build();
+}
+
+private List<String> problems(InstanceGroupManager group) {
+  List<String> problems = new ArrayList<>();
+  GroupRules.zones(group).stream().map(zone -> fleet.zone(zone).getProblem()).filter(problem -> !problem.isEmpty()).forEach(problems::add);
+  List<Stray> unknown = fleet.strays.ofGroup(group.getPath());
+  if (!unknown.isEmpty()) {
+    problems.add("%d of its instances run that the store does not know: %s. They are left alone, and take the place of new ones until they end."
+       .formatted(unknown.size(), unknown.stream().limit(NAMED_STRAYS).map(stray -> Paths.name(stray.getPath())).sorted().collect(joining(", "))));
+  }
+  return problems;
+}
 }

@@ -10,6 +10,7 @@ import dev.drover.resources.Fields;
 import dev.drover.resources.Paths;
 import dev.drover.resources.Problems;
 import dev.drover.resources.Refusal;
+import dev.drover.resources.ZoneRules;
 import dev.drover.v1.Zone;
 import java.util.List;
 import java.util.function.Function;
@@ -60,7 +61,17 @@ final class Places {
         }
     }
 
-    /** Refuses a resource whose own zone or region does not exist. */
+    boolean admits(String zone, String project) {
+  return ZoneRules.admits(fleet.zone(zone), fleet.runsAnything(fleet.zone(zone)), project);
+}
+
+void checkAdmitted(String zone, String project) {
+  if (!admits(zone, project)) {
+    throw new Refusal(Refusal.Code.FORBIDDEN, "The project '" + project + "' may not use the zone '" + zone + "'. Have an admin add it to the zone's `projects`.");
+  }
+}
+
+/** Refuses a resource whose own zone or region does not exist. */
     void checkLocation(Message resource) {
         String zone = Fields.text(resource, "zone");
         if (zone.isEmpty()) {

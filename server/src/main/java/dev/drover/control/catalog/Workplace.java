@@ -6,6 +6,9 @@ import dev.drover.control.loop.Timeline;
 import dev.drover.control.state.Fleet;
 import java.util.random.RandomGenerator;
 
-/** What every use case works with. */
-public record Workplace(
-        Fleet fleet, ControlLoop loop, Timeline timeline, Reconciler reconciler, RandomGenerator random) {}
+/**
+ * What every use case works with.
+ *
+ * @param host this server's name
+ */
+public record Workplace(Fleet fleet, ControlLoop loop, Timeline timeline, Reconciler reconciler, RandomGenerator random, String host) {}

@@ -2,17 +2,24 @@ package dev.drover.control.catalog;
 
 import static java.util.stream.Collectors.toSet;
 
+import dev.drover.control.access.Caller;
 import dev.drover.control.state.Fleet;
+import dev.drover.resources.Paths;
 import dev.drover.resources.Refusal;
+import dev.drover.resources.ZoneRules;
 import dev.drover.v1.Pool;
 import dev.drover.v1.Zone;
+import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 final class ZoneSteward implements Steward<Zone> {
     private final Fleet fleet;
 
-    ZoneSteward(Fleet fleet) {
+    private final String host;
+
+ZoneSteward(Fleet fleet, String host) {
+this.host = host;
         this.fleet = fleet;
     }
 
@@ -20,10 +27,9 @@ final class ZoneSteward implements Steward<Zone> {
     public Zone admit(Zone zone, @Nullable Zone stored) {
         if (stored == null) {
             Zone.Driver standard = fleet.server().getEmulated() ? Zone.Driver.SIM : Zone.Driver.PROCESS;
-            return zone.hasDriver()
-                    ? zone
-                    : zone.toBuilder().setDriver(standard).build();
-        }
+            Zone driven = zone.hasDriver() ? zone : zone.toBuilder().setDriver(standard).build();
+return ZoneRules.withHost(driven, fleet.runsAnything(driven), host); }
+checkUsers(zone, stored);
         Set<String> kept = zone.getPoolsList().stream().map(Pool::getName).collect(toSet());
         for (Pool pool : stored.getPoolsList()) {
             if (!kept.contains(pool.getName()) && fleet.ledger().used(zone.getName(), pool.getName()) > 0) {
@@ -41,8 +47,25 @@ final class ZoneSteward implements Steward<Zone> {
                     "The zone's instances and reservations are in no pool, and would not count against one."
                             + " Move or delete them first.");
         }
-        return zone.toBuilder().setDown(stored.getDown()).build();
+        Zone.Builder observed = zone.toBuilder().setDown(stored.getDown()).setProblem(stored.getProblem());
+return (stored.hasSupply() ? observed.setSupply(stored.getSupply()) : observed).build();
+}
+
+private void checkUsers(Zone zone, Zone stored) {
+  for (String user : fleet.users(zone.getPath())) {
+    String project = Paths.project(user);
+    if (!ZoneRules.admits(zone, fleet.runsAnything(zone), project) && ZoneRules.admits(stored, fleet.runsAnything(zone), project)) {
+      throw Refusal.invalid("projects", zone.getProjectsList(), "'" + user + "' uses the zone. Keep its project, or delete it first.");
     }
+  }
+  if (!place(zone).equals(place(stored)) && fleet.ledger().used(zone.getName()) > 0) {
+    throw Refusal.invalid("nomad", place(zone), "The zone's instances would be left behind in " + place(stored) + ". Make a new zone, and move the groups to it.");
+  }
+}
+
+private static List<String> place(Zone zone) {
+  return List.of(zone.getNomad().getDatacenter(), zone.getNomad().getNodePool(), zone.getNomad().getNamespace());
+}
 
     @Override
     public boolean release(Zone zone) {
@@ -55,11 +78,12 @@ final class ZoneSteward implements Steward<Zone> {
                             "The zone '" + zone.getName() + "' still holds instances of '" + instance.getGroup()
                                     + "', which are being replaced. Delete it when that group is stable.");
                 });
-        return true;
+fleet.strays.keepOnly(zone.getName(), List.of());
+return true;
     }
 
     @Override
     public Zone present(Zone zone) {
-        return zone.toBuilder().setUsed(fleet.ledger().used(zone.getName())).build();
+        return zone.toBuilder().setUsed(fleet.ledger().used(zone.getName())).addAllUnknownInstances(fleet.strays.inZone(zone.getName()).stream().filter(Caller.current()::sees).toList()).build();
     }
 }

@@ -3,13 +3,17 @@ package dev.drover.control.loop;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 
+import dev.drover.control.catalog.Workplace;
 import dev.drover.control.ports.Driver;
 import dev.drover.control.ports.DriverContext;
+import dev.drover.control.ports.ZoneReport;
 import dev.drover.control.state.Change;
 import dev.drover.control.state.Fleet;
 import dev.drover.engine.group.Instances;
 import dev.drover.engine.group.Observations;
 import dev.drover.resources.MetricRules;
+import dev.drover.resources.Refusal;
+import dev.drover.state.Ending;
 import dev.drover.state.Instance;
 import dev.drover.state.Series;
 import dev.drover.v1.InstanceProperties;
@@ -18,6 +22,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -27,22 +32,21 @@ public final class Actuator implements DriverContext, AutoCloseable {
     private final Fleet fleet;
     private final ControlLoop loop;
     private final Timeline timeline;
-    private final Map<Zone.Driver, Driver> drivers;
+    private final ZoneWatch zones;
+private final Map<Zone.Driver, Driver> drivers;
 
-    public Actuator(
-            Fleet fleet,
-            ControlLoop loop,
-            Timeline timeline,
-            Function<DriverContext, Map<Zone.Driver, Driver>> drivers) {
-        this.fleet = fleet;
-        this.loop = loop;
-        this.timeline = timeline;
-        this.drivers = drivers.apply(this);
+public Actuator(Workplace at, Function<DriverContext, Map<Zone.Driver, Driver>> drivers) {
+fleet = at.fleet();
+loop = at.loop();
+timeline = at.timeline();
+zones = new ZoneWatch(at, this);
+this.drivers = drivers.apply(this);
     }
 
     /** Repeats every stored intent, since the last server may have died before or after acting on it. */
     public void resume() {
-        fleet.instances.all().forEach(this::act);
+        zones.resume();
+fleet.instances.all().forEach(this::act);
     }
 
     public void committed(List<Change<?>> changes) {
@@ -51,6 +55,10 @@ public final class Actuator implements DriverContext, AutoCloseable {
                 act(after);
             }
         }
+Set<String> regained = zones.committed(changes);
+if (!regained.isEmpty()) {
+  fleet.instances.all().stream().filter(instance -> regained.contains(instance.getZone())).forEach(this::act);
+}
     }
 
     private static boolean isNewIntent(@Nullable Instance before, Instance after) {
@@ -69,7 +77,10 @@ public final class Actuator implements DriverContext, AutoCloseable {
 
     private void act(Instance instance) {
         Zone zone = fleet.zone(instance.getZone());
-        Driver driver = requireNonNull(drivers.get(zone.getDriver()));
+        if (!zones.isInTouch(zone)) {
+  return;
+}
+Driver driver = driverOf(zone);
         Driver.Run run = run(instance);
         switch (instance.getPhase()) {
             case STARTING, RUNNING, DRAINING -> driver.start(launch(run, zone, instance));
@@ -83,7 +94,11 @@ public final class Actuator implements DriverContext, AutoCloseable {
         }
     }
 
-    private static Driver.Run run(Instance instance) {
+    Driver driverOf(Zone zone) {
+  return requireNonNull(drivers.get(zone.getDriver()));
+}
+
+private static Driver.Run run(Instance instance) {
         return new Driver.Run(
                 instance.getGroup(), Instances.path(instance), instance.getId(), instance.getIncarnation());
     }
@@ -92,12 +107,16 @@ public final class Actuator implements DriverContext, AutoCloseable {
     public Supplier<String> outputOf(Instance instance) {
         Zone zone = fleet.zone(instance.getZone());
         Driver.Launch launch = launch(run(instance), zone, instance);
-        return () -> requireNonNull(drivers.get(zone.getDriver())).output(launch);
+        if (!zones.isInTouch(zone)) {
+  throw new Refusal(Refusal.Code.UNAVAILABLE, "The zone '" + zone.getName() + "' cannot be reached. See `drover zones list`.");
+}
+return () -> driverOf(zone).output(launch);
     }
 
     void measure(List<Instance> instances) {
         instances.stream()
-                .collect(groupingBy(instance -> fleet.zone(instance.getZone()).getDriver()))
+                .filter(instance -> zones.isInTouch(fleet.zone(instance.getZone())))
+.collect(groupingBy(instance -> fleet.zone(instance.getZone()).getDriver()))
                 .forEach((driver, own) -> requireNonNull(drivers.get(driver))
                         .measure(own.stream().map(Actuator::run).toList()));
     }
@@ -114,6 +133,11 @@ public final class Actuator implements DriverContext, AutoCloseable {
     }
 
     @Override
+public void report(String zone, ZoneReport report) {
+  zones.report(zone, report);
+}
+
+@Override
     public void reportAt(Instant time, Driver.Report report) {
         if (time.toEpochMilli() <= timeline.now()) {
             report(report);
@@ -139,7 +163,12 @@ public final class Actuator implements DriverContext, AutoCloseable {
                         timeline.now());
                 yield instance;
             }
-            case Driver.Stopped stopped -> Observations.stopped(instance, stopped.ending());
+            case Driver.Stopped stopped -> {
+  if (stopped.ending() == Ending.ABANDON && instance.getEnding() == Ending.ABANDON && fleet.runsAnything(fleet.zone(instance.getZone()))) {
+    fleet.strays.add(run, true);
+  }
+  yield Observations.stopped(instance, stopped.ending());
+}
             case Driver.Suspended _ -> Observations.suspended(instance);
         });
     }

@@ -1,5 +1,6 @@
 package dev.drover.control.loop;
 
+import dev.drover.control.access.Caller;
 import dev.drover.control.ports.Store;
 import dev.drover.control.ports.StoreException;
 import dev.drover.control.state.Change;
@@ -8,13 +9,16 @@ import dev.drover.resources.Refusal;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.BlockingDeque;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingDeque;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -34,12 +38,11 @@ public final class ControlLoop {
     /** Work for the loop. One with no reply is an observation, which is kept until it has been committed. */
     private record Task(Runnable work, @Nullable Waiter<?> waiter) {}
 
-    private record Waiter<T>(Supplier<Optional<T>> answer, CompletableFuture<T> reply) {
-        /** Whether it is finished with. */
+    private record Waiter<T>(Caller caller, Supplier<Optional<T>> answer, CompletableFuture<T> reply) { /** Whether it is finished with. */
         boolean tryAnswer() {
             try {
                 if (!reply.isDone()) {
-                    answer.get().ifPresent(reply::complete);
+                    caller.call(answer::get).ifPresent(reply::complete);
                 }
             } catch (RuntimeException e) {
                 reply.completeExceptionally(e);
@@ -59,7 +62,8 @@ public final class ControlLoop {
     private final List<Waiter<?>> waiters = new ArrayList<>();
     private final List<Consumer<List<Change<?>>>> commitListeners = new ArrayList<>();
     private final List<Runnable> clockStepListeners = new ArrayList<>();
-    private long passes;
+    private BiConsumer<Caller, List<Change<?>>> auditor = (_, _) -> {};
+private long passes;
     private long commits;
     private long commitNanos;
     private long failedCommits;
@@ -78,7 +82,12 @@ public final class ControlLoop {
         commitListeners.add(listener);
     }
 
-    public void afterClockStep(Runnable listener) {
+    /** It hears of each request's changes before they are committed. */
+public void auditWith(BiConsumer<Caller, List<Change<?>>> listener) {
+  auditor = listener;
+}
+
+public void afterClockStep(Runnable listener) {
         clockStepListeners.add(listener);
     }
 
@@ -94,11 +103,23 @@ public final class ControlLoop {
      */
     public <T> CompletableFuture<T> changeAndWait(Runnable change, Supplier<Optional<T>> answer) {
         CompletableFuture<T> reply = new CompletableFuture<>();
-        inbox.add(new Task(change, new Waiter<>(answer, reply)));
+        Caller caller = Caller.current();
+inbox.add(new Task(() -> perform(caller, change), new Waiter<>(caller, answer, reply)));
+if (ended) {
+  reply.completeExceptionally(Refusal.leaderLost());
+}
         return reply;
     }
 
-    public <T> CompletableFuture<T> change(Runnable change, Supplier<T> answer) {
+    private void perform(Caller caller, Runnable change) {
+  int mark = journal.size();
+  caller.run(change);
+  if (journal.size() > mark) {
+    auditor.accept(caller, journal.since(mark));
+  }
+}
+
+public <T> CompletableFuture<T> change(Runnable change, Supplier<T> answer) {
         return changeAndWait(change, () -> Optional.of(answer.get()));
     }
 
@@ -122,20 +143,18 @@ public final class ControlLoop {
         return !inbox.isEmpty() || !isSettled() || timeline.isTravelling();
     }
 
-    /** Takes turns until {@link #end} is called. */
+    /** Takes turns until {@link #end} is called, or the store is no longer held. */
     public void run() throws InterruptedException {
         while (!ended) {
             turn();
-            if (storeFailing) {
-                Thread.sleep(PAUSE_AFTER_FAILURE);
+            if (storeFailing && !ended) { Thread.sleep(PAUSE_AFTER_FAILURE);
             }
-            if (!hasWork()) {
-                Task task = inbox.poll(Math.min(timeline.millisToNextAlarm(), WATCHDOG_MILLIS), TimeUnit.MILLISECONDS);
-                if (task != null) {
-                    inbox.addFirst(task);
-                }
-            }
-        }
+            if (!hasWork() && !ended) {
+  Task task = inbox.poll(Math.min(timeline.millisToNextAlarm(), WATCHDOG_MILLIS), TimeUnit.MILLISECONDS);
+  if (task != null) { inbox.addFirst(task); }
+}
+}
+Stream.concat(waiters.stream(), inbox.stream().map(Task::waiter).filter(Objects::nonNull)).forEach(waiter -> waiter.reply().completeExceptionally(Refusal.leaderLost()));
     }
 
     public void end() {
@@ -147,10 +166,22 @@ public final class ControlLoop {
     public void runUntilIdle() {
         do {
             turn();
-        } while (hasWork() && !storeFailing);
+        } while (hasWork() && !storeFailing && !ended);
     }
 
-    private void turn() {
+    /** What this server knows may be out of date from then on, so it neither answers nor acts. */
+private boolean hasLostStore() {
+  boolean lost = !store.isHeld();
+  if (lost) {
+  ended = true;
+}
+  return lost;
+}
+
+private void turn() {
+if (hasLostStore()) {
+  return;
+}
         uncommittedClockStep += timeline.read();
         if (uncommittedClockStep != 0) {
             LOG.warn("The clock stepped, or the host slept, by {}", Duration.ofMillis(uncommittedClockStep));
@@ -170,7 +201,9 @@ public final class ControlLoop {
             }
         }
         commit(changed);
-        waiters.removeIf(Waiter::tryAnswer);
+        if (!hasLostStore()) {
+  waiters.removeIf(Waiter::tryAnswer);
+}
     }
 
     /** Returns the tasks that depend on the next commit. */
@@ -207,6 +240,10 @@ public final class ControlLoop {
             changes = journal.commit(store);
         } catch (StoreException e) {
             failedCommits++;
+if (hasLostStore()) {
+  LOG.warn("{}", e.getMessage());
+  return;
+}
             if (!storeFailing) {
                 LOG.error("The store refuses writes, so nothing changes until it recovers", e);
             }
@@ -229,6 +266,8 @@ public final class ControlLoop {
         }
         storeFailing = false;
         uncommittedClockStep = 0;
-        commitListeners.forEach(listener -> listener.accept(changes));
+        if (!hasLostStore()) {
+commitListeners.forEach(listener -> listener.accept(changes));
+}
     }
 }

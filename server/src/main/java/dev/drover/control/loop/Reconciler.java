@@ -19,6 +19,7 @@ import dev.drover.engine.sizing.Signals;
 import dev.drover.engine.sizing.SizeChanges;
 import dev.drover.engine.sizing.Sizer;
 import dev.drover.resources.AutoscalerRules;
+import dev.drover.resources.GroupRules;
 import dev.drover.resources.Kinds;
 import dev.drover.resources.Paths;
 import dev.drover.resources.Problems;
@@ -34,8 +35,12 @@ import dev.drover.v1.AutoscalingPolicy;
 import dev.drover.v1.ErrorDetail;
 import dev.drover.v1.InstanceGroupManager;
 import dev.drover.v1.Vote;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.random.RandomGenerator;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -54,6 +59,11 @@ public final class Reconciler {
     private final DueGroups due;
     private final SlotReleases releases;
 
+/** Zones whose drivers have not said yet what runs there, and the groups that wait to hear it. */
+private final Set<String> silentZones = new HashSet<>();
+
+private final Set<String> parked = new LinkedHashSet<>();
+
     /** Made before the fleet is loaded, so that every stored group gets a first pass. */
     public Reconciler(Fleet fleet, Timeline timeline, RandomGenerator random) {
         this.fleet = fleet;
@@ -68,8 +78,18 @@ public final class Reconciler {
     }
 
     public boolean isDue(String group) {
-        return due.contains(group);
-    }
+        return due.contains(group) || parked.contains(group); }
+
+void awaitNews(String zone) {
+  silentZones.add(zone);
+}
+
+void noteNews(String zone) {
+  if (silentZones.remove(zone)) {
+    parked.forEach(due::add);
+    parked.clear();
+  }
+}
 
     /** Nothing shrinks or is cut short because the clock jumped, and schedules act at once. */
     public void afterClockStep(long millis) {
@@ -111,8 +131,9 @@ public final class Reconciler {
         boolean again = false;
         try {
             InstanceGroupManager group = fleet.groups.find(path);
-            if (group != null) {
-                boolean autoscaled = resize(group, sizing);
+            if (group != null && !silentZones.isEmpty() && !Collections.disjoint(silentZones, GroupRules.zones(group))) {
+  parked.add(path);
+} else if (group != null) { boolean autoscaled = resize(group, sizing);
                 places = !due.isOnlyToResize(path);
                 again = places && place(group, placing) && autoscaled;
             }

@@ -10,12 +10,20 @@ public interface Store extends AutoCloseable {
     /** A row to write, or to delete if it has no value. */
     record Write(String table, String key, @Nullable Message value) {}
 
-    void load(String table, BiConsumer<String, byte[]> row);
+    /** Higher for each later writer. */
+long epoch();
+
+/** Once it is false, another server may write, and the last commit may or may not have been made. */
+default boolean isHeld() {
+  return true;
+}
+
+void load(String table, BiConsumer<String, byte[]> row);
 
     /**
      * Writes all or nothing, and returns once that is durable.
      *
-     * @throws StoreException if nothing was written
+     * @throws StoreException if nothing was written, or the store is no longer held
      */
     void commit(List<Write> writes);
 

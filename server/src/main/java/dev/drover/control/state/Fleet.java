@@ -8,6 +8,7 @@ import com.google.common.collect.HashMultimap;
 import com.google.common.collect.Maps;
 import com.google.common.collect.SetMultimap;
 import com.google.common.collect.TreeMultimap;
+import com.google.protobuf.ByteString;
 import com.google.protobuf.Message;
 import com.google.protobuf.Parser;
 import dev.drover.control.ports.Store;
@@ -33,6 +34,10 @@ import dev.drover.state.Receipt;
 import dev.drover.state.ReservationState;
 import dev.drover.state.Series;
 import dev.drover.state.ServerState;
+import dev.drover.state.SigningKey;
+import dev.drover.state.StoredToken;
+import dev.drover.state.Stray;
+import dev.drover.v1.AuditEntry;
 import dev.drover.v1.Autoscaler;
 import dev.drover.v1.AutoscalingPolicy;
 import dev.drover.v1.Backend;
@@ -63,6 +68,7 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -70,6 +76,7 @@ import org.jspecify.annotations.Nullable;
 /** Everything that is stored, and the indexes over it. Rows are keyed by the path of what they describe. */
 public final class Fleet implements Surroundings {
     private static final String SERVER_KEY = "server";
+private static final int AUDIT_LIMIT = 10_000;
 
     public final Journal journal = new Journal();
 
@@ -88,19 +95,23 @@ public final class Fleet implements Surroundings {
     public final Table<BackendService> backendServices = table("backend_services", BackendService.parser());
     public final Table<EmulatedLoad> loads = table("loads", EmulatedLoad.parser());
     public final SampleBook samples = new SampleBook(table("series", Series.parser()));
-    public final History<SizeChange> sizes = new History<>(table("sizes", SizeChange.parser()));
+    public final History<SizeChange> sizes = new History<>(table("sizes", SizeChange.parser()), History.LIMIT);
     public final LoadBook loadHistories = new LoadBook(table("load_days", LoadDay.parser()));
     public final Table<Receipt> receipts = table("receipts", Receipt.parser());
     public final Table<GroupState> groupStates = table("group_states", GroupState.parser());
     public final Table<AutoscalerState> autoscalerStates = table("autoscaler_states", AutoscalerState.parser());
     public final Table<Instance> instances = table("instances", Instance.parser());
-    public final History<InstanceError> errors = new History<>(table("errors", InstanceError.parser()));
-    public final History<Decision> decisions = new History<>(table("decisions", Decision.parser()));
+    public final History<InstanceError> errors = new History<>(table("errors", InstanceError.parser()), History.LIMIT);
+    public final History<Decision> decisions = new History<>(table("decisions", Decision.parser()), History.LIMIT);
 
     public final Table<Operation> operations = table("operations", Operation.parser());
     public final Map<Kind<PlainRecord>, Table<PlainRecord>> plainRecords =
             Maps.toMap(Kinds.PLAIN, kind -> table(kind.collection(), PlainRecord.parser()));
-    private final Table<ServerState> server = table("server", ServerState.parser());
+    public final Table<StoredToken> tokens = table("tokens", StoredToken.parser());
+public final History<AuditEntry> audit = new History<>(table("audit", AuditEntry.parser()), AUDIT_LIMIT);
+public final StrayBook strays = new StrayBook(table("strays", Stray.parser()));
+private final Table<SigningKey> keys = table("keys", SigningKey.parser());
+private final Table<ServerState> server = table("server", ServerState.parser());
     private final Ledger ledger = new Ledger();
     private final Map<String, Zone> zonesByName = new HashMap<>();
     private final Map<String, SortedMap<String, Instance>> instancesByGroup = new HashMap<>();
@@ -151,7 +162,21 @@ public final class Fleet implements Surroundings {
         tables.forEach(table -> table.load(store));
     }
 
-    private void indexInstance(@Nullable Instance before, @Nullable Instance after) {
+    /** What would make an empty store a copy of this one. */
+public List<Store.Write> everyRow() {
+  List<Store.Write> rows = new ArrayList<>();
+  tables.forEach(table -> table.startingWith("").forEach((key, row) -> rows.add(new Store.Write(table.name(), key, row))));
+  return rows;
+}
+
+public ByteString signingKey(Supplier<ByteString> fresh) {
+  if (!keys.has(SERVER_KEY)) {
+    keys.put(SERVER_KEY, SigningKey.newBuilder().setKey(fresh.get()).build());
+  }
+  return keys.get(SERVER_KEY).getKey();
+}
+
+private void indexInstance(@Nullable Instance before, @Nullable Instance after) {
         ledger.move(before, after);
         if (after != null) {
             instancesByGroup
@@ -296,7 +321,11 @@ public final class Fleet implements Surroundings {
         samples.removeIf(path, _ -> true);
     }
 
-    public ServerState server() {
+    public boolean runsAnything(Zone zone) {
+  return !server().getEmulated() && zone.getDriver() != Zone.Driver.SIM;
+}
+
+public ServerState server() {
         return serverState;
     }
 
@@ -342,6 +371,10 @@ public final class Fleet implements Surroundings {
 
     @Override
     public boolean instanceExists(String path) {
-        return instances.has(path);
+        return instances.has(path) || strays.isUnknown(path); }
+
+@Override
+public int unknownInstances(String group) {
+  return strays.ofGroup(group).size();
     }
 }

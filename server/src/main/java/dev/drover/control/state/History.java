@@ -7,19 +7,19 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 
-/** The latest entries of each group, up to a fixed number. */
+/** The latest entries of each group or project, up to a fixed number. */
 public final class History<T extends Message> {
     public static final int LIMIT = 500;
 
     private static final int DIGITS = 12;
 
     private final Table<T> table;
+private final int limit;
 
     /** The number of each group's newest entry, as far as it is known. */
     private final Map<String, Long> newest = new HashMap<>();
 
-    History(Table<T> table) {
-        this.table = table;
+    History(Table<T> table, int limit) { this.table = table; this.limit = limit;
     }
 
     private static String key(String group, long number) {
@@ -45,9 +45,9 @@ public final class History<T extends Message> {
             last = rows.isEmpty() ? 0 : number(rows.lastKey());
         }
         long number = last;
-        for (T entry : entries.subList(Math.max(0, entries.size() - LIMIT), entries.size())) {
+        for (T entry : entries.subList(Math.max(0, entries.size() - limit), entries.size())) {
             table.put(key(group, ++number), entry);
-            table.remove(key(group, number - LIMIT));
+            table.remove(key(group, number - limit));
         }
         newest.put(group, number);
     }

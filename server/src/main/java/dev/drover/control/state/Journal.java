@@ -23,7 +23,11 @@ public final class Journal {
         return changes.size();
     }
 
-    public void rollBackTo(int size) {
+    public List<Change<?>> since(int size) {
+  return List.copyOf(changes.subList(size, changes.size()));
+}
+
+public void rollBackTo(int size) {
         while (changes.size() > size) {
             changes.removeLast().undo();
         }

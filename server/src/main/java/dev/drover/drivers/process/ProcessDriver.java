@@ -3,24 +3,27 @@ package dev.drover.drivers.process;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Maps;
-import com.google.common.util.concurrent.MoreExecutors;
 import dev.drover.control.ports.Driver;
 import dev.drover.control.ports.DriverContext;
+import dev.drover.control.ports.ZoneReport;
+import dev.drover.drivers.Lanes;
+import dev.drover.drivers.SecretFiles;
 import dev.drover.engine.capacity.Errors;
 import dev.drover.state.Ending;
 import dev.drover.terraform.protocol.Launch;
 import dev.drover.v1.Endpoint;
+import dev.drover.v1.Zone;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
@@ -38,7 +41,7 @@ public final class ProcessDriver implements Driver {
 
     private static final Duration LEFTOVER_GRACE = Duration.ofSeconds(2);
     private static final Duration WATCH_INTERVAL = Duration.ofMillis(250);
-    private static final int QUOTED_OUTPUT = 300;
+    
 
     private interface Step {
         void run() throws IOException, InterruptedException;
@@ -46,7 +49,7 @@ public final class ProcessDriver implements Driver {
 
     private final Path root;
     private final DriverContext context;
-    private final Secrets secrets;
+    private final SecretFiles secrets;
     private final Ports ports;
     private final Spawner spawner;
     private final Logs logs = new Logs();
@@ -56,8 +59,7 @@ public final class ProcessDriver implements Driver {
     private final CpuMeter meter = new CpuMeter();
     private final Semaphore starts = new Semaphore(STARTS_AT_ONCE);
     private final ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor();
-    /** Each instance's steps run in order. */
-    private final Map<Long, Executor> queues = new ConcurrentHashMap<>();
+    private final Lanes lanes = new Lanes(threads);
 
     private final Set<Run> watched = ConcurrentHashMap.newKeySet();
 
@@ -78,7 +80,7 @@ public final class ProcessDriver implements Driver {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        secrets = new Secrets(secretsRoot);
+        secrets = new SecretFiles(secretsRoot);
         spawner = new Spawner(secrets, ports);
         threads.execute(() -> persist(() -> {
             while (true) {
@@ -102,6 +104,19 @@ public final class ProcessDriver implements Driver {
     }
 
     @Override
+public void attach(Zone zone) {
+  threads.execute(() -> persist(() -> {
+    List<Run> alive = new ArrayList<>();
+    for (RunFiles files : RunFiles.all(root)) {
+      if (ProcessTable.isSupervisor(files.number("supervisor").orElse(0), files)) {
+        files.identity().filter(run -> run.zone().equals(zone.getName())).ifPresent(alive::add);
+      }
+    }
+    context.report(zone.getName(), new ZoneReport.Surveyed(alive));
+  }));
+}
+
+@Override
     public void start(Launch launch) {
         inOrder(launch.run(), () -> {
             RunFiles files = RunFiles.of(root, launch.run());
@@ -113,8 +128,7 @@ public final class ProcessDriver implements Driver {
                 try {
                     spawned = spawn(launch, files);
                 } catch (IOException e) {
-                    String message = "The instance cannot start: " + e.getMessage() + ".";
-                    context.report(new Exited(launch.run(), Errors.of("START_FAILED", message), false));
+                    context.report(new Exited(launch.run(), Errors.startFailed(e), false));
                     return;
                 }
             }
@@ -159,6 +173,7 @@ public final class ProcessDriver implements Driver {
                 }
             }
             Files.createDirectories(files.run());
+files.identify(launch.run());
             Path kept = RunFiles.kept(root, launch.run());
             if (launch.keepsData() && Files.exists(kept) && !Files.exists(files.data())) {
                 Files.move(kept, files.data());
@@ -238,10 +253,8 @@ public final class ProcessDriver implements Driver {
         String output = Files.exists(files.log())
                 ? secrets.redact(
                                 Logs.tail(files.log(), files.number("log-start").orElse(0)), launch)
-                        .strip()
-                : "";
-        String last = output.substring(Math.max(0, output.length() - QUOTED_OUTPUT));
-        return "The command " + how + "." + (last.isEmpty() ? "" : " Its last output: " + last);
+                        : "";
+return Errors.quoting("The command " + how + ".", output);
     }
 
     @Override
@@ -264,9 +277,7 @@ public final class ProcessDriver implements Driver {
             if (ending == Ending.DELETE || ending == Ending.DELETE_BUT_KEEP_DATA) {
                 discard(files);
             }
-            if (ending != Ending.STOP) {
-                queues.remove(run.id());
-            }
+            
             context.report(new Stopped(run, ending));
         });
     }
@@ -289,8 +300,7 @@ public final class ProcessDriver implements Driver {
     }
 
     private void inOrder(Run run, Step step) {
-        queues.computeIfAbsent(run.id(), _ -> MoreExecutors.newSequentialExecutor(threads))
-                .execute(() -> persist(step));
+        lanes.inOrder(run, () -> persist(step));
     }
 
     /**

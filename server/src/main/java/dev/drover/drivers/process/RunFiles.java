@@ -15,6 +15,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalLong;
 
 /**
@@ -24,6 +25,7 @@ import java.util.OptionalLong;
  * NAME.ID/output.log          appended to by every run of the instance
  * NAME.ID/data/               the instance's own
  * NAME.ID/metadata.json       rewritten when the metadata changes
+ * NAME.ID/run-N/identity     the group's path and the instance's, for a store that has forgotten them
  * NAME.ID/run-N/port          written before the start
  * NAME.ID/run-N/supervisor    the supervisor's pid; whoever creates this file owns the run
  * NAME.ID/run-N/started       the command's pid
@@ -93,7 +95,20 @@ record RunFiles(Path run) {
         return instance().getFileName() + "." + run.getFileName();
     }
 
-    boolean has(String name) {
+    void identify(Driver.Run identity) throws IOException {
+  Files.write(run.resolve("identity"), List.of(identity.group(), identity.path(), Long.toString(identity.id()), Integer.toString(identity.incarnation())));
+}
+
+Optional<Driver.Run> identity() throws IOException {
+  try {
+    List<String> lines = Files.readAllLines(run.resolve("identity"));
+    return Optional.of(new Driver.Run(lines.get(0), lines.get(1), Long.parseLong(lines.get(2)), Integer.parseInt(lines.get(3))));
+  } catch (NoSuchFileException _) {
+    return Optional.empty();
+  }
+}
+
+boolean has(String name) {
         return Files.exists(run.resolve(name));
     }
 

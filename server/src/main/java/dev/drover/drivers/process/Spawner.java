@@ -7,6 +7,7 @@ import com.google.common.base.Splitter;
 import com.google.gson.GsonBuilder;
 import com.sun.security.auth.module.UnixSystem;
 import dev.drover.control.ports.Driver;
+import dev.drover.drivers.SecretFiles;
 import dev.drover.resources.Paths;
 import dev.drover.v1.Zone;
 import java.io.File;
@@ -51,10 +52,10 @@ final class Spawner {
 
     private final UnixSystem server = new UnixSystem();
     private final Map<String, String> groupIds = new ConcurrentHashMap<>();
-    private final Secrets secrets;
+    private final SecretFiles secrets;
     private final Ports ports;
 
-    Spawner(Secrets secrets, Ports ports) {
+    Spawner(SecretFiles secrets, Ports ports) {
         this.secrets = secrets;
         this.ports = ports;
     }

@@ -3,8 +3,10 @@ package dev.drover.engine.capacity;
 import dev.drover.resources.Paths;
 import dev.drover.state.Claim;
 import dev.drover.state.Instance;
+import dev.drover.v1.InstanceResources;
 import dev.drover.v1.Quota;
 import dev.drover.v1.Reservation;
+import dev.drover.v1.Zone;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,8 +23,7 @@ public final class Ledger {
         SPOT,
         RESERVED_SLOTS,
         INSTANCES,
-        CPUS,
-        COMPACT
+        CPUS, COMPACT, CPU_MHZ, MEMORY_MB
     }
 
     /** Written out, since a record's own methods are slow until the optimizing compiler reaches them. */
@@ -83,7 +84,11 @@ public final class Ledger {
         if (claim.getCompact()) {
             add(Measure.COMPACT, instance.getGroup(), claim.getZone() + "/" + claim.getPool(), count);
         }
-        String project = Paths.project(instance.getGroup());
+        if (claim.getMemoryMb() > 0) {
+  add(Measure.CPU_MHZ, claim.getZone(), "", count * claim.getCpuMhz());
+  add(Measure.MEMORY_MB, claim.getZone(), "", count * claim.getMemoryMb());
+}
+String project = Paths.project(instance.getGroup());
         for (String place : List.of(Paths.zone(claim.getZone()), claim.getRegion())) {
             add(Measure.INSTANCES, project, place, count);
             add(Measure.CPUS, project, place, count * claim.getCpus());
@@ -128,7 +133,13 @@ public final class Ledger {
         return get(Measure.ROOM, zone, pool);
     }
 
-    int spotUsed(String zone) {
+    /** How many more instances of one size a zone's supply holds. */
+int supplyLeft(Zone zone, InstanceResources each) {
+  return Math.min((zone.getSupply().getCpuMhz() - get(Measure.CPU_MHZ, zone.getName(), "")) / each.getCpuMhz(),
+     (zone.getSupply().getMemoryMb() - get(Measure.MEMORY_MB, zone.getName(), "")) / each.getMemoryMb());
+}
+
+int spotUsed(String zone) {
         return spotUsed(zone, WHOLE_ZONE);
     }
 

@@ -4,8 +4,10 @@ import static java.util.Comparator.comparing;
 import static java.util.Comparator.comparingInt;
 
 import dev.drover.resources.MachineTypes;
+import dev.drover.resources.TemplateRules;
 import dev.drover.state.Claim;
 import dev.drover.v1.ErrorDetail;
+import dev.drover.v1.InstanceResources;
 import dev.drover.v1.Pool;
 import dev.drover.v1.Quota;
 import dev.drover.v1.Reservation;
@@ -54,8 +56,7 @@ public final class Room {
         Zone zone = zone(zoneName);
         Offer ordinary = null;
         for (Demand.Choice choice : demand.choices()) {
-            if (zone.getDown()
-                    || (ordinary != null && choice.rank() > ordinary.choice().rank())) {
+            if (isClosed(zone) || (ordinary != null && choice.rank() > ordinary.choice().rank())) {
                 break;
             }
             if (quotaLeft(zone, demand, choice) == 0) {
@@ -78,8 +79,18 @@ public final class Room {
         return Optional.ofNullable(ordinary);
     }
 
-    private static Claim.Builder claim(Zone zone, String pool, Demand demand, Demand.Choice choice) {
-        return Claim.newBuilder()
+    /** Down, or out of its driver's reach. */
+public static boolean isClosed(Zone zone) {
+  return zone.getDown() || !zone.getProblem().isEmpty();
+}
+
+private static Claim.Builder claim(Zone zone, String pool, Demand demand, Demand.Choice choice) {
+Claim.Builder claim = Claim.newBuilder();
+if (zone.hasSupply()) {
+  InstanceResources each = TemplateRules.resources(demand.properties());
+  claim.setCpuMhz(each.getCpuMhz()).setMemoryMb(each.getMemoryMb());
+}
+return claim
                 .setZone(zone.getName())
                 .setRegion(zone.getRegion())
                 .setPool(pool)
@@ -112,7 +123,7 @@ public final class Room {
 
     /** A pool with room for {@code count}. Accelerators are left for those who need them. */
     public Optional<Pool> bestPool(Zone zone, Demand demand, Demand.Choice choice, int count) {
-        if (demand.needsNamedReservation() || zoneLeft(zone, demand.isSpot()) < count) {
+        if (demand.needsNamedReservation() || zoneLeft(zone, demand) < count) {
             return Optional.empty();
         }
         Comparator<Pool> order = demand.isCompact()
@@ -130,7 +141,7 @@ public final class Room {
         Set<Pool> pools = new HashSet<>();
         Set<Reservation> reservations = new HashSet<>();
         int quota = 0;
-        for (Demand.Choice choice : zone.getDown() ? List.<Demand.Choice>of() : demand.choices()) {
+        for (Demand.Choice choice : isClosed(zone) ? List.<Demand.Choice>of() : demand.choices()) {
             pools.addAll(demand.needsNamedReservation() ? List.of() : demand.pools(zone, choice));
             reservations(zone, demand, choice).forEach(reservations::add);
             quota = Math.max(quota, quotaLeft(zone, demand, choice));
@@ -138,7 +149,7 @@ public final class Room {
         long inPools = pools.stream()
                 .mapToLong(pool -> Math.max(0, poolLeft(zone, pool, demand.isSpot())))
                 .sum();
-        int ordinary = Math.clamp(inPools, 0, Math.max(0, zoneLeft(zone, demand.isSpot())));
+        int ordinary = Math.clamp(inPools, 0, Math.max(0, zoneLeft(zone, demand)));
         int reserved = reservations.stream().mapToInt(this::slotsLeft).sum();
         return new Free(Math.min(quota, ordinary + reserved), Math.min(quota, reserved));
     }
@@ -160,7 +171,12 @@ public final class Room {
         return zone.getDriver() == Zone.Driver.PROCESS ? OptionalInt.of(PROCESS_ZONE_CAPACITY) : OptionalInt.empty();
     }
 
-    private int zoneLeft(Zone zone, boolean spot) {
+    private int zoneLeft(Zone zone, Demand demand) {
+  int left = zoneLeft(zone, demand.isSpot());
+  return zone.hasSupply() ? Math.min(left, ledger.supplyLeft(zone, TemplateRules.resources(demand.properties()))) : left;
+}
+
+private int zoneLeft(Zone zone, boolean spot) {
         int left = Math.min(capacity(zone).orElse(UNLIMITED), UNLIMITED) - ledger.used(zone.getName());
         return spot && zone.hasSpotCapacity()
                 ? Math.min(left, zone.getSpotCapacity() - ledger.spotUsed(zone.getName()))
@@ -199,6 +215,9 @@ public final class Room {
         if (zone.getDown()) {
             return Errors.zoneDown(zoneName);
         }
+if (isClosed(zone)) {
+  return Errors.of("ZONE_UNREACHABLE", zone.getProblem());
+}
         return quotas(zone, demand)
                 .filter(quota -> quotaLeft(quota, demand.choices().getFirst()) == 0)
                 .findFirst()

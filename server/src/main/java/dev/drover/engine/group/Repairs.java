@@ -7,6 +7,7 @@ import com.google.common.base.Suppliers;
 import com.google.common.collect.Multiset;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.drover.engine.capacity.Errors;
+import dev.drover.engine.capacity.Room;
 import dev.drover.resources.GroupRules;
 import dev.drover.resources.Paths;
 import dev.drover.state.Instance;
@@ -165,7 +166,8 @@ final class Repairs {
                 .toList());
         members.sort(comparingInt(Instance::getHeals));
         for (Instance instance : members) {
-            if (!Instances.isRunning(instance) || !Instances.isUnhealthy(instance)) {
+            // What cuts a zone's driver off is likely to fail the checks too.
+if (!Instances.isRunning(instance) || !Instances.isUnhealthy(instance) || Room.isClosed(draft.room.zone(instance.getZone()))) {
                 continue;
             }
             // One that never recovers is left running between tries: the fault may be in the check.

@@ -1,5 +1,7 @@
 package dev.drover.engine.group;
 
+import static java.util.Comparator.comparingInt;
+
 import com.google.common.collect.Multiset;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.drover.resources.GroupRules;
@@ -29,8 +31,10 @@ final class Resizer {
         launcher = new Launcher(draft);
     }
 
-    private int missing(Role role) {
-        return (draft.state.getDeleting() ? 0 : Sizes.of(draft.state, role)) - draft.count(role);
+    /** Instances that the store does not know take the place of new ones, but are no reason to remove any. */
+private int missing(Role role) {
+int missing = (draft.state.getDeleting() ? 0 : Sizes.of(draft.state, role)) - draft.count(role);
+return missing > 0 && role == Role.SERVING ? Math.max(0, missing - draft.snapshot.surroundings().unknownInstances(draft.spec.getPath())) : missing;
     }
 
     private Reason.Cause cause(Role role) {

@@ -3,10 +3,12 @@ package dev.drover.drivers.process;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import com.google.common.collect.Iterables;
 import com.sun.security.auth.module.UnixSystem;
 import dev.drover.control.ports.Driver;
 import dev.drover.control.ports.DriverContext;
 import dev.drover.drivers.DriverContract;
+import dev.drover.drivers.SecretFiles;
 import dev.drover.state.Ending;
 import dev.drover.v1.InstanceProperties;
 import java.io.IOException;
@@ -33,6 +35,10 @@ class ProcessDriverTest extends DriverContract {
 
     private static InstanceProperties.Builder shell(String script) {
         return InstanceProperties.newBuilder().addAllCommand(List.of("sh", "-c", script));
+    }
+
+    private Driver.Launch launch(int incarnation, InstanceProperties.Builder properties) {
+        return contract.launch(incarnation, properties.build());
     }
 
     private RunFiles files(Driver.Launch launch) {
@@ -64,7 +70,7 @@ class ProcessDriverTest extends DriverContract {
                         .putEnv("PLAIN", "a'b\" $HOME `id`")
                         .putSecretEnv("KEY", "key")
                         .setWorkingDir("/usr"));
-        int port = start(launch).endpoint().getPort();
+        int port = contract.start(launch).endpoint().getPort();
 
         UnixSystem server = new UnixSystem();
         List<String> lines = outputOnceReady(launch).lines().toList();
@@ -99,25 +105,25 @@ class ProcessDriverTest extends DriverContract {
     @Test
     void anExitIsReportedWithItsStatusAndOutputButNoSecret() throws Exception {
         writeSecret("hunter2");
-        start(launch(1, shell("echo bad key $KEY; exit 3").putSecretEnv("KEY", "key")));
-        assertThat(next(Driver.Exited.class).why().getMessage())
+        contract.start(launch(1, shell("echo bad key $KEY; exit 3").putSecretEnv("KEY", "key")));
+        assertThat(contract.next(Driver.Exited.class).why().getMessage())
                 .isEqualTo("The command exited with status 3. Its last output: bad key (secret)");
     }
 
     @Test
     void aMissingSecretFailsTheStartAndNamesTheFile() throws Exception {
-        driver.start(launch(1, shell("true").putSecretEnv("KEY", "absent")));
-        assertThat(next(Driver.Exited.class).why().getMessage()).contains("KEY", "secrets/z/absent");
+        contract.driver().start(launch(1, shell("true").putSecretEnv("KEY", "absent")));
+        assertThat(contract.next(Driver.Exited.class).why().getMessage()).contains("KEY", "secrets/z/absent");
     }
 
     @Test
     void theCommandIsAskedFirstSoThatItsChildCanFinish() throws Exception {
         Driver.Launch launch =
                 launch(1, shell("trap 'echo asked; exit' TERM; sh -c 'echo ready; sleep 1; echo finished'"));
-        start(launch);
+        contract.start(launch);
         outputOnceReady(launch);
-        driver.stop(launch.run(), Duration.ofSeconds(15), Ending.STOP);
-        next(Driver.Stopped.class);
+        contract.driver().stop(launch.run(), Duration.ofSeconds(15), Ending.STOP);
+        contract.next(Driver.Stopped.class);
         assertThat(files(launch).log()).content().isEqualTo("ready\nfinished\nasked\n");
     }
 
@@ -127,50 +133,50 @@ class ProcessDriverTest extends DriverContract {
                 1,
                 shell("trap '' TERM; (setsid sleep 600 & echo $!); (env -i sleep 600 & echo $!); echo $$;"
                         + " echo ready; sleep 600"));
-        start(launch);
+        contract.start(launch);
         List<Long> pids =
                 outputOnceReady(launch).lines().limit(3).map(Long::valueOf).toList();
         assertThat(pids).allMatch(ProcessDriverTest::isAlive);
 
-        driver.stop(launch.run(), Duration.ofMillis(300), Ending.DELETE);
-        next(Driver.Stopped.class);
+        contract.driver().stop(launch.run(), Duration.ofMillis(300), Ending.DELETE);
+        contract.next(Driver.Stopped.class);
         assertThat(pids).noneMatch(ProcessDriverTest::isAlive);
         assertThat(files(launch).instance()).doesNotExist();
     }
 
     @Test
     void aCommandWhoseSupervisorWasKilledIsEndedSoThatItIsNotDoubled() throws Exception {
-        long pid = start(sleeper(1)).endpoint().getPid();
+        long pid = contract.start(contract.lasting(1)).endpoint().getPid();
         ProcessHandle.of(pid).orElseThrow().parent().orElseThrow().destroyForcibly();
-        next(Driver.Exited.class);
+        contract.next(Driver.Exited.class);
         assertThat(isAlive(pid)).isFalse();
     }
 
     @Test
     void anExitWhileNoServerRanIsReportedByTheNext() throws Exception {
-        long pid = start(sleeper(1)).endpoint().getPid();
-        driver.close();
+        long pid = contract.start(contract.lasting(1)).endpoint().getPid();
+        contract.driver().close();
         ProcessHandle.of(pid).orElseThrow().destroyForcibly();
         await().until(() -> !ProcessTable.isSupervisor(
-                files(sleeper(1)).number("supervisor").orElseThrow(), files(sleeper(1))));
-        restartServer();
-        driver.start(sleeper(1));
-        assertThat(next(Driver.Exited.class).why().getMessage()).contains("signal 9");
+                files(contract.lasting(1)).number("supervisor").orElseThrow(), files(contract.lasting(1))));
+        contract.restartServer();
+        contract.driver().start(contract.lasting(1));
+        assertThat(contract.next(Driver.Exited.class).why().getMessage()).contains("signal 9");
     }
 
     @Test
     void aReusedPidIsNeitherAdoptedNorKilled() throws Exception {
         Process stranger = new ProcessBuilder("setsid", "sleep", "600").start();
         try {
-            RunFiles files = files(sleeper(1));
+            RunFiles files = files(contract.lasting(1));
             Files.createDirectories(files.run());
             files.write("supervisor", stranger.pid());
             files.write("started", stranger.pid());
 
-            driver.start(sleeper(1));
-            next(Driver.Exited.class);
-            driver.stop(sleeper(1).run(), Duration.ZERO, Ending.DELETE);
-            next(Driver.Stopped.class);
+            contract.driver().start(contract.lasting(1));
+            contract.next(Driver.Exited.class);
+            contract.driver().stop(contract.lasting(1).run(), Duration.ZERO, Ending.DELETE);
+            contract.next(Driver.Stopped.class);
             assertThat(stranger.isAlive()).isTrue();
         } finally {
             stranger.destroyForcibly();
@@ -180,8 +186,8 @@ class ProcessDriverTest extends DriverContract {
     @Test
     void aSupervisorThatADeadServerHadJustSpawnedDoesNotDoubleTheRun() throws Exception {
         Driver.Launch launch = launch(1, shell("echo ready; exec sleep 600"));
-        start(launch);
-        Process late = new Spawner(new Secrets(folder), new Ports(List.of(files(launch))))
+        contract.start(launch);
+        Process late = new Spawner(new SecretFiles(folder), new Ports(List.of(files(launch))))
                 .spawn(launch, files(launch), Map.of());
         assertThat(late.waitFor(10, TimeUnit.SECONDS)).isTrue();
         assertThat(outputOnceReady(launch)).isEqualTo("ready\n");
@@ -189,13 +195,13 @@ class ProcessDriverTest extends DriverContract {
 
     @Test
     void aSuspendedProcessIsFrozenAndAnAbandonedOneRunsOn() throws Exception {
-        Path status = Path.of("/proc/" + start(sleeper(1)).endpoint().getPid() + "/status");
-        driver.suspend(sleeper(1));
-        next(Driver.Suspended.class);
+        Path status = Path.of("/proc/" + contract.start(contract.lasting(1)).endpoint().getPid() + "/status");
+        contract.driver().suspend(contract.lasting(1));
+        contract.next(Driver.Suspended.class);
         await().until(() -> Files.readString(status).contains("(stopped)"));
 
-        driver.stop(sleeper(1).run(), Duration.ZERO, Ending.ABANDON);
-        next(Driver.Stopped.class);
+        contract.driver().stop(contract.lasting(1).run(), Duration.ZERO, Ending.ABANDON);
+        contract.next(Driver.Stopped.class);
         await().until(() -> Files.readString(status).contains("(sleeping)"));
     }
 
@@ -206,12 +212,12 @@ class ProcessDriverTest extends DriverContract {
         for (int run = 1; run <= endings.size(); run++) {
             Driver.Launch plain =
                     launch(run, shell("printf " + run + " >>runs; touch done" + run + "; exec sleep 600"));
-            start(new Driver.Launch(plain.run(), plain.zone(), plain.properties(), plain.requestedAt(), run > 2));
+            contract.start(new Driver.Launch(plain.run(), plain.zone(), plain.properties(), plain.requestedAt(), run > 2));
             Path done = files(plain).data().resolve("done" + run);
             await().until(() -> Files.exists(done));
             seen.add(Files.readString(done.resolveSibling("runs")));
-            driver.stop(plain.run(), Duration.ZERO, endings.get(run - 1));
-            next(Driver.Stopped.class);
+            contract.driver().stop(plain.run(), Duration.ZERO, endings.get(run - 1));
+            contract.next(Driver.Stopped.class);
         }
         assertThat(seen).containsExactly("1", "2", "23", "234");
     }
@@ -219,11 +225,11 @@ class ProcessDriverTest extends DriverContract {
     @Test
     void cpuIsMeasuredOverTheWholeTree() throws Exception {
         Driver.Launch launch = launch(1, shell("sh -c 'while :; do :; done' & exec sleep 600"));
-        start(launch);
+        contract.start(launch);
         List<Double> cores = new ArrayList<>();
         await().pollInterval(Duration.ofMillis(500)).until(() -> {
-            driver.measure(List.of(launch.run()));
-            measurements().forEach(measured -> cores.add(measured.cores()));
+            contract.driver().measure(List.of(launch.run()));
+            Iterables.filter(contract.unread(), Driver.Measured.class).forEach(measured -> cores.add(measured.cores()));
             return !cores.isEmpty();
         });
         assertThat(cores.getFirst()).isBetween(0.05, 1.2);
@@ -232,7 +238,7 @@ class ProcessDriverTest extends DriverContract {
     @Test
     void outputIsCapped() throws Exception {
         Driver.Launch launch = launch(1, shell("yes | head -c 30000000; touch done; exec sleep 600"));
-        start(launch);
+        contract.start(launch);
         Path older = files(launch).instance().resolve("output.log.1");
         await().until(() -> Files.exists(files(launch).data().resolve("done"))
                 && Files.size(files(launch).log()) <= 4 << 20);

@@ -1,4 +1,4 @@
-package dev.drover.drivers.process;
+package dev.drover.drivers;
 
 import dev.drover.control.ports.Driver;
 import dev.drover.v1.Zone;
@@ -9,15 +9,15 @@ import java.util.HashMap;
 import java.util.Map;
 
 /** Reads the files that a template's {@code secret_env} names. */
-final class Secrets {
+public final class SecretFiles {
     private final Path root;
 
-    Secrets(Path root) {
+    public SecretFiles(Path root) {
         this.root = root;
     }
 
     /** The values by variable, without the line end that editors add. */
-    Map<String, String> read(Driver.Launch launch) throws IOException {
+    public Map<String, String> read(Driver.Launch launch) throws IOException {
         Zone zone = launch.zone();
         Path folder = zone.hasSecretsDir() ? Path.of(zone.getSecretsDir()) : root.resolve(zone.getName());
         Map<String, String> values = new HashMap<>();
@@ -43,7 +43,7 @@ final class Secrets {
     }
 
     /** Output as it may be stored and shown. */
-    String redact(String output, Driver.Launch launch) {
+    public String redact(String output, Driver.Launch launch) {
         try {
             String redacted = output;
             for (String line : read(launch).values().stream()

@@ -1,0 +1,95 @@
+package dev.drover.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.io.MoreFiles;
+import dev.drover.client.DataDir;
+import dev.drover.control.access.Secrets;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.function.Supplier;
+
+/** A data directory, held against any other server or agent until it is closed. */
+final class ServerFiles implements AutoCloseable {
+    /** Others may pass through, so that an instance that runs as another user reaches its own folder. */
+    private static final String PASSABLE = "rwx--x--x";
+
+    private static final String PRIVATE = "rwx------";
+
+    final DataDir dir;
+    private final FileChannel lock;
+
+    ServerFiles(DataDir dir) throws IOException {
+        this.dir = dir;
+        if (Files.isRegularFile(dir.root())) {
+            throw new CommandFailure(dir.root() + " is a file. Give --data-dir a directory.");
+        }
+        if (!Files.isDirectory(dir.root()) || MoreFiles.listFiles(dir.root()).isEmpty()) {
+            PrivateFiles.folder(dir.root(), PASSABLE);
+        }
+        lock = FileChannel.open(dir.root().resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+        if (lock.tryLock() == null) {
+            lock.close();
+            throw new CommandFailure("A server is already running in " + dir.root() + ". End it with `drover stop`, or give another --data-dir.");
+        }
+    }
+
+    String token() throws IOException {
+        return writtenOnce(dir.tokenFile(), Secrets::fresh);
+    }
+
+    /** Two data directories on one machine have different processes, so the machine's name is not enough. */
+    String host() throws IOException {
+        String machine = Files.readString(Path.of("/proc/sys/kernel/hostname")).strip();
+        return writtenOnce(dir.root().resolve("host"), () -> machine + "-" + Secrets.fresh().substring(0, 6));
+    }
+
+    private static String writtenOnce(Path file, Supplier<String> fresh) throws IOException {
+        if (!Files.exists(file)) {
+            PrivateFiles.write(file, fresh.get() + "\n");
+        }
+        String text = Files.readString(file).strip();
+        if (text.isEmpty()) {
+            throw new CommandFailure(file + " is empty. Delete it, and a new one will be written.");
+        }
+        return text;
+    }
+
+    
+
+    /** A second store over the same instances would start them all again. */
+    Path sqliteFile() throws IOException {
+        if (dir.usesPostgres()) {
+            throw new CommandFailure("The store of " + dir.root() + " is in PostgreSQL. Add --database, or give another --data-dir.");
+        }
+        PrivateFiles.folder(requireNonNull(dir.sqliteFile().getParent()), PRIVATE);
+        return dir.sqliteFile();
+    }
+
+    void refuseUncopiedSqlite() {
+        if (Files.exists(dir.sqliteFile()) && !dir.usesPostgres()) {
+            throw new CommandFailure(dir.root() + " has a store in SQLite. Move it with `drover database copy`, or give another --data-dir.");
+        }
+    }
+
+    void markAsUsingPostgres() throws IOException {
+        PrivateFiles.write(dir.postgresMark(), "");
+    }
+
+    Path secrets() {
+        return dir.root().resolve("secrets");
+    }
+
+    void prepareForInstances() throws IOException {
+        PrivateFiles.folder(dir.instances(), PASSABLE);
+        PrivateFiles.folder(secrets(), PRIVATE);
+    }
+
+    @Override
+    public void close() throws IOException {
+        lock.close();
+    }
+}

@@ -1,0 +1,295 @@
+package dev.drover.drivers.nomad;
+
+import static java.util.Comparator.comparingDouble;
+
+import com.google.common.collect.Maps;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.drover.control.ports.Authority;
+import dev.drover.control.ports.DriverContext;
+import dev.drover.control.ports.ZoneReport;
+import dev.drover.drivers.Lanes;
+import dev.drover.drivers.Reconnecting;
+import dev.drover.drivers.SecretFiles;
+import dev.drover.engine.capacity.Errors;
+import dev.drover.resources.Refusal;
+import dev.drover.state.Ending;
+import dev.drover.terraform.protocol.Launch;
+import dev.drover.v1.ErrorDetail;
+import dev.drover.v1.Zone;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.function.Function;
+
+/** One zone's connection to Nomad. A stopped job is left for Nomad to collect, so that a late start of it is refused. */
+public final class NomadLink implements Reconnecting.Link {
+    private static final Duration PROBATION = Duration.ofSeconds(1);
+    private static final Duration RECHECK = Duration.ofSeconds(5);
+
+    private interface Step {
+        void run() throws IOException, InterruptedException;
+    }
+
+    private final Zone zone;
+    private final DriverContext context;
+    private final Function<Run, Map<String, String>> credentials;
+    private final SecretFiles secrets;
+    private final NomadApi api;
+    private final Jobs jobs;
+    private final Cluster cluster;
+    private final EventFeed events;
+    private final TaskOutput output;
+    private final ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor();
+    private final Lanes lanes = new Lanes(threads);
+
+    /** By job. */
+    private final Map<String, Launch> watched = new ConcurrentHashMap<>();
+
+    public NomadLink(Zone zone, DriverContext context, Authority authority, Function<Run, Map<String, String>> credentials, SecretFiles secrets) throws IOException {
+        this.zone = zone;
+        this.context = context;
+        this.credentials = credentials;
+        this.secrets = secrets;
+        api = new NomadApi(zone.getNomad(), authority.isHeld());
+        jobs = new Jobs(authority.storeId(), zone.getName());
+        cluster = new Cluster(zone.getNomad(), job -> job.startsWith(jobs.prefix()));
+        events = new EventFeed(api);
+        output = new TaskOutput(api, secrets);
+    }
+
+    @Override
+    public void follow() throws IOException, InterruptedException {
+        events.open();
+        readNodes();
+        new Tree(api.get("allocations?resources=true")).parts().stream().sorted(comparingDouble(each -> each.number("CreateIndex"))).map(Allocation::of).forEach(cluster::update);
+        ZoneReport.Nodes nodes = cluster.report();
+        context.report(zone.getName(), nodes);
+        survey();
+        while (true) {
+            List<Tree> batch = events.next();
+            if (batch.stream().anyMatch(event -> event.text("Topic").equals("Node"))) {
+                readNodes();
+            }
+            for (Tree event : batch) {
+                switch (event.text("Topic")) {
+                    case "Allocation" -> allocated(Allocation.of(event.at("Payload", "Allocation")));
+                    case "Evaluation" -> evaluated(event.at("Payload", "Evaluation"));
+                    default -> {}
+                }
+            }
+            if (!cluster.report().equals(nodes)) {
+                nodes = cluster.report();
+                context.report(zone.getName(), nodes);
+            }
+        }
+    }
+
+    private void readNodes() throws IOException, InterruptedException {
+        cluster.setNodes(new Tree(api.get("nodes?resources=true")).parts());
+    }
+
+    private void survey() throws IOException, InterruptedException {
+        List<Run> alive = new Tree(api.get("jobs?meta=true&prefix=" + jobs.prefix())).parts().stream()
+                .filter(job -> !job.text("Stop").equals("true") && !job.text("Status").equals("dead")).map(Jobs::run).toList();
+        context.report(zone.getName(), new ZoneReport.Surveyed(alive));
+    }
+
+    @Override
+    public void attach(Zone same) {
+        threads.execute(() -> attempt(this::survey));
+    }
+
+    private void allocated(Allocation allocation) {
+        cluster.update(allocation);
+        Launch launch = watched.get(allocation.job());
+        if (launch != null) {
+            inOrder(launch.run(), () -> look(launch));
+        }
+    }
+
+    private void evaluated(Tree evaluation) {
+        String job = evaluation.text("JobID");
+        Launch launch = watched.get(job);
+        if (launch != null && !evaluation.parts("FailedTGAllocs").isEmpty()) {
+            inOrder(launch.run(), () -> {
+                if (cluster.allocation(job).isEmpty()) {
+                    Tree why = evaluation.parts("FailedTGAllocs").getFirst();
+                    end(launch, Errors.of(Errors.STOCKOUT, "Nomad has no node for it in the zone '" + zone.getName() + "'. Exhausted: "
+                            + why.at("DimensionExhausted").json() + "; ruled out: " + why.at("ConstraintFiltered").json() + "."), false);
+                }
+            });
+        }
+    }
+
+    @Override
+    public void start(Launch launch) {
+        String job = jobs.id(launch.run());
+        inOrder(launch.run(), () -> {
+            watched.put(job, launch);
+            if (cluster.allocation(job).isEmpty()) {
+                register(launch, job);
+            } else {
+                signal(job, "SIGCONT");
+            }
+            look(launch);
+        });
+    }
+
+    private void register(Launch launch, String job) throws IOException, InterruptedException {
+        Map<String, String> hidden = new HashMap<>(Maps.filterValues(launch.properties().getEnvMap(), Jobs::wouldBeExpanded));
+        try {
+            hidden.putAll(secrets.read(launch));
+        } catch (IOException e) {
+            end(launch, Errors.startFailed(e), false);
+            return;
+        }
+        try {
+            if (!hidden.isEmpty()) {
+                api.put("var/" + Jobs.variablePath(job), Map.of("Items", hidden));
+            }
+            api.put("jobs", Map.of("Job", jobs.describe(launch, credentials.apply(launch.run()), !hidden.isEmpty()), "EnforceIndex", true, "JobModifyIndex", 0));
+        } catch (NomadApi.Rejected e) {
+            // Either it exists, from an earlier try, or it never will.
+            Optional<Tree> existing = api.find("job/" + job).map(Tree::new);
+            if (existing.isEmpty()) {
+                end(launch, Errors.startFailed(e), false);
+            } else if (existing.get().text("Status").equals("dead")) {
+                end(launch, Errors.of("INSTANCE_EXITED", "Its Nomad job has ended."), false);
+            } else {
+                new Tree(api.get("job/" + job + "/evaluations")).parts().forEach(this::evaluated);
+            }
+        }
+    }
+
+    private void look(Launch launch) throws IOException, InterruptedException {
+        String job = jobs.id(launch.run());
+        Allocation allocation = cluster.allocation(job).orElse(null);
+        if (allocation == null || !watched.containsKey(job)) {
+            return;
+        }
+        if (allocation.hasEnded()) {
+            end(launch, Errors.of("INSTANCE_EXITED", output.describeEnd(allocation, launch)), allocation.succeeded());
+        } else if (allocation.isRunning()) {
+            context.report(new Started(launch.run(), allocation.endpoint(), PROBATION));
+        }
+    }
+
+    private void end(Launch launch, ErrorDetail why, boolean withSuccess) throws IOException, InterruptedException {
+        if (watched.remove(jobs.id(launch.run())) != null) {
+            remove(jobs.id(launch.run()));
+            context.report(new Exited(launch.run(), why, withSuccess));
+        }
+    }
+
+    /** Returns when nothing of the job is left running, as far as Nomad knows. */
+    private void remove(String job) throws IOException, InterruptedException {
+        Optional<Tree> stored = api.find("job/" + job).map(Tree::new);
+        if (stored.isPresent()) {
+            api.delete("job/" + job);
+            // Read afresh, since an allocation may have been made just before, or a second one for a lost node.
+            List<Allocation> left;
+            do {
+                left = new Tree(api.find("job/" + job + "/allocations").orElse(null)).parts().stream().map(Allocation::of).filter(each -> !each.hasEnded()).toList();
+                if (!left.isEmpty()) {
+                    cluster.forget(job);
+                    cluster.update(left.getFirst());
+                    var _ = cluster.awaitEnd(job, RECHECK);
+                }
+            } while (!left.isEmpty());
+            if (Jobs.readsVariable(stored.get())) {
+                api.delete("var/" + Jobs.variablePath(job));
+            }
+        }
+        cluster.forget(job);
+    }
+
+    @Override
+    public void suspend(Launch launch) {
+        String job = jobs.id(launch.run());
+        inOrder(launch.run(), () -> {
+            watched.put(job, launch);
+            signal(job, "SIGSTOP");
+            context.report(new Suspended(launch.run()));
+        });
+    }
+
+    @Override
+    public void stop(Run run, Duration grace, Ending ending) {
+        String job = jobs.id(run);
+        inOrder(run, () -> {
+            watched.remove(job);
+            signal(job, "SIGCONT");
+            if (ending != Ending.ABANDON) {
+                // Nomad's own time limit is fixed when a job is made, and a group's grace can change.
+                if (signal(job, "SIGTERM") && !cluster.awaitEnd(job, grace)) {
+                    signal(job, "SIGKILL");
+                }
+                remove(job);
+            }
+            context.report(new Stopped(run, ending));
+        });
+    }
+
+    /** Returns whether the task got it. */
+    @CanIgnoreReturnValue
+    private boolean signal(String job, String signal) throws IOException, InterruptedException {
+        Optional<Allocation> running = cluster.allocation(job).filter(Allocation::isRunning);
+        try {
+            if (running.isPresent()) {
+                api.put("client/allocation/" + running.get().id() + "/signal", Map.of("Task", Jobs.TASK, "Signal", signal));
+            }
+            return running.isPresent();
+        } catch (NomadApi.Rejected e) {
+            // Any other means that the task has just ended, or that its node is gone.
+            if (e.status == 403) {
+                throw e;
+            }
+            return false;
+        }
+    }
+
+    @Override
+    public void measure(List<Run> runs) {
+        for (Run run : runs) {
+            cluster.allocation(jobs.id(run)).filter(Allocation::isRunning).ifPresent(allocation -> threads.execute(() -> attempt(
+                    () -> output.cores(allocation).ifPresent(cores -> context.report(new Measured(run, cores))))));
+        }
+    }
+
+    @Override
+    public String output(Launch launch) {
+        try {
+            Optional<Allocation> allocation = cluster.allocation(jobs.id(launch.run()));
+            return allocation.isEmpty() ? "" : output.recent(allocation.get(), launch);
+        } catch (IOException | InterruptedException e) {
+            throw new Refusal(Refusal.Code.UNAVAILABLE, e.getMessage() + ".");
+        }
+    }
+
+    private void inOrder(Run run, Step step) {
+        lanes.inOrder(run, () -> attempt(step));
+    }
+
+    /** A step whose outcome is unknown breaks the connection, so that the next one looks again. */
+    private void attempt(Step step) {
+        try {
+            step.run();
+        } catch (IOException e) {
+            events.fail(e);
+        } catch (InterruptedException _) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    @Override
+    public void close() {
+        threads.shutdownNow();
+        api.close();
+    }
+}

@@ -1,0 +1,140 @@
+package dev.drover.drivers.remote;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.base.Throwables;
+import com.google.common.collect.Lists;
+import com.google.common.net.HostAndPort;
+import dev.drover.client.Connection;
+import dev.drover.client.Target;
+import dev.drover.control.ports.Authority;
+import dev.drover.control.ports.DriverContext;
+import dev.drover.control.ports.ZoneReport;
+import dev.drover.driver.v1.DriverNotice;
+import dev.drover.driver.v1.DriverOrder;
+import dev.drover.driver.v1.InstanceDriverGrpc;
+import dev.drover.drivers.Reconnecting;
+import dev.drover.resources.Refusal;
+import dev.drover.state.Ending;
+import dev.drover.terraform.protocol.Launch;
+import dev.drover.v1.RemoteSettings;
+import dev.drover.v1.Zone;
+import io.grpc.StatusRuntimeException;
+import io.grpc.stub.StreamObserver;
+import java.io.EOFException;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Function;
+import java.util.function.Predicate;
+
+/** One zone's call to a driver that runs elsewhere. */
+public final class RemoteLink implements Reconnecting.Link {
+    private static final Duration PATIENCE = Duration.ofSeconds(10);
+
+    private final Zone zone;
+    private final DriverContext context;
+    private final Authority authority;
+    private final Function<Run, Map<String, String>> credentials;
+    private final Connection connection;
+    private final CompletableFuture<Void> surveyed = new CompletableFuture<>();
+    private final CompletableFuture<Void> broken = new CompletableFuture<>();
+    private final StreamObserver<DriverOrder> orders;
+
+    public RemoteLink(Zone zone, DriverContext context, Authority authority, Function<Run, Map<String, String>> credentials) throws IOException {
+        this.zone = zone;
+        this.context = context;
+        this.authority = authority;
+        this.credentials = credentials;
+        RemoteSettings remote = zone.getRemote();
+        connection = new Connection(new Target(remote.getEndpoint(), Reconnecting.readToken(remote.getTokenFile()), remote.getCaFile()));
+        orders = InstanceDriverGrpc.newStub(connection.channel()).drive(new Notices());
+    }
+
+    private final class Notices implements StreamObserver<DriverNotice> {
+        @Override
+        public void onNext(DriverNotice notice) {
+            // A driver is believed only about its own zone.
+            Predicate<Run> own = run -> run.zone().equals(zone.getName());
+            Wire.report(notice, HostAndPort.fromString(zone.getRemote().getEndpoint()).getHost()).filter(report -> own.test(report.run())).ifPresent(context::report);
+            if (notice.hasSurvey()) {
+                surveyed.complete(null);
+                
+                context.report(zone.getName(), new ZoneReport.Surveyed(notice.getSurvey().getRunsList().stream().map(Wire::run).filter(own).toList()));
+            }
+        }
+
+        @Override
+        public void onError(Throwable failure) {
+            broken.completeExceptionally(failure);
+        }
+
+        @Override
+        public void onCompleted() {
+            onError(new EOFException("it ended the call"));
+        }
+    }
+
+    @Override
+    public void follow() throws IOException, InterruptedException {
+        attach(zone);
+        try {
+            CompletableFuture.anyOf(surveyed, broken).get(PATIENCE.toMillis(), TimeUnit.MILLISECONDS);
+            broken.get();
+        } catch (ExecutionException | TimeoutException e) {
+            throw new IOException(describe(e), e);
+        }
+    }
+
+    private String describe(Exception failure) {
+        return "The driver at " + zone.getRemote().getEndpoint() + " failed: " + requireNonNullElse(Throwables.getRootCause(failure).getMessage(), "it sent no survey");
+    }
+
+    private synchronized void send(DriverOrder.Builder order) {
+        orders.onNext(order.build());
+    }
+
+    @Override
+    public void attach(Zone same) {
+        send(DriverOrder.newBuilder().setAttach(DriverOrder.Attach.newBuilder().setZone(same).setStoreId(authority.storeId()).setEpoch(authority.epoch())));
+    }
+
+    @Override
+    public void start(Launch launch) {
+        send(DriverOrder.newBuilder().setStart(Wire.spec(launch).putAllCredentials(credentials.apply(launch.run()))));
+    }
+
+    @Override
+    public void suspend(Launch launch) {
+        send(DriverOrder.newBuilder().setSuspend(Wire.spec(launch)));
+    }
+
+    @Override
+    public void stop(Run run, Duration grace, Ending ending) {
+        send(DriverOrder.newBuilder().setStop(DriverOrder.Stop.newBuilder().setRun(Wire.key(run)).setGraceMillis(grace.toMillis()).setDisposal(Wire.disposal(ending))));
+    }
+
+    @Override
+    public void measure(List<Run> runs) {
+        send(DriverOrder.newBuilder().setMeasure(DriverOrder.Measure.newBuilder().addAllRuns(Lists.transform(runs, Wire::key))));
+    }
+
+    @Override
+    public String output(Launch launch) {
+        try {
+            return InstanceDriverGrpc.newBlockingStub(connection.channel()).withDeadlineAfter(PATIENCE).readOutput(Wire.spec(launch).build()).getText();
+        } catch (StatusRuntimeException e) {
+            throw new Refusal(Refusal.Code.UNAVAILABLE, describe(e));
+        }
+    }
+
+    @Override
+    public void close() {
+        connection.close();
+    }
+}

@@ -1,0 +1,46 @@
+package dev.drover.http;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import dev.drover.resources.Refusal;
+import java.io.IOException;
+import java.net.URI;
+import java.net.URLEncoder;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletionException;
+
+/** Passes a request to the leader, with its token. */
+public record Relay(HttpClient client, String leaderUrl) implements Handler {
+    private static final String FORWARDED = "Drover-Forwarded";
+    private static final List<String> PASSED = List.of("Authorization", "Content-Type", "Content-Encoding", "X-HTTP-Method-Override");
+
+    /** Above the limit of any route, which then names its own. */
+    private static final int LARGEST_BODY = 4 << 20;
+
+    @Override
+    public Reply answer(Request request) throws IOException {
+        if (request.path().startsWith("/console")) {
+            return Reply.text(503, "Only the leading server has the console. Open it with `drover console`.");
+        }
+        if (!request.header(FORWARDED).isEmpty()) {
+            throw Refusal.leaderLost();
+        }
+        String query = request.query().entrySet().stream()
+                .map(each -> URLEncoder.encode(each.getKey(), UTF_8) + "=" + URLEncoder.encode(each.getValue(), UTF_8)).collect(joining("&"));
+        HttpRequest.Builder onward = HttpRequest.newBuilder(URI.create(leaderUrl + org.eclipse.jetty.util.URIUtil.encodePath(request.path()) + "?" + query))
+                .method(request.method(), HttpRequest.BodyPublishers.ofByteArray(request.body().readNBytes(LARGEST_BODY))).header(FORWARDED, "1");
+        PASSED.stream().filter(name -> !request.header(name).isEmpty()).forEach(name -> onward.header(name, request.header(name)));
+        try {
+            HttpResponse<String> reply = client.sendAsync(onward.build(), HttpResponse.BodyHandlers.ofString(UTF_8)).join();
+            return new Reply(reply.statusCode(), reply.headers().firstValue("Content-Type").orElse("text/plain"), reply.body())
+                    .with(reply.headers().firstValue("Location").map(to -> Map.of("Location", to)).orElse(Map.of()));
+        } catch (CompletionException _) {
+            throw Refusal.leaderLost();
+        }
+    }
+}
