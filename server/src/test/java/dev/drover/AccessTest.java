@@ -89,7 +89,8 @@ class AccessTest {
 
     private final Rig rig = new Rig(true, 1);
     private final ControlPlane plane = rig.plane;
-    private final Map<String, String> tokens = new TreeMap<>(Map.of("none", "", "wrong", "drv_0", "read", Owner.readToken(Rig.TOKEN)));
+    private final Map<String, String> tokens =
+            new TreeMap<>(Map.of("none", "", "wrong", "drv_0", "read", Owner.readToken(Rig.TOKEN)));
     private final Map<String, String> cookies = new HashMap<>();
     private final Routes routes = new Routes(plane);
     private final ComputeApi compute = new ComputeApi(plane);
@@ -112,7 +113,9 @@ class AccessTest {
         issue("expired", "*", "admin", Rig.START.plusSeconds(60).toString());
         rig.run(plane.tokens.revoke("tokens/revoked"));
         rig.stepClock(Duration.ofSeconds(60));
-        tokens.put("instance", plane.gate.tokenFor(rig.runs.values().iterator().next().run()));
+        tokens.put(
+                "instance",
+                plane.gate.tokenFor(rig.runs.values().iterator().next().run()));
 
         String name = InProcessServerBuilder.generateName();
         Switchboard calls = new Switchboard();
@@ -126,9 +129,18 @@ class AccessTest {
     }
 
     private void issue(String name, String project, String role, String expiry) {
-        String secret = rig.run(plane.tokens.create(ApiToken.newBuilder().setName(name).putRoles(project, AccessRole.valueOf(Ascii.toUpperCase(role))).setExpiresAt(expiry).build())).getSecret();
+        String secret = rig.run(plane.tokens.create(ApiToken.newBuilder()
+                        .setName(name)
+                        .putRoles(project, AccessRole.valueOf(Ascii.toUpperCase(role)))
+                        .setExpiresAt(expiry)
+                        .build()))
+                .getSecret();
         tokens.put(name, secret);
-        cookies.put(name, plane.sessions.redeem(plane.sessions.ticket(plane.gate.caller("Bearer " + secret))).orElseThrow());
+        cookies.put(
+                name,
+                plane.sessions
+                        .redeem(plane.sessions.ticket(plane.gate.caller("Bearer " + secret)))
+                        .orElseThrow());
     }
 
     @AfterEach
@@ -142,20 +154,32 @@ class AccessTest {
     /** Each route that the product has, and how to call it as the holder of a token. A call gives 401, 403 or else 200. */
     private Map<String, ToIntFunction<String>> everyRoute() {
         Map<String, ToIntFunction<String>> all = new TreeMap<>();
-        server.getServices().stream().flatMap(service -> service.getServiceDescriptor().getMethods().stream())
-                .forEach(method -> all.put("grpc " + method.getFullMethodName().replace("drover.v1.", ""), holder -> grpc(method, holder)));
+        server.getServices().stream()
+                .flatMap(service -> service.getServiceDescriptor().getMethods().stream())
+                .forEach(method -> all.put(
+                        "grpc " + method.getFullMethodName().replace("drover.v1.", ""),
+                        holder -> grpc(method, holder)));
         for (String pattern : routes.patterns()) {
             List<String> words = Splitter.on(' ').splitToList(pattern.replaceAll("\\(.*?\\)", "x"));
-            all.put("http " + String.join(" ", words), holder -> http(routes, words.getFirst(), words.getLast(), holder).status());
+            all.put(
+                    "http " + String.join(" ", words),
+                    holder -> http(routes, words.getFirst(), words.getLast(), holder)
+                            .status());
         }
         for (String method : compute.methods()) {
             List<String> words = Splitter.on(' ').limit(3).splitToList(method);
-            all.merge("rest " + (words.get(1).isEmpty() ? "projects" : words.get(1)) + " " + words.get(2), holder -> rest(words.get(0), words.get(1), words.get(2), holder),
-                    (one, other) -> holder -> one.applyAsInt(holder) == other.applyAsInt(holder) ? one.applyAsInt(holder) : -1);
+            all.merge(
+                    "rest " + (words.get(1).isEmpty() ? "projects" : words.get(1)) + " " + words.get(2),
+                    holder -> rest(words.get(0), words.get(1), words.get(2), holder),
+                    (one, other) ->
+                            holder -> one.applyAsInt(holder) == other.applyAsInt(holder) ? one.applyAsInt(holder) : -1);
         }
         for (String page : Console.pages()) {
             for (String verb : List.of("GET", "POST")) {
-                all.put("console " + verb + " /" + page, holder -> http(console, verb, consolePath(page.replace("GROUP", GROUP)), holder).status());
+                all.put(
+                        "console " + verb + " /" + page,
+                        holder -> http(console, verb, consolePath(page.replace("GROUP", GROUP)), holder)
+                                .status());
             }
         }
         return all;
@@ -178,36 +202,52 @@ class AccessTest {
     private int grpc(MethodDescriptor<?, ?> untyped, String holder) {
         MethodDescriptor<Message, Message> method = (MethodDescriptor<Message, Message>) untyped;
         String service = method.getServiceName().replace("drover.v1.", "");
-        String path = service.equals("Zones") ? "zones/x" : "projects/default/regions/r/" + CaseFormat.UPPER_CAMEL.to(CaseFormat.LOWER_CAMEL, service) + "/x";
+        String path = service.equals("Zones")
+                ? "zones/x"
+                : "projects/default/regions/r/" + CaseFormat.UPPER_CAMEL.to(CaseFormat.LOWER_CAMEL, service) + "/x";
         Message.Builder request = method.parseRequest(InputStream.nullInputStream()).toBuilder();
         for (FieldDescriptor field : request.getDescriptorForType().getFields()) {
             switch (field.getName()) {
                 case "path" -> request.setField(field, path);
                 case "parent" -> request.setField(field, service.equals("Zones") ? "" : "projects/default");
-                case "resource" -> request.setField(field, request.newBuilderForField(field).setField(field.getMessageType().findFieldByName("name"), "X").build());
+                case "resource" ->
+                    request.setField(
+                            field,
+                            request.newBuilderForField(field)
+                                    .setField(field.getMessageType().findFieldByName("name"), "X")
+                                    .build());
                 default -> {}
             }
         }
-        if (service.equals("PerInstanceConfigs") && request.getDescriptorForType().findFieldByName("resource") != null) {
+        if (service.equals("PerInstanceConfigs")
+                && request.getDescriptorForType().findFieldByName("resource") != null) {
             Rig.parse(request.clear(), "resource { name: 'X' region: 'r' instance_group_manager: 'x' }");
         }
         try (io.grpc.Context.CancellableContext context = io.grpc.Context.ROOT.withCancellation()) {
-            context.run(() -> ClientCalls.blockingServerStreamingCall(as(holder), method, CallOptions.DEFAULT, request.build()).next());
+            context.run(() -> ClientCalls.blockingServerStreamingCall(
+                            as(holder), method, CallOptions.DEFAULT, request.build())
+                    .next());
             return 200;
         } catch (StatusRuntimeException e) {
-            return Map.of(Status.Code.UNAUTHENTICATED, 401, Status.Code.PERMISSION_DENIED, 403).getOrDefault(e.getStatus().getCode(), 200);
+            return Map.of(Status.Code.UNAUTHENTICATED, 401, Status.Code.PERMISSION_DENIED, 403)
+                    .getOrDefault(e.getStatus().getCode(), 200);
         }
     }
 
     private int rest(String scope, String collection, String method, String holder) {
-        String location = scope.isEmpty() ? "" : "/" + scope + (scope.equals("zones") ? "/a" : scope.equals("regions") ? "/r" : "");
+        String location = scope.isEmpty()
+                ? ""
+                : "/" + scope + (scope.equals("zones") ? "/a" : scope.equals("regions") ? "/r" : "");
         String url = "/compute/v1/projects/default" + location + (collection.isEmpty() ? "" : "/" + collection);
         List<String> call = switch (method) {
             case "list" -> List.of("GET", "");
             case "insert" -> List.of("POST", "");
             case "update" -> List.of("PUT", "/x");
             case "GET getFromFamily" -> List.of("GET", "/family/x");
-            default -> List.of(Ascii.toUpperCase(method.replaceFirst(" .*", "")), "/x" + method.replaceFirst("^\\w+", "").replace(' ', '/'));
+            default ->
+                List.of(
+                        Ascii.toUpperCase(method.replaceFirst(" .*", "")),
+                        "/x" + method.replaceFirst("^\\w+", "").replace(' ', '/'));
         };
         Reply reply = http(compute, call.getFirst(), url + call.getLast(), holder);
         assertThat(reply.status()).as(url + call).isNotEqualTo(501);
@@ -219,8 +259,11 @@ class AccessTest {
     }
 
     private Reply http(Handler handler, String verb, String path, String holder, String body) {
-        HttpFields headers = HttpFields.build().put("Authorization", holder.equals("none") ? "" : "Bearer " + tokens.get(holder)).put("Host", "localhost")
-                .put("Content-Type", "multipart/mixed; boundary=b").put("Cookie", "drover_console=" + cookies.getOrDefault(holder, tokens.get(holder)));
+        HttpFields headers = HttpFields.build()
+                .put("Authorization", holder.equals("none") ? "" : "Bearer " + tokens.get(holder))
+                .put("Host", "localhost")
+                .put("Content-Type", "multipart/mixed; boundary=b")
+                .put("Cookie", "drover_console=" + cookies.getOrDefault(holder, tokens.get(holder)));
         Reply reply;
         try {
             reply = handler.answer(Request.of(verb, path, headers, new ByteArrayInputStream(body.getBytes(UTF_8))));
@@ -236,11 +279,17 @@ class AccessTest {
         for (String line : com.google.common.io.Resources.readLines(getClass().getResource("/access.txt"), UTF_8)) {
             if (!line.isBlank() && !line.startsWith("#")) {
                 List<String> cells = Splitter.on('|').trimResults().splitToList(line);
-                Splitter.on(',').trimResults().split(cells.get(2)).forEach(route -> table.put(cells.get(1) + (cells.get(1).startsWith("grpc ") ? "/" : " ") + route, cells.get(0)));
+                Splitter.on(',')
+                        .trimResults()
+                        .split(cells.get(2))
+                        .forEach(route -> table.put(
+                                cells.get(1) + (cells.get(1).startsWith("grpc ") ? "/" : " ") + route, cells.get(0)));
             }
         }
         Map<String, ToIntFunction<String>> all = everyRoute();
-        assertThat(Sets.symmetricDifference(all.keySet(), table.keySet())).as("routes that are in only one of the product and access.txt").isEmpty();
+        assertThat(Sets.symmetricDifference(all.keySet(), table.keySet()))
+                .as("routes that are in only one of the product and access.txt")
+                .isEmpty();
 
         List<String> wrong = new ArrayList<>();
         all.forEach((route, call) -> tokens.keySet().forEach(holder -> {
@@ -257,43 +306,69 @@ class AccessTest {
 
     @Test
     void listsAndPagesShowOnlyTheCallersProjects() {
-        assertThat(InstanceGroupManagersGrpc.newBlockingStub(as("viewer")).list(ListRequest.getDefaultInstance()).getItemsList()).hasSize(1);
-        assertThat(InstanceGroupManagersGrpc.newBlockingStub(as("other-admin")).list(ListRequest.getDefaultInstance()).getItemsList()).isEmpty();
+        assertThat(InstanceGroupManagersGrpc.newBlockingStub(as("viewer"))
+                        .list(ListRequest.getDefaultInstance())
+                        .getItemsList())
+                .hasSize(1);
+        assertThat(InstanceGroupManagersGrpc.newBlockingStub(as("other-admin"))
+                        .list(ListRequest.getDefaultInstance())
+                        .getItemsList())
+                .isEmpty();
         assertThat(http(console, "GET", consolePath(""), "viewer").body()).contains(GROUP);
         assertThat(http(console, "GET", consolePath(""), "other-admin").body()).doesNotContain(GROUP);
     }
 
     @Test
     void eachPartOfABatchIsJudged() {
-        String batch = "--b\r\nContent-Type: application/http\r\n\r\nDELETE /compute/v1/" + GROUP + " HTTP/1.1\r\n\r\n\r\n--b--\r\n";
+        String batch = "--b\r\nContent-Type: application/http\r\n\r\nDELETE /compute/v1/" + GROUP
+                + " HTTP/1.1\r\n\r\n\r\n--b--\r\n";
 
-        assertThat(http(compute, "POST", "/batch/compute/v1", "viewer", batch).body()).contains("needs the role editor");
+        assertThat(http(compute, "POST", "/batch/compute/v1", "viewer", batch).body())
+                .contains("needs the role editor");
     }
 
     @Test
     void anotherProjectsTemplateCannotBeUsed() {
-        String template = InstanceTemplatesGrpc.newBlockingStub(as("viewer")).list(ListRequest.getDefaultInstance()).getItems(0).getPath();
-        CreateInstanceGroupManagerRequest request = Rig.parse(CreateInstanceGroupManagerRequest.newBuilder(),
-                "resource { name: 'x' project: 'other' region: 'r' versions { instance_template: '" + template + "' } }").build();
+        String template = InstanceTemplatesGrpc.newBlockingStub(as("viewer"))
+                .list(ListRequest.getDefaultInstance())
+                .getItems(0)
+                .getPath();
+        CreateInstanceGroupManagerRequest request = Rig.parse(
+                        CreateInstanceGroupManagerRequest.newBuilder(),
+                        "resource { name: 'x' project: 'other' region: 'r' versions { instance_template: '" + template
+                                + "' } }")
+                .build();
 
-        assertThatThrownBy(() -> InstanceGroupManagersGrpc.newBlockingStub(as("other-admin")).create(request)).hasMessageContaining("role editor in the project 'default'");
+        assertThatThrownBy(() -> InstanceGroupManagersGrpc.newBlockingStub(as("other-admin"))
+                        .create(request))
+                .hasMessageContaining("role editor in the project 'default'");
     }
 
     @Test
     void anAdminManagesOnlyTheTokensOfItsOwnProjects() {
         TokensGrpc.TokensBlockingStub admin = TokensGrpc.newBlockingStub(as("admin"));
 
-        assertThat(admin.list(Empty.getDefaultInstance()).getItemsList()).extracting(ApiToken::getName).containsExactly("admin", "editor", "viewer");
-        assertThatThrownBy(() -> admin.create(ApiToken.newBuilder().setName("x").putRoles("*", AccessRole.VIEWER).build())).hasMessageStartingWith("PERMISSION_DENIED");
-        assertThatThrownBy(() -> admin.revoke(GetRequest.newBuilder().setPath("tokens/all-admin").build())).hasMessageStartingWith("PERMISSION_DENIED");
+        assertThat(admin.list(Empty.getDefaultInstance()).getItemsList())
+                .extracting(ApiToken::getName)
+                .containsExactly("admin", "editor", "viewer");
+        assertThatThrownBy(() -> admin.create(ApiToken.newBuilder()
+                        .setName("x")
+                        .putRoles("*", AccessRole.VIEWER)
+                        .build()))
+                .hasMessageStartingWith("PERMISSION_DENIED");
+        assertThatThrownBy(() -> admin.revoke(
+                        GetRequest.newBuilder().setPath("tokens/all-admin").build()))
+                .hasMessageStartingWith("PERMISSION_DENIED");
     }
 
     @Test
     void revokingATokenEndsItsWatchAndNoSecretIsStored() {
-        Iterator<WatchEvent> events = ChangesGrpc.newBlockingStub(as("viewer")).watch(WatchRequest.newBuilder().setPath(GROUP).build());
+        Iterator<WatchEvent> events = ChangesGrpc.newBlockingStub(as("viewer"))
+                .watch(WatchRequest.newBuilder().setPath(GROUP).build());
         events.next();
 
-        var _ = TokensGrpc.newBlockingStub(as("admin")).revoke(GetRequest.newBuilder().setPath("tokens/viewer").build());
+        var _ = TokensGrpc.newBlockingStub(as("admin"))
+                .revoke(GetRequest.newBuilder().setPath("tokens/viewer").build());
 
         assertThatThrownBy(() -> events.forEachRemaining(_ -> {})).hasMessageStartingWith("UNAUTHENTICATED");
         List<String> rows = new ArrayList<>();
@@ -303,12 +378,22 @@ class AccessTest {
 
     @Test
     void theAuditRecordSaysWhoChangedWhat() {
-        var _ = ManagedInstancesGrpc.newBlockingStub(as("editor")).resize(ResizeRequest.newBuilder().setPath(GROUP).setSize(3).build());
+        var _ = ManagedInstancesGrpc.newBlockingStub(as("editor"))
+                .resize(ResizeRequest.newBuilder().setPath(GROUP).setSize(3).build());
         http(compute, "DELETE", "/compute/v1/" + GROUP, "viewer");
         http(compute, "DELETE", "/compute/v1/" + GROUP, "admin");
 
-        assertThat(AuditGrpc.newBlockingStub(as("admin")).list(ListRequest.newBuilder().setParent("projects/default").build()).getItemsList())
-                .extracting(entry -> String.join(" ", entry.getCaller(), entry.getChange(), entry.getPath(), entry.getFieldsList().toString()))
+        assertThat(AuditGrpc.newBlockingStub(as("admin"))
+                        .list(ListRequest.newBuilder()
+                                .setParent("projects/default")
+                                .build())
+                        .getItemsList())
+                .extracting(entry -> String.join(
+                        " ",
+                        entry.getCaller(),
+                        entry.getChange(),
+                        entry.getPath(),
+                        entry.getFieldsList().toString()))
                 .containsExactly("admin delete " + GROUP + " []", "editor update " + GROUP + " [target_size]");
     }
 }

@@ -14,8 +14,11 @@ final class Certificates {
     /** Writes NAME.pem and NAME.key, and returns the first. */
     static Path write(Path folder, String name) throws IOException, GeneralSecurityException {
         HostIdentity identity = HostIdentity.generate("secp256r1");
-        Files.writeString(folder.resolve(name + ".key"), pem("PRIVATE KEY", identity.key().getEncoded()));
-        return Files.writeString(folder.resolve(name + ".pem"), pem("CERTIFICATE", identity.certificate().getEncoded()));
+        Files.writeString(
+                folder.resolve(name + ".key"), pem("PRIVATE KEY", identity.key().getEncoded()));
+        return Files.writeString(
+                folder.resolve(name + ".pem"),
+                pem("CERTIFICATE", identity.certificate().getEncoded()));
     }
 
     static String key(Path certificate) {
@@ -23,6 +26,7 @@ final class Certificates {
     }
 
     private static String pem(String type, byte[] content) {
-        return "-----BEGIN " + type + "-----\n" + Base64.getMimeEncoder().encodeToString(content) + "\n-----END " + type + "-----\n";
+        return "-----BEGIN " + type + "-----\n" + Base64.getMimeEncoder().encodeToString(content) + "\n-----END " + type
+                + "-----\n";
     }
 }

@@ -34,7 +34,8 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Two servers on PostgreSQL with an agent, all over TLS. */
 class ClusterIT {
-    @RegisterExtension final Sandbox sandbox = new Sandbox();
+    @RegisterExtension
+    final Sandbox sandbox = new Sandbox();
 
     private final Map<String, Process> servers = new HashMap<>();
     private final Map<String, Integer> ports = Map.of("a", Ports.free(), "b", Ports.free());
@@ -44,12 +45,24 @@ class ClusterIT {
     private Postgres postgres;
 
     private List<String> secure(String... arguments) {
-        return Stream.concat(Sandbox.droverCommand(arguments).stream(), Stream.of("--tls-cert=" + certificate, "--tls-key=" + Certificates.key(certificate))).toList();
+        return Stream.concat(
+                        Sandbox.droverCommand(arguments).stream(),
+                        Stream.of("--tls-cert=" + certificate, "--tls-key=" + Certificates.key(certificate)))
+                .toList();
     }
 
     private void start(String name) throws IOException {
-        servers.put(name, sandbox.startUntil("is ready", secure("server", "--data-dir=" + name, "--database=" + postgres.url, "--advertise=localhost",
-                "--grpc-port=" + ports.get(name), "--http-port=" + (ports.get(name) + 1))));
+        servers.put(
+                name,
+                sandbox.startUntil(
+                        "is ready",
+                        secure(
+                                "server",
+                                "--data-dir=" + name,
+                                "--database=" + postgres.url,
+                                "--advertise=localhost",
+                                "--grpc-port=" + ports.get(name),
+                                "--http-port=" + (ports.get(name) + 1))));
     }
 
     @CanIgnoreReturnValue
@@ -62,22 +75,32 @@ class ClusterIT {
     }
 
     private Connection connect(String... names) {
-        return new Connection(new Target(Stream.of(names).map(name -> "localhost:" + ports.get(name)).collect(joining(",")), dir("b").token(), certificate.toString()));
+        return new Connection(new Target(
+                Stream.of(names).map(name -> "localhost:" + ports.get(name)).collect(joining(",")),
+                dir("b").token(),
+                certificate.toString()));
     }
 
     private String leader() {
-        return await().atMost(Duration.ofSeconds(30)).ignoreExceptions().until(() -> {
-            try (Connection server = connect("a", "b")) {
-                return server.info().getUrl().endsWith(":" + (ports.get("a") + 1)) ? "a" : "b";
-            }
-        }, _ -> true);
+        return await().atMost(Duration.ofSeconds(30))
+                .ignoreExceptions()
+                .until(
+                        () -> {
+                            try (Connection server = connect("a", "b")) {
+                                return server.info().getUrl().endsWith(":" + (ports.get("a") + 1)) ? "a" : "b";
+                            }
+                        },
+                        _ -> true);
     }
 
     private void writeUntil(AtomicBoolean done, Connection server, Sleepers group) {
         for (int i = 0; !done.get(); i++) {
-            try (io.grpc.Context.CancellableContext brief = io.grpc.Context.ROOT.withDeadlineAfter(2, TimeUnit.SECONDS, java.util.concurrent.ForkJoinPool.commonPool())) {
-                InstanceTemplate template = InstanceTemplate.newBuilder().setName("t" + i).build();
-                brief.run(() -> acknowledged.add(server.resources(template).create(template).getPath()));
+            try (io.grpc.Context.CancellableContext brief = io.grpc.Context.ROOT.withDeadlineAfter(
+                    2, TimeUnit.SECONDS, java.util.concurrent.ForkJoinPool.commonPool())) {
+                InstanceTemplate template =
+                        InstanceTemplate.newBuilder().setName("t" + i).build();
+                brief.run(() -> acknowledged.add(
+                        server.resources(template).create(template).getPath()));
                 group.resize(server, 3 + i / 10 % 3);
             } catch (StatusRuntimeException _) {
                 // Not acknowledged, so either outcome is right.
@@ -99,9 +122,17 @@ class ClusterIT {
         start("a");
         start("b");
         AtomicBoolean done = new AtomicBoolean();
-        try (Connection both = connect("a", "b"); Connection follower = connect("b")) {
-            Zone far = Zone.newBuilder().setName("far").setRegion("far").setDriver(Zone.Driver.REMOTE).setRemote(RemoteSettings.newBuilder()
-                    .setEndpoint("localhost:" + agentPort).setTokenFile(dir("agent").tokenFile().toString()).setCaFile(certificate.toString())).build();
+        try (Connection both = connect("a", "b");
+                Connection follower = connect("b")) {
+            Zone far = Zone.newBuilder()
+                    .setName("far")
+                    .setRegion("far")
+                    .setDriver(Zone.Driver.REMOTE)
+                    .setRemote(RemoteSettings.newBuilder()
+                            .setEndpoint("localhost:" + agentPort)
+                            .setTokenFile(dir("agent").tokenFile().toString())
+                            .setCaFile(certificate.toString()))
+                    .build();
             follower.resources(far).create(far);
             Sleepers group = new Sleepers(follower, "far", 3);
             group.settled(follower, 3);
@@ -111,7 +142,8 @@ class ClusterIT {
             awaitMoreWrites();
             servers.get("a").destroyForcibly().waitFor();
             awaitMoreWrites();
-            assertThat(sandbox.drover("zones", "list", "--data-dir=b").ok()).contains("UNREACHABLE", "belong to the server");
+            assertThat(sandbox.drover("zones", "list", "--data-dir=b").ok())
+                    .contains("UNREACHABLE", "belong to the server");
 
             start("a");
             Process frozen = servers.get(leader());
@@ -122,7 +154,8 @@ class ClusterIT {
 
             postgres.stop();
             await().untilAsserted(() -> assertThat(get("a", "/healthz").body()).contains("cannot use its database"));
-            assertThat(sandbox.drover("groups", "list", "--data-dir=b").failed()).contains("database");
+            assertThat(sandbox.drover("groups", "list", "--data-dir=b").failed())
+                    .contains("database");
             assertThat(group.pids()).hasSizeGreaterThanOrEqualTo(3);
             postgres.start();
             awaitMoreWrites();
@@ -131,25 +164,47 @@ class ClusterIT {
             writer.join();
             await().ignoreExceptions().untilAsserted(() -> group.resize(both, 4));
             Set<Long> pids = group.settled(both, 4);
-            assertThat(both.resources(InstanceTemplate.getDefaultInstance()).list("", "")).extracting(InstanceTemplate::getPath).containsAll(acknowledged);
+            assertThat(both.resources(InstanceTemplate.getDefaultInstance()).list("", ""))
+                    .extracting(InstanceTemplate::getPath)
+                    .containsAll(acknowledged);
             assertThat(group.problems(both)).isEmpty();
 
             agent.destroyForcibly().waitFor();
             await().until(() -> group.problems(both).contains("The driver at localhost:" + agentPort));
             assertThat(group.settled(both, 4)).isEqualTo(pids);
             startAgent();
-            await().atMost(Duration.ofSeconds(30)).until(() -> group.problems(both).isEmpty());
+            await().atMost(Duration.ofSeconds(30))
+                    .until(() -> group.problems(both).isEmpty());
             assertThat(group.settled(both, 4)).isEqualTo(pids);
         } finally {
             done.set(true);
         }
-        assertThat(sandbox.drover("driver", "check", "localhost:" + agentPort, "--token-file=agent/token", "--ca-file=tls.pem").ok()).doesNotContain("FAIL");
-        assertThat(sandbox.drover("driver", "check", "localhost:" + agentPort, "--token-file=a/token", "--ca-file=tls.pem").failed()).contains("refuses the token");
+        assertThat(sandbox.drover(
+                                "driver",
+                                "check",
+                                "localhost:" + agentPort,
+                                "--token-file=agent/token",
+                                "--ca-file=tls.pem")
+                        .ok())
+                .doesNotContain("FAIL");
+        assertThat(sandbox.drover(
+                                "driver",
+                                "check",
+                                "localhost:" + agentPort,
+                                "--token-file=a/token",
+                                "--ca-file=tls.pem")
+                        .failed())
+                .contains("refuses the token");
     }
 
     private HttpResponse<String> get(String server, String path) throws IOException, InterruptedException {
-        try (HttpClient client = HttpClient.newBuilder().sslContext(Tls.context("", "", certificate.toString())).build()) {
-            return client.send(HttpRequest.newBuilder(URI.create("https://localhost:" + (ports.get(server) + 1) + path)).header("Authorization", "Bearer " + dir(server).token()).build(),
+        try (HttpClient client = HttpClient.newBuilder()
+                .sslContext(Tls.context("", "", certificate.toString()))
+                .build()) {
+            return client.send(
+                    HttpRequest.newBuilder(URI.create("https://localhost:" + (ports.get(server) + 1) + path))
+                            .header("Authorization", "Bearer " + dir(server).token())
+                            .build(),
                     HttpResponse.BodyHandlers.ofString());
         }
     }
@@ -173,9 +228,12 @@ class ClusterIT {
         sandbox.drover("database", "restore", "backup.db").ok();
 
         String database = "--database=" + new Postgres(sandbox).url;
-        assertThat(sandbox.drover("server", database, "--grpc-port=0", "--http-port=0").failed()).contains("drover database copy");
+        assertThat(sandbox.drover("server", database, "--grpc-port=0", "--http-port=0")
+                        .failed())
+                .contains("drover database copy");
         sandbox.drover("database", "copy", database).ok();
-        assertThat(sandbox.drover("server", "--grpc-port=0", "--http-port=0").failed()).contains("Add --database");
+        assertThat(sandbox.drover("server", "--grpc-port=0", "--http-port=0").failed())
+                .contains("Add --database");
         sandbox.startServer(database);
 
         try (Connection server = sandbox.connect()) {

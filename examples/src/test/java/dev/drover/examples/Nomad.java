@@ -54,9 +54,12 @@ final class Nomad implements AfterEachCallback {
 
     void start() throws Exception {
         var _ = Programs.local("nomad");
-        folder = Files.setPosixFilePermissions(Files.createTempDirectory("nomad"), PosixFilePermissions.fromString("rwx--x--x"));
+        folder = Files.setPosixFilePermissions(
+                Files.createTempDirectory("nomad"), PosixFilePermissions.fromString("rwx--x--x"));
         Path certificate = Certificates.write(folder, "tls");
-        Files.writeString(folder.resolve("identity.pem"), Files.readString(certificate) + Files.readString(Path.of(Certificates.key(certificate))));
+        Files.writeString(
+                folder.resolve("identity.pem"),
+                Files.readString(certificate) + Files.readString(Path.of(Certificates.key(certificate))));
         Files.writeString(folder.resolve("shared.hcl"), """
                 acl { enabled = true }
                 tls {
@@ -68,33 +71,76 @@ final class Nomad implements AfterEachCallback {
                 }
                 """.formatted(certificate, Certificates.key(certificate)));
         startServer();
-        management = await().atMost(Duration.ofSeconds(60)).ignoreExceptions().until(() -> call("POST", "acl/bootstrap", Map.of()), _ -> true).getAsJsonObject().get("SecretID").getAsString();
+        management = await().atMost(Duration.ofSeconds(60))
+                .ignoreExceptions()
+                .until(() -> call("POST", "acl/bootstrap", Map.of()), _ -> true)
+                .getAsJsonObject()
+                .get("SecretID")
+                .getAsString();
         // A client that comes before the keys do waits long to try again.
-await().ignoreExceptions().until(() -> !call("GET", "operator/keyring/keys", "").getAsJsonArray().isEmpty());
-for (String datacenter : List.of("a", "b", "c")) {
-            agents.put(datacenter, sandbox.start(sandbox.home.resolve(datacenter + ".log"), Programs.local("nomad", folder.resolve(datacenter), Ports.free(), port, datacenter)));
+        await().ignoreExceptions()
+                .until(() -> !call("GET", "operator/keyring/keys", "")
+                        .getAsJsonArray()
+                        .isEmpty());
+        for (String datacenter : List.of("a", "b", "c")) {
+            agents.put(
+                    datacenter,
+                    sandbox.start(
+                            sandbox.home.resolve(datacenter + ".log"),
+                            Programs.local("nomad", folder.resolve(datacenter), Ports.free(), port, datacenter)));
         }
         call("POST", "namespace/fleet", Map.of("Name", "fleet"));
         call("POST", "acl/policy/drover", Map.of("Name", "drover", "Rules", POLICY));
-        Files.writeString(folder.resolve("token"), call("POST", "acl/token", Map.of("Type", "client", "Policies", List.of("drover"))).getAsJsonObject().get("SecretID").getAsString());
-        await().atMost(Duration.ofSeconds(60)).until(() -> call("GET", "nodes", "").getAsJsonArray().asList().stream()
-                .filter(node -> node.getAsJsonObject().get("Status").getAsString().equals("ready")).count() == 3);
+        Files.writeString(
+                folder.resolve("token"),
+                call("POST", "acl/token", Map.of("Type", "client", "Policies", List.of("drover")))
+                        .getAsJsonObject()
+                        .get("SecretID")
+                        .getAsString());
+        await().atMost(Duration.ofSeconds(60))
+                .until(() -> call("GET", "nodes", "").getAsJsonArray().asList().stream()
+                                .filter(node -> node.getAsJsonObject()
+                                        .get("Status")
+                                        .getAsString()
+                                        .equals("ready"))
+                                .count()
+                        == 3);
     }
 
     void startServer() throws IOException {
-        agents.put("server", sandbox.start(sandbox.home.resolve("nomad.log"), Programs.local("nomad", folder.resolve("server"), port)));
+        agents.put(
+                "server",
+                sandbox.start(
+                        sandbox.home.resolve("nomad.log"), Programs.local("nomad", folder.resolve("server"), port)));
     }
 
     NomadSettings settings(String datacenter) {
-        return NomadSettings.newBuilder().setAddress("https://localhost:" + port).setDatacenter(datacenter).setNodePool("default").setNamespace("fleet").setTaskDriver("raw_exec")
-                .setTokenFile(folder + "/token").setCaFile(folder + "/tls.pem").setIdentityFile(folder + "/identity.pem").build();
+        return NomadSettings.newBuilder()
+                .setAddress("https://localhost:" + port)
+                .setDatacenter(datacenter)
+                .setNodePool("default")
+                .setNamespace("fleet")
+                .setTaskDriver("raw_exec")
+                .setTokenFile(folder + "/token")
+                .setCaFile(folder + "/tls.pem")
+                .setIdentityFile(folder + "/identity.pem")
+                .build();
     }
 
     @CanIgnoreReturnValue
     JsonElement call(String method, String path, Object body) throws IOException, InterruptedException {
-        try (HttpClient client = HttpClient.newBuilder().sslContext(Tls.context(folder + "/identity.pem", folder + "/identity.pem", folder + "/tls.pem")).build()) {
-            HttpResponse<String> reply = client.send(HttpRequest.newBuilder(URI.create("https://localhost:" + port + "/v1/" + path)).header("X-Nomad-Token", management)
-                    .method(method, HttpRequest.BodyPublishers.ofString(method.equals("GET") ? "" : new Gson().toJson(body))).build(), HttpResponse.BodyHandlers.ofString());
+        try (HttpClient client = HttpClient.newBuilder()
+                .sslContext(Tls.context(folder + "/identity.pem", folder + "/identity.pem", folder + "/tls.pem"))
+                .build()) {
+            HttpResponse<String> reply = client.send(
+                    HttpRequest.newBuilder(URI.create("https://localhost:" + port + "/v1/" + path))
+                            .header("X-Nomad-Token", management)
+                            .method(
+                                    method,
+                                    HttpRequest.BodyPublishers.ofString(
+                                            method.equals("GET") ? "" : new Gson().toJson(body)))
+                            .build(),
+                    HttpResponse.BodyHandlers.ofString());
             if (reply.statusCode() != 200) {
                 throw new IOException(reply.body());
             }
@@ -104,7 +150,10 @@ for (String datacenter : List.of("a", "b", "c")) {
 
     /** As when its machine is switched off. */
     void kill(String agent) {
-        List<ProcessHandle> all = Stream.concat(Stream.of(agents.get(agent).toHandle()), agents.get(agent).descendants()).toList();
+        List<ProcessHandle> all = Stream.concat(
+                        Stream.of(agents.get(agent).toHandle()),
+                        agents.get(agent).descendants())
+                .toList();
         all.forEach(ProcessHandle::destroyForcibly);
         agents.get(agent).onExit().join();
     }
@@ -116,7 +165,8 @@ for (String datacenter : List.of("a", "b", "c")) {
             // As root, Nomad mounts each task's secrets folder.
             for (String mount : Files.readAllLines(Path.of("/proc/self/mounts"))) {
                 if (mount.contains(" " + folder + "/")) {
-                    sandbox.run(List.of("umount", Iterables.get(Splitter.on(' ').split(mount), 1))).ok();
+                    sandbox.run(List.of("umount", Iterables.get(Splitter.on(' ').split(mount), 1)))
+                            .ok();
                 }
             }
             MoreFiles.deleteRecursively(folder);

@@ -8,7 +8,8 @@ import java.util.concurrent.atomic.AtomicInteger;
 
 /** Ports for programs that must be told theirs. They lie below those of instances and of outgoing connections. */
 final class Ports {
-    private static final AtomicInteger NEXT = new AtomicInteger(10_000 + ThreadLocalRandom.current().nextInt(8000));
+    private static final AtomicInteger NEXT =
+            new AtomicInteger(10_000 + ThreadLocalRandom.current().nextInt(8000));
 
     private Ports() {}
 
@@ -16,7 +17,9 @@ final class Ports {
     static int free() {
         while (true) {
             int port = NEXT.getAndAdd(3);
-            try (ServerSocket _ = open(port); ServerSocket _ = open(port + 1); ServerSocket _ = open(port + 2)) {
+            try (ServerSocket _ = open(port);
+                    ServerSocket _ = open(port + 1);
+                    ServerSocket _ = open(port + 2)) {
                 return port;
             } catch (IOException _) {
                 // One is taken, so on to the next three.

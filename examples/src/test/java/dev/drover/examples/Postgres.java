@@ -16,7 +16,8 @@ final class Postgres {
     }
 
     void start() throws IOException {
-        process = sandbox.startUntil("ready to accept connections", Programs.local("postgres", sandbox.home.resolve("postgres"), port));
+        process = sandbox.startUntil(
+                "ready to accept connections", Programs.local("postgres", sandbox.home.resolve("postgres"), port));
     }
 
     /** With no checkpoint, as in a crash. */

@@ -22,12 +22,18 @@ final class Programs {
     }
 
     /** One of the scripts that run PostgreSQL or Nomad, with the program that it needs on its PATH. */
-static List<String> local(String program, Object... arguments) {
-  Path found = require(program, CHECKOUT.resolve(".tools/infra/bin").resolve(program));
-  return Stream.concat(Stream.of("env", "PATH=" + found.getParent() + ":/usr/bin:/bin", CHECKOUT.resolve("bin/local-" + program).toString()), Stream.of(arguments).map(Object::toString)).toList();
-}
+    static List<String> local(String program, Object... arguments) {
+        Path found = require(program, CHECKOUT.resolve(".tools/infra/bin").resolve(program));
+        return Stream.concat(
+                        Stream.of(
+                                "env",
+                                "PATH=" + found.getParent() + ":/usr/bin:/bin",
+                                CHECKOUT.resolve("bin/local-" + program).toString()),
+                        Stream.of(arguments).map(Object::toString))
+                .toList();
+    }
 
-static Path oldestTerraform() {
+    static Path oldestTerraform() {
         return require("terraform 1.5", CHECKOUT.resolve(".tools/oldest/bin/terraform"));
     }
 

@@ -54,7 +54,7 @@ final class Sandbox implements BeforeEachCallback, AfterEachCallback {
 
     private static final Path LAUNCHER = Path.of("target/release/bin/drover").toAbsolutePath();
 
-// The cache that a user's build has too. It saves most of a second for each of several hundred starts.
+    // The cache that a user's build has too. It saves most of a second for each of several hundred starts.
     static {
         try {
             Process training = new ProcessBuilder(
@@ -67,25 +67,33 @@ final class Sandbox implements BeforeEachCallback, AfterEachCallback {
             assertThat(training.onExit().join().exitValue())
                     .as("see training.log")
                     .isZero();
-layOutAsARelease();
-} catch (IOException e) {
+            layOutAsARelease();
+        } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
     }
 
     /** So that commands go through the launcher and its resident host. */
-private static void layOutAsARelease() throws IOException {
-  Files.copy(Programs.CHECKOUT.resolve("provider-shim/target/drover-shim.jar"), TARGET.resolve("drover-shim.jar"), StandardCopyOption.REPLACE_EXISTING);
-  Files.createDirectories(LAUNCHER.getParent());
-  Files.copy(Programs.CHECKOUT.resolve("bin/drover"), LAUNCHER, StandardCopyOption.REPLACE_EXISTING, StandardCopyOption.COPY_ATTRIBUTES);
-  for (var link : Map.of("runtime", Path.of(System.getProperty("java.home")), "lib", TARGET).entrySet()) {
-    Path name = LAUNCHER.getParent().resolveSibling(link.getKey());
-    Files.deleteIfExists(name);
-    Files.createSymbolicLink(name, link.getValue());
-  }
-}
+    private static void layOutAsARelease() throws IOException {
+        Files.copy(
+                Programs.CHECKOUT.resolve("provider-shim/target/drover-shim.jar"),
+                TARGET.resolve("drover-shim.jar"),
+                StandardCopyOption.REPLACE_EXISTING);
+        Files.createDirectories(LAUNCHER.getParent());
+        Files.copy(
+                Programs.CHECKOUT.resolve("bin/drover"),
+                LAUNCHER,
+                StandardCopyOption.REPLACE_EXISTING,
+                StandardCopyOption.COPY_ATTRIBUTES);
+        for (var link : Map.of("runtime", Path.of(System.getProperty("java.home")), "lib", TARGET)
+                .entrySet()) {
+            Path name = LAUNCHER.getParent().resolveSibling(link.getKey());
+            Files.deleteIfExists(name);
+            Files.createSymbolicLink(name, link.getValue());
+        }
+    }
 
-final Map<String, String> environment = new HashMap<>();
+    final Map<String, String> environment = new HashMap<>();
     Path home;
 
     private final List<Process> started = new ArrayList<>();
@@ -123,16 +131,16 @@ final Map<String, String> environment = new HashMap<>();
             process.onExit().join();
         }
         if (context.getExecutionException().isPresent()) {
-  for (Path log : MoreFiles.listFiles(home)) {
-    if (log.toString().endsWith(".log")) {
-      System.out.println(log.getFileName() + ":\n" + Ascii.truncate(Files.readString(log), 5000, "..."));
-    }
-  }
-}
-ProcessDriver.stopAll(dataDir(false).instances(), Duration.ZERO);
-for (Path folder : MoreFiles.listFiles(home)) {
-  ProcessDriver.stopAll(new DataDir(folder).instances(), Duration.ZERO);
-}
+            for (Path log : MoreFiles.listFiles(home)) {
+                if (log.toString().endsWith(".log")) {
+                    System.out.println(log.getFileName() + ":\n" + Ascii.truncate(Files.readString(log), 5000, "..."));
+                }
+            }
+        }
+        ProcessDriver.stopAll(dataDir(false).instances(), Duration.ZERO);
+        for (Path folder : MoreFiles.listFiles(home)) {
+            ProcessDriver.stopAll(new DataDir(folder).instances(), Duration.ZERO);
+        }
         pluginProcesses().forEach(ProcessHandle::destroyForcibly);
         MoreFiles.deleteRecursively(home);
     }
@@ -203,28 +211,35 @@ for (Path folder : MoreFiles.listFiles(home)) {
     }
 
     Result drover(String... arguments) throws IOException, InterruptedException {
-        return run(Stream.concat(Stream.of(LAUNCHER.toString()), Stream.of(arguments)).toList());
+        return run(Stream.concat(Stream.of(LAUNCHER.toString()), Stream.of(arguments))
+                .toList());
     }
 
     @CanIgnoreReturnValue
-Process startServer(String... options) throws IOException {
-  List<String> httpPort = Stream.of(options).anyMatch(option -> option.startsWith("--http-port")) ? List.of() : List.of("--http-port=0");
-  server = startUntil("is ready", Stream.of(droverCommand("server", "--grpc-port=0"), List.of(options), httpPort).flatMap(List::stream).toList());
-  return server;
-}
+    Process startServer(String... options) throws IOException {
+        List<String> httpPort = Stream.of(options).anyMatch(option -> option.startsWith("--http-port"))
+                ? List.of()
+                : List.of("--http-port=0");
+        server = startUntil(
+                "is ready",
+                Stream.of(droverCommand("server", "--grpc-port=0"), List.of(options), httpPort)
+                        .flatMap(List::stream)
+                        .toList());
+        return server;
+    }
 
-@CanIgnoreReturnValue
-Process startUntil(String ready, List<String> command) throws IOException {
-  Path log = Files.createTempFile(home, "server", ".log");
-  Process process = start(log, command);
-  await().atMost(Duration.ofSeconds(60)).until(() -> Files.readString(log).contains(ready) || !process.isAlive());
-  assertThat(process.isAlive()).as(Files.readString(log)).isTrue();
-  return process;
-}
+    @CanIgnoreReturnValue
+    Process startUntil(String ready, List<String> command) throws IOException {
+        Path log = Files.createTempFile(home, "server", ".log");
+        Process process = start(log, command);
+        await().atMost(Duration.ofSeconds(60)).until(() -> Files.readString(log).contains(ready) || !process.isAlive());
+        assertThat(process.isAlive()).as(Files.readString(log)).isTrue();
+        return process;
+    }
 
-void signal(String signal, Process process) throws IOException, InterruptedException {
-  run(List.of("sh", "-c", "kill -" + signal + " " + process.pid())).ok();
-}
+    void signal(String signal, Process process) throws IOException, InterruptedException {
+        run(List.of("sh", "-c", "kill -" + signal + " " + process.pid())).ok();
+    }
 
     /** As {@code eval "$(drover env)"} does. */
     void loadEnv(String... options) throws IOException, InterruptedException {

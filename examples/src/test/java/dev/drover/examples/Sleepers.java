@@ -27,18 +27,34 @@ final class Sleepers {
     private final String seconds = "600." + ThreadLocalRandom.current().nextInt(1_000_000_000);
 
     Sleepers(Connection server, String zone, int size) {
-        server.resources(InstanceTemplate.getDefaultInstance()).create(InstanceTemplate.newBuilder().setName("sleepers")
-                .setProperties(InstanceProperties.newBuilder().addCommand("sleep").addCommand(seconds)).build());
-        path = server.resources(InstanceGroupManager.getDefaultInstance()).create(InstanceGroupManager.newBuilder().setName("sleepers").setZone(zone).setTargetSize(size)
-                .addVersions(Version.newBuilder().setInstanceTemplate("sleepers")).build()).getPath();
+        server.resources(InstanceTemplate.getDefaultInstance())
+                .create(InstanceTemplate.newBuilder()
+                        .setName("sleepers")
+                        .setProperties(InstanceProperties.newBuilder()
+                                .addCommand("sleep")
+                                .addCommand(seconds))
+                        .build());
+        path = server.resources(InstanceGroupManager.getDefaultInstance())
+                .create(InstanceGroupManager.newBuilder()
+                        .setName("sleepers")
+                        .setZone(zone)
+                        .setTargetSize(size)
+                        .addVersions(Version.newBuilder().setInstanceTemplate("sleepers"))
+                        .build())
+                .getPath();
     }
 
     Set<Long> pids() {
-        return ProcessHandle.allProcesses().filter(process -> Arrays.equals(process.info().arguments().orElse(null), new String[] {seconds})).map(ProcessHandle::pid).collect(toSet());
+        return ProcessHandle.allProcesses()
+                .filter(process -> Arrays.equals(process.info().arguments().orElse(null), new String[] {seconds}))
+                .map(ProcessHandle::pid)
+                .collect(toSet());
     }
 
     void resize(Connection server, int size) {
-        var _ = server.instances().withDeadlineAfter(Duration.ofSeconds(5)).resize(ResizeRequest.newBuilder().setPath(path).setSize(size).build());
+        var _ = server.instances()
+                .withDeadlineAfter(Duration.ofSeconds(5))
+                .resize(ResizeRequest.newBuilder().setPath(path).setSize(size).build());
     }
 
     /** Waits until the group has this many, and they are the only processes. */
@@ -46,13 +62,23 @@ final class Sleepers {
     Set<Long> settled(Connection server, int size) {
         await().atMost(Duration.ofSeconds(60)).ignoreExceptions().untilAsserted(() -> {
             List<ManagedInstance> instances = server.instancesOf(path);
-            assertThat(instances).hasSize(size).allMatch(instance -> instance.getCurrentAction() == InstanceAction.Value.NONE);
-            assertThat(pids()).isEqualTo(instances.stream().map(instance -> instance.getEndpoint().getPid()).collect(toSet()));
+            assertThat(instances)
+                    .hasSize(size)
+                    .allMatch(instance -> instance.getCurrentAction() == InstanceAction.Value.NONE);
+            assertThat(pids())
+                    .isEqualTo(instances.stream()
+                            .map(instance -> instance.getEndpoint().getPid())
+                            .collect(toSet()));
         });
         return pids();
     }
 
     String problems(Connection server) {
-        return String.join(" ", server.resources(InstanceGroupManager.getDefaultInstance()).get(path).getStatus().getProblemsList());
+        return String.join(
+                " ",
+                server.resources(InstanceGroupManager.getDefaultInstance())
+                        .get(path)
+                        .getStatus()
+                        .getProblemsList());
     }
 }

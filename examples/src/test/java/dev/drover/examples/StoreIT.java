@@ -24,19 +24,23 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** What every store must do, tried on each. */
 class StoreIT {
-    @RegisterExtension final Sandbox sandbox = new Sandbox();
+    @RegisterExtension
+    final Sandbox sandbox = new Sandbox();
 
     private String url;
     private Supplier<Store> open;
 
     private void prepare(String kind) throws IOException {
         if (kind.equals("sqlite")) {
-            Path file = Files.createDirectory(sandbox.home.resolve("a b?c=1#é%")).resolve("db");
+            Path file =
+                    Files.createDirectory(sandbox.home.resolve("a b?c=1#é%")).resolve("db");
             url = "jdbc:sqlite:" + file.toUri();
             open = () -> new SqliteStore(file);
         } else {
             url = new Postgres(sandbox).url;
-            open = () -> ((PostgresDatabase.Leading) new PostgresDatabase(url).stand(new PostgresDatabase.Address("", ""))).store();
+            open = () -> ((PostgresDatabase.Leading)
+                            new PostgresDatabase(url).stand(new PostgresDatabase.Address("", "")))
+                    .store();
         }
     }
 
@@ -51,7 +55,8 @@ class StoreIT {
     }
 
     private void sql(String text) throws SQLException {
-        try (var connection = DriverManager.getConnection(url); var statement = connection.createStatement()) {
+        try (var connection = DriverManager.getConnection(url);
+                var statement = connection.createStatement()) {
             statement.execute(text);
         }
     }
@@ -61,7 +66,11 @@ class StoreIT {
     void aStoreKeepsWholeCommitsOfOneWriterAndOneVersion(String kind) throws Exception {
         prepare(kind);
         try (Store store = open.get()) {
-            store.commit(List.of(row("gone", "x"), row("it's \"é\",{}", "x"), row("empty", ""), new Store.Write("other", "three", Empty.getDefaultInstance())));
+            store.commit(List.of(
+                    row("gone", "x"),
+                    row("it's \"é\",{}", "x"),
+                    row("empty", ""),
+                    new Store.Write("other", "three", Empty.getDefaultInstance())));
             store.commit(List.of(new Store.Write("t", "gone", null), row("it's \"é\",{}", "longer")));
         }
         Map<String, Integer> committed = Map.of("it's \"é\",{}", 8, "empty", 0);
@@ -69,7 +78,8 @@ class StoreIT {
         try (Store store = open.get()) {
             assertThat(sizes(store)).isEqualTo(committed);
             Store.Write impossible = new Store.Write(null, "key", Empty.getDefaultInstance());
-            assertThatThrownBy(() -> store.commit(List.of(row("half", "x"), impossible))).isInstanceOf(StoreException.class);
+            assertThatThrownBy(() -> store.commit(List.of(row("half", "x"), impossible)))
+                    .isInstanceOf(StoreException.class);
         }
 
         try (Store stale = open.get()) {
@@ -86,8 +96,9 @@ class StoreIT {
             }
         }
 
-        sql("INSERT INTO flyway_schema_history (installed_rank, version, description, type, script, installed_by, execution_time, success)"
-                + " VALUES (99, '99', 'later', 'SQL', 'V99__later.sql', '', 0, true)");
+        sql(
+                "INSERT INTO flyway_schema_history (installed_rank, version, description, type, script, installed_by, execution_time, success)"
+                        + " VALUES (99, '99', 'later', 'SQL', 'V99__later.sql', '', 0, true)");
         assertThatThrownBy(open::get).isInstanceOf(StoreException.class).hasMessageContaining("newer Drover");
     }
 }

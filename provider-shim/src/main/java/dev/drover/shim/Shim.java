@@ -36,8 +36,8 @@ public final class Shim implements Runnable, HostLink.Conversation {
             }
             Shim shim = new Shim(args);
             shim.link.run(shim);
-// An orderly exit would keep Terraform waiting 10 ms longer.
-Runtime.getRuntime().halt(0);
+            // An orderly exit would keep Terraform waiting 10 ms longer.
+            Runtime.getRuntime().halt(0);
         } catch (IOException e) {
             // Terraform shows the first line of standard output when that is no handshake.
             System.out.println("The Drover provider cannot start: " + e.getMessage());

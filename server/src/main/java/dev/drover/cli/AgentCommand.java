@@ -23,7 +23,9 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-@Command(name = "agent", description = "Runs processes on this machine for servers elsewhere, until it is stopped. They outlive it.",
+@Command(
+        name = "agent",
+        description = "Runs processes on this machine for servers elsewhere, until it is stopped. They outlive it.",
         footer = "%nExample: drover agent --listen 0.0.0.0 --tls-cert agent.pem --tls-key agent.key")
 final class AgentCommand implements Callable<Integer> {
     @Option(names = "--data-dir", paramLabel = "DIR", description = "By default `agent`, beside a server's.")
@@ -32,21 +34,38 @@ final class AgentCommand implements Callable<Integer> {
     @Option(names = "--port", paramLabel = "PORT", description = "8472 by default; 0 is any free port.")
     private int port = 8472;
 
-    @Mixin private final Listening listening = new Listening();
-    @Mixin private final Output output = new Output();
+    @Mixin
+    private final Listening listening = new Listening();
+
+    @Mixin
+    private final Output output = new Output();
 
     @Override
     public Integer call() throws IOException, InterruptedException {
         listening.check();
-        DataDir dir = new DataDir(requireNonNullElse(dataDir, DataDir.standard(Terminal.get().environment(), false).root().resolveSibling("agent")));
+        DataDir dir = new DataDir(requireNonNullElse(
+                dataDir,
+                DataDir.standard(Terminal.get().environment(), false).root().resolveSibling("agent")));
         try (ServerFiles files = new ServerFiles(dir)) {
             files.prepareForInstances();
             ServerInterceptor admission = requiring(files.token());
-            DriverService service = new DriverService((context, credentials) -> new ProcessDriver(dir.instances(), files.secrets(), credentials, context));
-            Server grpc = listening.on("--port", port, at -> listening.grpc(at).addService(service).intercept(admission).build().start());
-            String endpoint = HostAndPort.fromParts(listening.address(), grpc.getPort()).toString();
+            DriverService service = new DriverService((context, credentials) ->
+                    new ProcessDriver(dir.instances(), files.secrets(), credentials, context));
+            Server grpc = listening.on(
+                    "--port",
+                    port,
+                    at -> listening
+                            .grpc(at)
+                            .addService(service)
+                            .intercept(admission)
+                            .build()
+                            .start());
+            String endpoint =
+                    HostAndPort.fromParts(listening.address(), grpc.getPort()).toString();
             PrivateFiles.write(dir.noticeFile(), DataDir.notice(endpoint, "", false, listening.certificateFile()));
-            output.result(Map.of("endpoint", endpoint, "tokenFile", dir.tokenFile().toString()), "Drover's agent is ready: gRPC on " + endpoint + ", its token in " + dir.tokenFile());
+            output.result(
+                    Map.of("endpoint", endpoint, "tokenFile", dir.tokenFile().toString()),
+                    "Drover's agent is ready: gRPC on " + endpoint + ", its token in " + dir.tokenFile());
             grpc.awaitTermination();
         }
         return 0;
@@ -55,11 +74,15 @@ final class AgentCommand implements Callable<Integer> {
     private static ServerInterceptor requiring(String token) {
         return new ServerInterceptor() {
             @Override
-            public <Q, R> ServerCall.Listener<Q> interceptCall(ServerCall<Q, R> call, Metadata headers, ServerCallHandler<Q, R> next) {
+            public <Q, R> ServerCall.Listener<Q> interceptCall(
+                    ServerCall<Q, R> call, Metadata headers, ServerCallHandler<Q, R> next) {
                 if (Secrets.same(token, Secrets.presented(headers.get(Connection.AUTHORIZATION)))) {
                     return next.startCall(call, headers);
                 }
-                call.close(Status.UNAUTHENTICATED.withDescription("The agent refuses the token. Copy the file `token` from its data directory"), new Metadata());
+                call.close(
+                        Status.UNAUTHENTICATED.withDescription(
+                                "The agent refuses the token. Copy the file `token` from its data directory"),
+                        new Metadata());
                 return new ServerCall.Listener<>() {};
             }
         };

@@ -26,7 +26,9 @@ final class ConsoleCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        String link = remote.ask(server -> TokensGrpc.newBlockingStub(server.channel()).signIn(Empty.getDefaultInstance()).getUrl());
+        String link = remote.ask(server -> TokensGrpc.newBlockingStub(server.channel())
+                .signIn(Empty.getDefaultInstance())
+                .getUrl());
         output.result(Map.of("url", link), link);
         boolean hasDesktop = System.getenv("DISPLAY") != null || System.getenv("WAYLAND_DISPLAY") != null;
         Optional<Path> opener = Programs.find("xdg-open").filter(_ -> hasDesktop && !onlyPrint);

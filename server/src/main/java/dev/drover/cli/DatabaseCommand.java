@@ -20,10 +20,14 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "database", description = "Backs up, restores and moves a store.", footer = "%nExample: drover database backup /backups/drover.db")
+@Command(
+        name = "database",
+        description = "Backs up, restores and moves a store.",
+        footer = "%nExample: drover database backup /backups/drover.db")
 final class DatabaseCommand {
     @Command(name = "backup", description = "Writes a consistent copy of a SQLite store, also while its server runs.")
-    void backup(@Parameters(paramLabel = "FILE") Path file, @Mixin LocalServer local, @Mixin Output output) throws IOException {
+    void backup(@Parameters(paramLabel = "FILE") Path file, @Mixin LocalServer local, @Mixin Output output)
+            throws IOException {
         if (Files.exists(file)) {
             throw new CommandFailure(file + " exists. Give a new file.");
         }
@@ -35,8 +39,11 @@ final class DatabaseCommand {
         output.result(Map.of("file", file.toString()), "Wrote " + file + ".");
     }
 
-    @Command(name = "restore", description = "Makes a backup the SQLite store of a stopped server. What it replaces is kept beside it.")
-    void restore(@Parameters(paramLabel = "FILE") Path file, @Mixin LocalServer local, @Mixin Output output) throws IOException {
+    @Command(
+            name = "restore",
+            description = "Makes a backup the SQLite store of a stopped server. What it replaces is kept beside it.")
+    void restore(@Parameters(paramLabel = "FILE") Path file, @Mixin LocalServer local, @Mixin Output output)
+            throws IOException {
         try (ServerFiles files = new ServerFiles(local.find())) {
             Path store = files.sqliteFile();
             Path draft = draftOf(existing(file), store);
@@ -51,19 +58,25 @@ final class DatabaseCommand {
                     }
                 }
                 Files.move(draft, store);
-                output.result(Map.of("rows", rows, "replaced", replaced.toString()), "Restored " + rows + " rows. What was there is in " + replaced + ".");
+                output.result(
+                        Map.of("rows", rows, "replaced", replaced.toString()),
+                        "Restored " + rows + " rows. What was there is in " + replaced + ".");
             } finally {
                 Files.deleteIfExists(draft);
             }
         }
     }
 
-    @Command(name = "copy", description = "Copies a stopped server's SQLite store into an empty PostgreSQL database, which it uses from then on.")
+    @Command(
+            name = "copy",
+            description =
+                    "Copies a stopped server's SQLite store into an empty PostgreSQL database, which it uses from then on.")
     void copy(@Mixin DatabaseOption database, @Mixin LocalServer local, @Mixin Output output) throws IOException {
         try (ServerFiles files = new ServerFiles(local.find())) {
             List<Store.Write> rows = rowsOf(existing(files.sqliteFile()));
             try (PostgresDatabase target = database.open()) {
-                if (!(target.stand(new PostgresDatabase.Address("", "")) instanceof PostgresDatabase.Leading(Store store))) {
+                if (!(target.stand(new PostgresDatabase.Address("", ""))
+                        instanceof PostgresDatabase.Leading(Store store))) {
                     throw new CommandFailure("A server is using that database. Give an empty one.");
                 }
                 try (store) {
@@ -74,18 +87,28 @@ final class DatabaseCommand {
                 }
             }
             files.markAsUsingPostgres();
-            output.result(Map.of("rows", rows.size()), "Copied " + rows.size() + " rows. Start the server with --database from now on.");
+            output.result(
+                    Map.of("rows", rows.size()),
+                    "Copied " + rows.size() + " rows. Start the server with --database from now on.");
         }
     }
 
     @Command(name = "servers", description = "Lists the servers whose own tokens a PostgreSQL store accepts.")
-    void servers(@Option(names = "--forget", paramLabel = "HOST", description = "Stops accepting a retired server's.") @Nullable String forgotten,
-            @Mixin DatabaseOption database, @Mixin Output output) {
+    void servers(
+            @Option(names = "--forget", paramLabel = "HOST", description = "Stops accepting a retired server's.")
+                    @Nullable
+                    String forgotten,
+            @Mixin DatabaseOption database,
+            @Mixin Output output) {
         try (PostgresDatabase shared = database.open()) {
             if (forgotten != null && !shared.forget(forgotten)) {
-                throw new CommandFailure(CommandFailure.NOT_FOUND, "There is no server '" + forgotten + "'. Leave out --forget to see them.");
+                throw new CommandFailure(
+                        CommandFailure.NOT_FOUND,
+                        "There is no server '" + forgotten + "'. Leave out --forget to see them.");
             }
-            output.records(shared.owners().stream().map(Owner::host).toList(), List.of(new Output.Column<>("HOST", host -> host)));
+            output.records(
+                    shared.owners().stream().map(Owner::host).toList(),
+                    List.of(new Output.Column<>("HOST", host -> host)));
         }
     }
 
@@ -98,7 +121,8 @@ final class DatabaseCommand {
 
     /** A private copy, beside where it is to go. */
     private static Path draftOf(Path database, Path destination) throws IOException {
-        Path draft = Files.createTempFile(requireNonNull(destination.toAbsolutePath().getParent()), ".draft", "");
+        Path draft =
+                Files.createTempFile(requireNonNull(destination.toAbsolutePath().getParent()), ".draft", "");
         try {
             SqliteStore.backUp(database, draft);
             return draft;
@@ -112,7 +136,8 @@ final class DatabaseCommand {
         try (Store store = new SqliteStore(file)) {
             List<Store.Write> rows = rowsOf(store);
             if (rows.isEmpty()) {
-                throw new CommandFailure("The file holds no store. Give one that a server or `drover database backup` wrote.");
+                throw new CommandFailure(
+                        "The file holds no store. Give one that a server or `drover database backup` wrote.");
             }
             return rows;
         }

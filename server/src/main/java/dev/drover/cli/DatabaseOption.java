@@ -7,7 +7,11 @@ import picocli.CommandLine.Option;
 
 /** {@code --database}. */
 final class DatabaseOption {
-    @Option(names = "--database", paramLabel = "JDBC_URL", description = "PostgreSQL, such as jdbc:postgresql://HOST/drover?user=drover. The password comes from ~/.pgpass or PGPASSFILE.")
+    @Option(
+            names = "--database",
+            paramLabel = "JDBC_URL",
+            description =
+                    "PostgreSQL, such as jdbc:postgresql://HOST/drover?user=drover. The password comes from ~/.pgpass or PGPASSFILE.")
     private @Nullable String url;
 
     Optional<String> url() {

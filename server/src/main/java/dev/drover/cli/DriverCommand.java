@@ -25,24 +25,57 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "driver", description = "Drivers of one's own.", footer = "%nExample: drover driver check worker-1:8472 --token-file token --ca-file ca.pem")
+@Command(
+        name = "driver",
+        description = "Drivers of one's own.",
+        footer = "%nExample: drover driver check worker-1:8472 --token-file token --ca-file ca.pem")
 final class DriverCommand {
     private record Verdict(String clause, boolean passed, String detail) {}
 
-    @Command(name = "check", description = "Tries a remote driver against the contract, with a few instances that it deletes again.")
+    @Command(
+            name = "check",
+            description = "Tries a remote driver against the contract, with a few instances that it deletes again.")
     int check(
             @Parameters(paramLabel = "HOST:PORT") String endpoint,
-            @Option(names = "--token-file", paramLabel = "FILE", required = true, description = "Holds the driver's token.") Path tokenFile,
-            @Option(names = "--ca-file", paramLabel = "FILE", description = "What signed its certificate.") @Nullable Path caFile,
-            @Option(names = "--zone", paramLabel = "ZONE", defaultValue = "contract", description = "One that no server uses: `contract` by default.") String zoneName,
-            @Option(names = "--properties", paramLabel = "JSON", defaultValue = "{\"command\": [\"sleep\", \"600\"]}",
-                    description = "An instance that keeps running, as InstanceProperties: ${DEFAULT-VALUE}") String json,
-            @Option(names = "--timeout", paramLabel = "SPAN", defaultValue = "30s", description = "For each answer: 30s by default.") Duration patience,
-            @Mixin Output output) throws IOException, InterruptedException {
+            @Option(
+                            names = "--token-file",
+                            paramLabel = "FILE",
+                            required = true,
+                            description = "Holds the driver's token.")
+                    Path tokenFile,
+            @Option(names = "--ca-file", paramLabel = "FILE", description = "What signed its certificate.") @Nullable
+                    Path caFile,
+            @Option(
+                            names = "--zone",
+                            paramLabel = "ZONE",
+                            defaultValue = "contract",
+                            description = "One that no server uses: `contract` by default.")
+                    String zoneName,
+            @Option(
+                            names = "--properties",
+                            paramLabel = "JSON",
+                            defaultValue = "{\"command\": [\"sleep\", \"600\"]}",
+                            description = "An instance that keeps running, as InstanceProperties: ${DEFAULT-VALUE}")
+                    String json,
+            @Option(
+                            names = "--timeout",
+                            paramLabel = "SPAN",
+                            defaultValue = "30s",
+                            description = "For each answer: 30s by default.")
+                    Duration patience,
+            @Mixin Output output)
+            throws IOException, InterruptedException {
         InstanceProperties.Builder properties = InstanceProperties.newBuilder();
         JsonFormat.parser().merge(json, properties);
-        Zone zone = Zone.newBuilder().setName(zoneName).setRegion(Paths.regionOf(zoneName)).setDriver(Zone.Driver.REMOTE)
-                .setRemote(RemoteSettings.newBuilder().setEndpoint(endpoint).setTokenFile(tokenFile.toString()).setCaFile(Objects.toString(caFile, ""))).build();
+        Zone zone = Zone.newBuilder()
+                .setName(zoneName)
+                .setRegion(Paths.regionOf(zoneName))
+                .setDriver(Zone.Driver.REMOTE)
+                .setRemote(RemoteSettings.newBuilder()
+                        .setEndpoint(endpoint)
+                        .setTokenFile(tokenFile.toString())
+                        .setCaFile(Objects.toString(caFile, "")))
+                .build();
         List<Verdict> verdicts = new ArrayList<>();
         for (Map.Entry<String, Contract.Clause> clause : Contract.CLAUSES.entrySet()) {
             try (Contract contract = new Contract(DriverCommand::connect, zone, properties.build(), patience)) {
@@ -53,7 +86,12 @@ final class DriverCommand {
             }
             verdicts.add(new Verdict(clause.getKey(), true, ""));
         }
-        output.records(verdicts, List.of(new Column<>("RESULT", verdict -> verdict.passed() ? "pass" : "FAIL"), new Column<>("CLAUSE", Verdict::clause), new Column<>("DETAIL", Verdict::detail)));
+        output.records(
+                verdicts,
+                List.of(
+                        new Column<>("RESULT", verdict -> verdict.passed() ? "pass" : "FAIL"),
+                        new Column<>("CLAUSE", Verdict::clause),
+                        new Column<>("DETAIL", Verdict::detail)));
         return verdicts.stream().allMatch(Verdict::passed) ? 0 : 1;
     }
 

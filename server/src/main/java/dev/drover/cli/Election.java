@@ -17,8 +17,6 @@ final class Election implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Election.class);
     private static final Duration INTERVAL = Duration.ofMillis(200);
 
-    
-
     private final Term.Context server;
     private final PostgresDatabase database;
     private final CountDownLatch closing = new CountDownLatch(1);
@@ -46,7 +44,10 @@ final class Election implements AutoCloseable {
                     LOG.warn("This server neither leads nor follows. {}", e.getMessage());
                 }
                 lastFailure = e.toString();
-                giveUpRole(new Refusal(Refusal.Code.NO_LEADER, "This server cannot use its database, so it changes nothing and leaves the instances alone. Its log has the cause."));
+                giveUpRole(
+                        new Refusal(
+                                Refusal.Code.NO_LEADER,
+                                "This server cannot use its database, so it changes nothing and leaves the instances alone. Its log has the cause."));
             }
         }
         giveUpRole(Refusal.leaderLost());
@@ -58,7 +59,8 @@ final class Election implements AutoCloseable {
             giveUpRole(Refusal.leaderLost());
         }
         owners = database.owners();
-        PostgresDatabase.Role next = role instanceof PostgresDatabase.Leading ? role : database.stand(server.front().address);
+        PostgresDatabase.Role next =
+                role instanceof PostgresDatabase.Leading ? role : database.stand(server.front().address);
         if (next.equals(role)) {
             return;
         }

@@ -48,9 +48,9 @@ final class EnvCommand implements Callable<Integer> {
                 dir.token(),
                 "DROVER_READ_TOKEN",
                 Owner.readToken(dir.token())));
-if (!server.caFile().isEmpty()) {
-  settings.put("DROVER_CA_FILE", server.caFile());
-}
+        if (!server.caFile().isEmpty()) {
+            settings.put("DROVER_CA_FILE", server.caFile());
+        }
         if (!project.equals(Paths.DEFAULT_PROJECT)) {
             settings.put("DROVER_PROJECT", project);
         }

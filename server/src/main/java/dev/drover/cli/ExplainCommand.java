@@ -55,7 +55,7 @@ final class ExplainCommand implements Runnable {
         parts.add("%s at %s: target size %d, %d running."
                 .formatted(explanation.getGroup().getName(), explanation.getNow(), status.getTargetSize(), running));
         status.getProblemsList().stream().map(Output::printable).forEach(parts::add);
-if (status.getDeleting()) {
+        if (status.getDeleting()) {
             parts.add("It is being deleted, and goes when its instances have.");
         } else if (explanation.hasAutoscaler()) {
             describe(explanation, parts);

@@ -33,16 +33,21 @@ final class Front implements AutoCloseable {
     Front(ServerSettings settings, boolean emulated) {
         Listening listening = settings.listening;
         caFile = settings.caFile();
-        Optional<javax.net.ssl.SSLContext> tls = listening.isSecure() ? Optional.of(Tls.context(listening.certificateFile(), listening.keyFile(), caFile)) : Optional.empty();
+        Optional<javax.net.ssl.SSLContext> tls = listening.isSecure()
+                ? Optional.of(Tls.context(listening.certificateFile(), listening.keyFile(), caFile))
+                : Optional.empty();
         http = parts.add(listening.on("--http-port", settings.httpPort(emulated), at -> new HttpApi(at, tls)));
         Server grpc;
         try {
-            grpc = listening.on("--grpc-port", settings.grpcPort(emulated), at -> calls.install(listening.grpc(at)).build().start());
+            grpc = listening.on(
+                    "--grpc-port",
+                    settings.grpcPort(emulated),
+                    at -> calls.install(listening.grpc(at)).build().start());
         } catch (RuntimeException e) {
             parts.close();
             throw e;
         }
-        
+
         parts.add(grpc::shutdownNow);
         address = settings.address(grpc.getPort(), http.port());
     }
@@ -50,15 +55,27 @@ final class Front implements AutoCloseable {
     void serve(ControlPlane plane) throws IOException {
         calls.serve(GrpcApi.services(plane, address.url()));
         Handler compute = new ComputeApi(plane);
-        http.serve(Map.of("/", new Routes(plane), "/compute/", compute, "/batch", compute, "/console", new Console(plane, address.url())));
+        http.serve(Map.of(
+                "/",
+                new Routes(plane),
+                "/compute/",
+                compute,
+                "/batch",
+                compute,
+                "/console",
+                new Console(plane, address.url())));
     }
 
     /** Closing what it returns fails the calls that are under way, as those to a frozen leader must. */
     Parts forwardTo(PostgresDatabase.Address leader) {
         Parts links = new Parts();
         ManagedChannel channel = Transports.open(leader.endpoint(), caFile);
-        HttpClient client = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).proxy(HttpClient.Builder.NO_PROXY)
-                .connectTimeout(Duration.ofSeconds(3)).sslContext(Tls.context("", "", caFile)).build();
+        HttpClient client = HttpClient.newBuilder()
+                .version(HttpClient.Version.HTTP_1_1)
+                .proxy(HttpClient.Builder.NO_PROXY)
+                .connectTimeout(Duration.ofSeconds(3))
+                .sslContext(Tls.context("", "", caFile))
+                .build();
         links.add(channel::shutdownNow);
         links.add(client::shutdownNow);
         calls.forwardTo(channel);

@@ -82,7 +82,7 @@ final class GroupStatusCommands {
                     .put("Description", group.getDescription())
                     .put("State", status.getDeleting() ? "deleting" : status.getIsStable() ? "stable" : "changing")
                     .put("Problems", String.join(" ", status.getProblemsList()))
-.put("Instances", progress(group))
+                    .put("Instances", progress(group))
                     .put("Zones", GroupsCommand.runningPerZone(List.of(group)))
                     .put("Shape", group.hasZone() ? "" : GroupRules.shape(group).name())
                     .put(

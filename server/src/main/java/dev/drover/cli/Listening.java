@@ -18,7 +18,10 @@ final class Listening {
         T open(InetSocketAddress address) throws IOException;
     }
 
-    @Option(names = "--listen", paramLabel = "ADDRESS", description = "127.0.0.1 by default. Any but loopback needs --tls-cert.")
+    @Option(
+            names = "--listen",
+            paramLabel = "ADDRESS",
+            description = "127.0.0.1 by default. Any but loopback needs --tls-cert.")
     private String address = "127.0.0.1";
 
     @Option(names = "--tls-cert", paramLabel = "FILE", description = "The certificate and its chain, in PEM.")
@@ -46,13 +49,19 @@ final class Listening {
 
     void check() {
         if (!isSecure() && (key != null || !Transports.isLoopback(address))) {
-            throw new CommandFailure((key != null ? "--tls-key" : "--listen " + address) + " needs TLS, since whoever reads a token can run code. Add --tls-cert.");
+            throw new CommandFailure((key != null ? "--tls-key" : "--listen " + address)
+                    + " needs TLS, since whoever reads a token can run code. Add --tls-cert.");
         }
     }
 
     NettyServerBuilder grpc(InetSocketAddress at) {
-        return NettyServerBuilder.forAddress(at, isSecure()
-                        ? io.grpc.TlsServerCredentials.newBuilder().keyManager(Tls.keys(certificateFile(), keyFile())).build() : io.grpc.InsecureServerCredentials.create())
+        return NettyServerBuilder.forAddress(
+                        at,
+                        isSecure()
+                                ? io.grpc.TlsServerCredentials.newBuilder()
+                                        .keyManager(Tls.keys(certificateFile(), keyFile()))
+                                        .build()
+                                : io.grpc.InsecureServerCredentials.create())
                 .permitKeepAliveTime(Transports.KEEPALIVE_SEC / 2, TimeUnit.SECONDS);
     }
 

@@ -52,11 +52,17 @@ final class Remote extends LocalServer {
 
     private <T> T ask(List<DataDir> local, Function<Connection, T> work) {
         String caFile = setting("DROVER_CA_FILE");
-Target target;
+        Target target;
         try {
             target = isChosen()
                     ? Target.local(local)
-                    : new Target(setting("DROVER_ENDPOINT"), setting("DROVER_TOKEN"), caFile.isEmpty() ? "" : Terminal.path(caFile).toString()).completed(local);
+                    : new Target(
+                                    setting("DROVER_ENDPOINT"),
+                                    setting("DROVER_TOKEN"),
+                                    caFile.isEmpty()
+                                            ? ""
+                                            : Terminal.path(caFile).toString())
+                            .completed(local);
         } catch (ClientException e) {
             throw new CommandFailure(CommandFailure.NO_SERVER, String.valueOf(e.getMessage()));
         }

@@ -37,7 +37,9 @@ final class RunningServer implements AutoCloseable {
         } else {
             parts.add(new Term(server, new SqliteStore(files.sqliteFile()), () -> List.of(owner)));
         }
-        PrivateFiles.write(files.dir.noticeFile(), DataDir.notice(front.address.endpoint(), front.address.url(), emulated, settings.caFile()));
+        PrivateFiles.write(
+                files.dir.noticeFile(),
+                DataDir.notice(front.address.endpoint(), front.address.url(), emulated, settings.caFile()));
     }
 
     @Override

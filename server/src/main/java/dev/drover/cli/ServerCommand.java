@@ -19,9 +19,14 @@ final class ServerCommand implements Callable<Integer> {
     /** Longer than a dead leader's lease. */
     private static final Duration LEADER_WAIT = Duration.ofSeconds(10);
 
-    @Mixin private final LocalServer local = new LocalServer();
-    @Mixin private final ServerSettings settings = new ServerSettings();
-    @Mixin private final Output output = new Output();
+    @Mixin
+    private final LocalServer local = new LocalServer();
+
+    @Mixin
+    private final ServerSettings settings = new ServerSettings();
+
+    @Mixin
+    private final Output output = new Output();
 
     @Override
     public Integer call() throws IOException, InterruptedException {
@@ -33,14 +38,31 @@ final class ServerCommand implements Callable<Integer> {
         try (Connection self = new Connection(Target.local(List.of(dir)))) {
             boolean answers = awaitLeader(self);
             if (answers && self.info().getEmulated() != local.isEmulator()) {
-                throw new CommandFailure("The other servers of this database differ in --emulate. Give it to all or to none.");
+                throw new CommandFailure(
+                        "The other servers of this database differ in --emulate. Give it to all or to none.");
             }
             if (answers && local.isEmulator()) {
-                clock = ", the clock at " + Timestamps.toString(self.emulator().getClock(Empty.getDefaultInstance()).getNow());
+                clock = ", the clock at "
+                        + Timestamps.toString(self.emulator()
+                                .getClock(Empty.getDefaultInstance())
+                                .getNow());
             }
         }
-        output.result(Map.of("endpoint", notice.endpoint(), "url", notice.url(), "dataDir", dir.root().toString()),
-                "Drover%s is ready: gRPC on %s, HTTP on %s, data in %s%s".formatted(local.isEmulator() ? "'s emulator" : "", notice.endpoint(), notice.url(), dir.root(), clock));
+        output.result(
+                Map.of(
+                        "endpoint",
+                        notice.endpoint(),
+                        "url",
+                        notice.url(),
+                        "dataDir",
+                        dir.root().toString()),
+                "Drover%s is ready: gRPC on %s, HTTP on %s, data in %s%s"
+                        .formatted(
+                                local.isEmulator() ? "'s emulator" : "",
+                                notice.endpoint(),
+                                notice.url(),
+                                dir.root(),
+                                clock));
         Thread.currentThread().join();
         return 0;
     }

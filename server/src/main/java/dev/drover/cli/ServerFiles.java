@@ -33,7 +33,8 @@ final class ServerFiles implements AutoCloseable {
         lock = FileChannel.open(dir.root().resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
         if (lock.tryLock() == null) {
             lock.close();
-            throw new CommandFailure("A server is already running in " + dir.root() + ". End it with `drover stop`, or give another --data-dir.");
+            throw new CommandFailure("A server is already running in " + dir.root()
+                    + ". End it with `drover stop`, or give another --data-dir.");
         }
     }
 
@@ -44,7 +45,9 @@ final class ServerFiles implements AutoCloseable {
     /** Two data directories on one machine have different processes, so the machine's name is not enough. */
     String host() throws IOException {
         String machine = Files.readString(Path.of("/proc/sys/kernel/hostname")).strip();
-        return writtenOnce(dir.root().resolve("host"), () -> machine + "-" + Secrets.fresh().substring(0, 6));
+        return writtenOnce(
+                dir.root().resolve("host"),
+                () -> machine + "-" + Secrets.fresh().substring(0, 6));
     }
 
     private static String writtenOnce(Path file, Supplier<String> fresh) throws IOException {
@@ -58,12 +61,11 @@ final class ServerFiles implements AutoCloseable {
         return text;
     }
 
-    
-
     /** A second store over the same instances would start them all again. */
     Path sqliteFile() throws IOException {
         if (dir.usesPostgres()) {
-            throw new CommandFailure("The store of " + dir.root() + " is in PostgreSQL. Add --database, or give another --data-dir.");
+            throw new CommandFailure(
+                    "The store of " + dir.root() + " is in PostgreSQL. Add --database, or give another --data-dir.");
         }
         PrivateFiles.folder(requireNonNull(dir.sqliteFile().getParent()), PRIVATE);
         return dir.sqliteFile();
@@ -71,7 +73,8 @@ final class ServerFiles implements AutoCloseable {
 
     void refuseUncopiedSqlite() {
         if (Files.exists(dir.sqliteFile()) && !dir.usesPostgres()) {
-            throw new CommandFailure(dir.root() + " has a store in SQLite. Move it with `drover database copy`, or give another --data-dir.");
+            throw new CommandFailure(dir.root()
+                    + " has a store in SQLite. Move it with `drover database copy`, or give another --data-dir.");
         }
     }
 

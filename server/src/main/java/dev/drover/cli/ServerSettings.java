@@ -25,22 +25,40 @@ final class ServerSettings {
     @Option(names = "--now", paramLabel = "INSTANT", description = "Stops an emulator's clock at this time.")
     private @Nullable Instant now;
 
-    @Option(names = "--grpc-port", paramLabel = "PORT", description = "8470, or 8480 for an emulator; 0 is any free port.")
+    @Option(
+            names = "--grpc-port",
+            paramLabel = "PORT",
+            description = "8470, or 8480 for an emulator; 0 is any free port.")
     private @Nullable Integer grpcPort;
 
-    @Option(names = "--http-port", paramLabel = "PORT", description = "8471, or 8481 for an emulator; 0 is any free port.")
+    @Option(
+            names = "--http-port",
+            paramLabel = "PORT",
+            description = "8471, or 8481 for an emulator; 0 is any free port.")
     private @Nullable Integer httpPort;
 
-    @Mixin final DatabaseOption database = new DatabaseOption();
-    @Mixin final Listening listening = new Listening();
+    @Mixin
+    final DatabaseOption database = new DatabaseOption();
 
-    @Option(names = "--tls-ca", paramLabel = "FILE", description = "What signs the servers' certificates: by default --tls-cert is trusted as it is.")
+    @Mixin
+    final Listening listening = new Listening();
+
+    @Option(
+            names = "--tls-ca",
+            paramLabel = "FILE",
+            description = "What signs the servers' certificates: by default --tls-cert is trusted as it is.")
     private @Nullable Path ca;
 
-    @Option(names = "--advertise", paramLabel = "HOST", description = "Its name for clients and other servers: by default the address that it listens on.")
+    @Option(
+            names = "--advertise",
+            paramLabel = "HOST",
+            description = "Its name for clients and other servers: by default the address that it listens on.")
     private String advertised = "";
 
-    @Option(names = "--instance-url", paramLabel = "URL", description = "Where instances reach the HTTP API: by default this server.")
+    @Option(
+            names = "--instance-url",
+            paramLabel = "URL",
+            description = "Where instances reach the HTTP API: by default this server.")
     private String instanceUrl = "";
 
     static ServerSettings onFreePorts() {
@@ -58,14 +76,17 @@ final class ServerSettings {
         if (ca != null && !listening.isSecure()) {
             throw new CommandFailure("--tls-ca has no use without TLS. Add --tls-cert.");
         }
-        if (InetAddresses.isInetAddress(host()) && InetAddresses.forString(host()).isAnyLocalAddress()) {
-            throw new CommandFailure("Nobody can call " + host() + ". Add --advertise with a name that the certificate has.");
+        if (InetAddresses.isInetAddress(host())
+                && InetAddresses.forString(host()).isAnyLocalAddress()) {
+            throw new CommandFailure(
+                    "Nobody can call " + host() + ". Add --advertise with a name that the certificate has.");
         }
         if (!listening.isSecure() && !Transports.isLoopback(host())) {
             throw new CommandFailure("--advertise " + host() + " needs TLS. Add --listen and --tls-cert.");
         }
         if (!instanceUrl.isEmpty() && !instanceUrl.matches("https?://[^/\\s]+(/\\S*[^/\\s])?")) {
-            throw new CommandFailure("Invalid --instance-url '" + instanceUrl + "'. Write one such as https://drover.example:8471.");
+            throw new CommandFailure(
+                    "Invalid --instance-url '" + instanceUrl + "'. Write one such as https://drover.example:8471.");
         }
     }
 
@@ -86,7 +107,9 @@ final class ServerSettings {
     }
 
     PostgresDatabase.Address address(int grpc, int http) {
-        return new PostgresDatabase.Address(HostAndPort.fromParts(host(), grpc).toString(), (listening.isSecure() ? "https://" : "http://") + HostAndPort.fromParts(host(), http));
+        return new PostgresDatabase.Address(
+                HostAndPort.fromParts(host(), grpc).toString(),
+                (listening.isSecure() ? "https://" : "http://") + HostAndPort.fromParts(host(), http));
     }
 
     /** Empty without TLS. */
@@ -96,7 +119,8 @@ final class ServerSettings {
 
     /** What each instance is told of the API, beside its token. */
     Map<String, String> forInstances(String ownUrl) throws IOException {
-        Map<String, String> variables = new HashMap<>(Map.of("DROVER_URL", instanceUrl.isEmpty() ? ownUrl : instanceUrl));
+        Map<String, String> variables =
+                new HashMap<>(Map.of("DROVER_URL", instanceUrl.isEmpty() ? ownUrl : instanceUrl));
         if (listening.isSecure()) {
             variables.put("DROVER_CA_PEM", Tls.certificatesAlone(caFile()));
         }

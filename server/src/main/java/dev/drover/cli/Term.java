@@ -43,12 +43,23 @@ final class Term implements AutoCloseable {
         this.server = server;
         parts.add(store);
         try {
-            Map<String, String> api = server.settings().forInstances(server.front().address.url());
-            ControlPlane plane = parts.add(new ControlPlane(store, new ControlPlane.Setting(
-                    server.emulated(), server.settings().now(), InstantSource.system(), System::nanoTime, new SplittableRandom(new SecureRandom().nextLong()),
-                    server.files().host(), owners,
-                    (context, authority) -> server.emulated() ? SimDriver.forEveryZone(context) : drivers(context, authority, api),
-                    parts.add(new NetworkProber()), parts.add(new PrometheusSource()))));
+            Map<String, String> api =
+                    server.settings().forInstances(server.front().address.url());
+            ControlPlane plane = parts.add(new ControlPlane(
+                    store,
+                    new ControlPlane.Setting(
+                            server.emulated(),
+                            server.settings().now(),
+                            InstantSource.system(),
+                            System::nanoTime,
+                            new SplittableRandom(new SecureRandom().nextLong()),
+                            server.files().host(),
+                            owners,
+                            (context, authority) -> server.emulated()
+                                    ? SimDriver.forEveryZone(context)
+                                    : drivers(context, authority, api),
+                            parts.add(new NetworkProber()),
+                            parts.add(new PrometheusSource()))));
             runLoop(plane.loop);
             server.front().serve(plane);
         } catch (IOException | RuntimeException e) {
@@ -58,17 +69,26 @@ final class Term implements AutoCloseable {
     }
 
     private Map<Zone.Driver, Driver> drivers(DriverContext context, Authority authority, Map<String, String> api) {
-        Function<Driver.Run, Map<String, String>> credentials = run -> ImmutableMap.<String, String>builder().putAll(api).put("DROVER_INSTANCE_TOKEN", authority.tokens().apply(run)).buildOrThrow();
+        Function<Driver.Run, Map<String, String>> credentials = run -> ImmutableMap.<String, String>builder()
+                .putAll(api)
+                .put("DROVER_INSTANCE_TOKEN", authority.tokens().apply(run))
+                .buildOrThrow();
         SecretFiles secrets = new SecretFiles(server.files().secrets());
         return Map.of(
                 Zone.Driver.SIM, new SimDriver(context),
-                Zone.Driver.PROCESS, new ProcessDriver(server.files().dir.instances(), server.files().secrets(), credentials, context),
-                Zone.Driver.NOMAD, new Reconnecting(context, zone -> new NomadLink(zone, context, authority, credentials, secrets)),
-                Zone.Driver.REMOTE, new Reconnecting(context, zone -> new RemoteLink(zone, context, authority, credentials)));
+                Zone.Driver.PROCESS,
+                        new ProcessDriver(
+                                server.files().dir.instances(), server.files().secrets(), credentials, context),
+                Zone.Driver.NOMAD,
+                        new Reconnecting(
+                                context, zone -> new NomadLink(zone, context, authority, credentials, secrets)),
+                Zone.Driver.REMOTE,
+                        new Reconnecting(context, zone -> new RemoteLink(zone, context, authority, credentials)));
     }
 
     private void runLoop(ControlLoop loop) {
-        Thread thread = Thread.ofPlatform().name("control-loop")
+        Thread thread = Thread.ofPlatform()
+                .name("control-loop")
                 .uncaughtExceptionHandler((_, failure) -> {
                     // A server that answers but never acts would be worse than none, and a restart loses nothing.
                     LOG.error("The control loop failed, so the server exits", failure);

@@ -21,13 +21,23 @@ final class ZonesCommand {
             new Column<>("NAME", Zone::getName),
             new Column<>("REGION", Zone::getRegion),
             new Column<>("DRIVER", Zone::getDriver),
-            new Column<>("STATUS", zone -> zone.getDown() ? "DOWN" : zone.getProblem().isEmpty() ? "UP" : "UNREACHABLE"),
+            new Column<>(
+                    "STATUS",
+                    zone -> zone.getDown() ? "DOWN" : zone.getProblem().isEmpty() ? "UP" : "UNREACHABLE"),
             new Column<>("USED", Zone::getUsed),
             new Column<>("CAPACITY", zone -> zone.hasCapacity() ? zone.getCapacity() : "default"),
             new Column<>(
                     "POOLS",
                     zone -> zone.getPoolsList().stream().map(Pool::getName).collect(joining(" "))),
-new Column<>("PROBLEM", zone -> zone.getProblem() + (zone.getUnknownInstancesCount() == 0 ? "" : " Unknown to the store: " + zone.getUnknownInstancesList().stream().map(Paths::name).collect(joining(", ")))));
+            new Column<>(
+                    "PROBLEM",
+                    zone -> zone.getProblem()
+                            + (zone.getUnknownInstancesCount() == 0
+                                    ? ""
+                                    : " Unknown to the store: "
+                                            + zone.getUnknownInstancesList().stream()
+                                                    .map(Paths::name)
+                                                    .collect(joining(", ")))));
 
     @Command(name = "list", description = "Lists the zones.")
     void list(@Mixin Remote remote, @Mixin Output output) {

@@ -35,10 +35,13 @@ import java.util.regex.Pattern;
 
 /** A channel to one server. */
 public final class Connection implements AutoCloseable {
-    public static final Metadata.Key<String> AUTHORIZATION = Metadata.Key.of("authorization", Metadata.ASCII_STRING_MARSHALLER);
+    public static final Metadata.Key<String> AUTHORIZATION =
+            Metadata.Key.of("authorization", Metadata.ASCII_STRING_MARSHALLER);
 
-/** On a refusal from a server that cannot reach a leader, so that the call may be worth repeating. */
-public static final Metadata.Key<String> NO_LEADER = Metadata.Key.of("drover-no-leader", Metadata.ASCII_STRING_MARSHALLER);
+    /** On a refusal from a server that cannot reach a leader, so that the call may be worth repeating. */
+    public static final Metadata.Key<String> NO_LEADER =
+            Metadata.Key.of("drover-no-leader", Metadata.ASCII_STRING_MARSHALLER);
+
     private static final Pattern TOKEN = Pattern.compile("[!-~]+");
 
     private final Target target;
@@ -48,7 +51,7 @@ public static final Metadata.Key<String> NO_LEADER = Metadata.Key.of("drover-no-
 
     public Connection(Target target) {
         this.target = target;
-        
+
         if (!TOKEN.matcher(target.token()).matches()) {
             throw new ClientException(
                     "The token has a space or a character that no token has. Copy it again from `drover env`.");
@@ -120,9 +123,9 @@ public static final Metadata.Key<String> NO_LEADER = Metadata.Key.of("drover-no-
     }
 
     /** Whether the call ended with no answer from the leading server, which may or may not have acted on it. */
-public static boolean isLost(StatusRuntimeException failure) {
-Metadata trailers = failure.getTrailers();
-return (!isAnswered(failure) || requireNonNull(trailers).containsKey(NO_LEADER))
+    public static boolean isLost(StatusRuntimeException failure) {
+        Metadata trailers = failure.getTrailers();
+        return (!isAnswered(failure) || requireNonNull(trailers).containsKey(NO_LEADER))
                 && EnumSet.of(Status.Code.UNAVAILABLE, Status.Code.CANCELLED, Status.Code.UNKNOWN)
                         .contains(failure.getStatus().getCode());
     }
@@ -137,11 +140,14 @@ return (!isAnswered(failure) || requireNonNull(trailers).containsKey(NO_LEADER))
         Status status = failure.getStatus();
         boolean answered = isAnswered(failure);
         if (Throwables.getCausalChain(failure).stream().anyMatch(javax.net.ssl.SSLException.class::isInstance)) {
-  return "TLS with " + target + " failed: " + Throwables.getRootCause(failure).getMessage() + ". Set DROVER_CA_FILE to what signed its certificate, and use a name that the certificate has.";
-}
-if (status.getCode() == Status.Code.UNAVAILABLE && !answered) {
+            return "TLS with " + target + " failed: "
+                    + Throwables.getRootCause(failure).getMessage()
+                    + ". Set DROVER_CA_FILE to what signed its certificate, and use a name that the certificate has.";
+        }
+        if (status.getCode() == Status.Code.UNAVAILABLE && !answered) {
             return "The server at " + target
-                    + " cannot be reached. Check that it is running, and that DROVER_ENDPOINT is current" + (target.caFile().isEmpty() ? "; with TLS on loopback, set DROVER_CA_FILE." : ".");
+                    + " cannot be reached. Check that it is running, and that DROVER_ENDPOINT is current"
+                    + (target.caFile().isEmpty() ? "; with TLS on loopback, set DROVER_CA_FILE." : ".");
         }
         if (status.getCode() == Status.Code.INTERNAL && !answered) {
             return target

@@ -44,18 +44,18 @@ public record DataDir(Path root) {
     }
 
     public Path sqliteFile() {
-  return root.resolve("store/drover.db");
-}
+        return root.resolve("store/drover.db");
+    }
 
-public Path postgresMark() {
-  return root.resolve("uses-postgresql");
-}
+    public Path postgresMark() {
+        return root.resolve("uses-postgresql");
+    }
 
-public boolean usesPostgres() {
-  return Files.exists(postgresMark());
-}
+    public boolean usesPostgres() {
+        return Files.exists(postgresMark());
+    }
 
-public Path instances() {
+    public Path instances() {
         return root.resolve("instances");
     }
 
@@ -71,7 +71,14 @@ public Path instances() {
     /** The notice file's text for this process. */
     public static String notice(String endpoint, String url, boolean emulated, String caFile) throws IOException {
         long pid = ProcessHandle.current().pid();
-        return String.join("\n", Long.toString(pid), identity(pid), endpoint, url, emulated ? "emulator" : "server", caFile)
+        return String.join(
+                        "\n",
+                        Long.toString(pid),
+                        identity(pid),
+                        endpoint,
+                        url,
+                        emulated ? "emulator" : "server",
+                        caFile)
                 + "\n";
     }
 
@@ -81,7 +88,12 @@ public Path instances() {
             List<String> lines = Files.readAllLines(noticeFile());
             long pid = Long.parseLong(lines.getFirst());
             return lines.get(1).equals(identity(pid))
-                    ? Optional.of(new Notice(pid, lines.get(2), lines.get(3), lines.get(4).equals("emulator"), Iterables.get(lines, 5, "")))
+                    ? Optional.of(new Notice(
+                            pid,
+                            lines.get(2),
+                            lines.get(3),
+                            lines.get(4).equals("emulator"),
+                            Iterables.get(lines, 5, "")))
                     : Optional.empty();
         } catch (IOException _) {
             return Optional.empty();

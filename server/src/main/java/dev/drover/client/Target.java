@@ -26,15 +26,24 @@ public record Target(String endpoint, String token, String caFile) {
         }
         for (DataDir dir : local) {
             Optional<DataDir.Notice> running = dir.runningServer()
-                    .filter(notice -> endpoint.isEmpty() || notice.endpoint().equals(endpoint.replaceFirst("^localhost:", "127.0.0.1:")));
+                    .filter(notice -> endpoint.isEmpty()
+                            || notice.endpoint().equals(endpoint.replaceFirst("^localhost:", "127.0.0.1:")));
             if (running.isPresent()) {
-                return new Target(running.get().endpoint(), token.isEmpty() ? dir.token() : token, running.get().caFile());
+                return new Target(
+                        running.get().endpoint(),
+                        token.isEmpty() ? dir.token() : token,
+                        running.get().caFile());
             }
         }
-        throw new ClientException(endpoint.isEmpty()
-                ? "No Drover server is running in " + local.stream().map(dir -> dir.root().toString()).collect(joining(" or "))
-                        + ". Start one with `drover server`, or set DROVER_ENDPOINT and DROVER_TOKEN."
-                : "There is no token for " + endpoint + ". Set DROVER_TOKEN; `drover env` on the server prints it.");
+        throw new ClientException(
+                endpoint.isEmpty()
+                        ? "No Drover server is running in "
+                                + local.stream()
+                                        .map(dir -> dir.root().toString())
+                                        .collect(joining(" or "))
+                                + ". Start one with `drover server`, or set DROVER_ENDPOINT and DROVER_TOKEN."
+                        : "There is no token for " + endpoint
+                                + ". Set DROVER_TOKEN; `drover env` on the server prints it.");
     }
 
     @Override

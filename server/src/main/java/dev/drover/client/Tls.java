@@ -38,11 +38,19 @@ public final class Tls {
 
     public static KeyManager[] keys(String certificateFile, String keyFile) {
         try {
-            PrivateKeyInfo key = read(keyFile).stream().map(part -> part instanceof PEMKeyPair pair ? pair.getPrivateKeyInfo() : part)
-                    .filter(PrivateKeyInfo.class::isInstance).map(PrivateKeyInfo.class::cast).findFirst()
-                    .orElseThrow(() -> new ClientException(keyFile + " holds no private key. Give a PEM file with one that has no password."));
+            PrivateKeyInfo key = read(keyFile).stream()
+                    .map(part -> part instanceof PEMKeyPair pair ? pair.getPrivateKeyInfo() : part)
+                    .filter(PrivateKeyInfo.class::isInstance)
+                    .map(PrivateKeyInfo.class::cast)
+                    .findFirst()
+                    .orElseThrow(() -> new ClientException(
+                            keyFile + " holds no private key. Give a PEM file with one that has no password."));
             KeyStore store = emptyStore();
-            store.setKeyEntry("key", new JcaPEMKeyConverter().getPrivateKey(key), new char[0], certificates(certificateFile).toArray(X509Certificate[]::new));
+            store.setKeyEntry(
+                    "key",
+                    new JcaPEMKeyConverter().getPrivateKey(key),
+                    new char[0],
+                    certificates(certificateFile).toArray(X509Certificate[]::new));
             KeyManagerFactory factory = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
             factory.init(store, new char[0]);
             return factory.getKeyManagers();
@@ -69,17 +77,17 @@ public final class Tls {
     }
 
     /** The file's certificates as PEM, without any key that it holds too. */
-public static String certificatesAlone(String file) throws IOException {
-  java.io.StringWriter text = new java.io.StringWriter();
-  try (var pem = new org.bouncycastle.openssl.jcajce.JcaPEMWriter(text)) {
-    for (X509CertificateHolder certificate : Iterables.filter(read(file), X509CertificateHolder.class)) {
-      pem.writeObject(certificate);
+    public static String certificatesAlone(String file) throws IOException {
+        java.io.StringWriter text = new java.io.StringWriter();
+        try (var pem = new org.bouncycastle.openssl.jcajce.JcaPEMWriter(text)) {
+            for (X509CertificateHolder certificate : Iterables.filter(read(file), X509CertificateHolder.class)) {
+                pem.writeObject(certificate);
+            }
+        }
+        return text.toString();
     }
-  }
-  return text.toString();
-}
 
-private static List<X509Certificate> certificates(String file) throws IOException, CertificateException {
+    private static List<X509Certificate> certificates(String file) throws IOException, CertificateException {
         List<X509Certificate> certificates = new ArrayList<>();
         for (X509CertificateHolder each : Iterables.filter(read(file), X509CertificateHolder.class)) {
             certificates.add(new JcaX509CertificateConverter().getCertificate(each));

@@ -41,16 +41,27 @@ public final class Transports {
     /** @param endpoints each as HOST:PORT, with commas between them */
     public static ManagedChannel open(String endpoints, String caFile) {
         // Plain text never leaves the machine, not even for a proxy.
-        boolean plain = caFile.isEmpty() && addresses(endpoints).stream().allMatch(address -> isLoopback(address.getHost()));
-        ChannelCredentials credentials = plain ? InsecureChannelCredentials.create() : TlsChannelCredentials.newBuilder().trustManager(Tls.trust(caFile)).build();
+        boolean plain =
+                caFile.isEmpty() && addresses(endpoints).stream().allMatch(address -> isLoopback(address.getHost()));
+        ChannelCredentials credentials = plain
+                ? InsecureChannelCredentials.create()
+                : TlsChannelCredentials.newBuilder()
+                        .trustManager(Tls.trust(caFile))
+                        .build();
         return NettyChannelBuilder.forTarget(SCHEME + ":///" + URLEncoder.encode(endpoints, UTF_8), credentials)
                 .defaultLoadBalancingPolicy("round_robin")
-                .keepAliveTime(KEEPALIVE_SEC, TimeUnit.SECONDS).keepAliveTimeout(KEEPALIVE_SEC / 2, TimeUnit.SECONDS)
-                .maxInboundMessageSize(LARGEST_REPLY).build();
+                .keepAliveTime(KEEPALIVE_SEC, TimeUnit.SECONDS)
+                .keepAliveTimeout(KEEPALIVE_SEC / 2, TimeUnit.SECONDS)
+                .maxInboundMessageSize(LARGEST_REPLY)
+                .build();
     }
 
     static List<HostAndPort> addresses(String endpoints) {
-        return Splitter.on(',').trimResults().splitToStream(endpoints).map(Transports::address).toList();
+        return Splitter.on(',')
+                .trimResults()
+                .splitToStream(endpoints)
+                .map(Transports::address)
+                .toList();
     }
 
     private static HostAndPort address(String endpoint) {
@@ -62,11 +73,14 @@ public final class Transports {
         } catch (IllegalArgumentException _) {
             // Reported below, like a missing port.
         }
-        throw new ClientException("The endpoint '" + endpoint + "' is not HOST:PORT. Write one such as 127.0.0.1:8470.");
+        throw new ClientException(
+                "The endpoint '" + endpoint + "' is not HOST:PORT. Write one such as 127.0.0.1:8470.");
     }
 
     public static boolean isLoopback(String host) {
-        return host.equals("localhost") || (InetAddresses.isInetAddress(host) && InetAddresses.forString(host).isLoopbackAddress());
+        return host.equals("localhost")
+                || (InetAddresses.isInetAddress(host)
+                        && InetAddresses.forString(host).isLoopbackAddress());
     }
 
     private static final class Listed extends NameResolverProvider {
@@ -87,7 +101,8 @@ public final class Transports {
 
         @Override
         public NameResolver newNameResolver(URI target, NameResolver.Args args) {
-            List<HostAndPort> addresses = addresses(target.getPath().substring(1).replace('+', ' '));
+            List<HostAndPort> addresses =
+                    addresses(target.getPath().substring(1).replace('+', ' '));
             return new NameResolver() {
                 private @Nullable Listener2 listener;
 
@@ -104,8 +119,12 @@ public final class Transports {
 
                 @Override
                 public void refresh() {
-                    Thread.startVirtualThread(() -> requireNonNull(listener).onResult(ResolutionResult.newBuilder()
-                            .setAddressesOrError(StatusOr.fromValue(addresses.stream().map(Listed::resolved).toList())).build()));
+                    Thread.startVirtualThread(() -> requireNonNull(listener)
+                            .onResult(ResolutionResult.newBuilder()
+                                    .setAddressesOrError(StatusOr.fromValue(addresses.stream()
+                                            .map(Listed::resolved)
+                                            .toList()))
+                                    .build()));
                 }
 
                 @Override
@@ -115,8 +134,11 @@ public final class Transports {
 
         /** Each is held to the certificate for its own name. */
         private static EquivalentAddressGroup resolved(HostAndPort address) {
-            return new EquivalentAddressGroup(new InetSocketAddress(address.getHost(), address.getPort()),
-                    Attributes.newBuilder().set(EquivalentAddressGroup.ATTR_AUTHORITY_OVERRIDE, address.toString()).build());
+            return new EquivalentAddressGroup(
+                    new InetSocketAddress(address.getHost(), address.getPort()),
+                    Attributes.newBuilder()
+                            .set(EquivalentAddressGroup.ATTR_AUTHORITY_OVERRIDE, address.toString())
+                            .build());
         }
     }
 }

@@ -64,11 +64,11 @@ record Call(
     }
 
     /** Some methods that only read are posted. */
-boolean isRead() {
-  return verb.equals("GET") || method().startsWith("POST list") || method().equals("POST wait");
-}
+    boolean isRead() {
+        return verb.equals("GET") || method().startsWith("POST list") || method().equals("POST wait");
+    }
 
-String methodName() {
+    String methodName() {
         return method().substring(method().indexOf(' ') + 1);
     }
 

@@ -29,7 +29,8 @@ public final class ComputeApi implements Handler {
     private final Gate gate;
     private final Methods methods = new Methods();
 
-    public ComputeApi(ControlPlane plane) { gate = plane.gate;
+    public ComputeApi(ControlPlane plane) {
+        gate = plane.gate;
         Catalogs catalogs = plane.catalogs;
         Operations operations = new Operations(plane.operations);
         operations.addTo(methods);
@@ -67,8 +68,8 @@ public final class ComputeApi implements Handler {
     public Reply answer(Request request) throws IOException {
         try {
             Caller caller = gate.caller(request.header("Authorization"));
-caller.requireAnyRole();
-byte[] body = body(request);
+            caller.requireAnyRole();
+            byte[] body = body(request);
             if (request.path().startsWith("/batch")) {
                 return Batch.answer(request.header("Content-Type"), body, part -> answerOne(caller, part));
             }
@@ -78,30 +79,33 @@ byte[] body = body(request);
             return answerOne(caller, new Batch.Part(verb, request.path(), request.query(), new String(body, UTF_8)));
         } catch (Failure failure) {
             return failure.reply();
-        } catch (Refusal refusal) { return Failure.of(refusal).reply(); }
+        } catch (Refusal refusal) {
+            return Failure.of(refusal).reply();
+        }
     }
 
     /** Each as its scope, collection and method, such as {@code zones autoscalers get}. */
-public Set<String> methods() {
-  return methods.names();
-}
-
-private static Caller admitted(Caller caller, Call call) {
-  if (call.isRead()) {
-    // Public images belong to projects of Google's, in which nobody has a role.
-    if (!call.collection().equals("images")) {
-      caller.require(AccessRole.VIEWER, call.parent());
+    public Set<String> methods() {
+        return methods.names();
     }
-    return caller;
-  }
-  caller.requireToChange(call.path());
-  return caller.doing(call.verb() + " " + call.url(), call.path());
-}
 
-private Reply answerOne(Caller caller, Batch.Part request) {
+    private static Caller admitted(Caller caller, Call call) {
+        if (call.isRead()) {
+            // Public images belong to projects of Google's, in which nobody has a role.
+            if (!call.collection().equals("images")) {
+                caller.require(AccessRole.VIEWER, call.parent());
+            }
+            return caller;
+        }
+        caller.requireToChange(call.path());
+        return caller.doing(call.verb() + " " + call.url(), call.path());
+    }
+
+    private Reply answerOne(Caller caller, Batch.Part request) {
         try {
             Call call = Call.of(request.verb(), request.path(), request.query(), request.body());
-            return Json.reply(200, admitted(caller, call).call(() -> methods.find(call).apply(call)));
+            return Json.reply(
+                    200, admitted(caller, call).call(() -> methods.find(call).apply(call)));
         } catch (RuntimeException e) {
             return switch (e instanceof CompletionException ? e.getCause() : e) {
                 case Failure failure -> failure.reply();

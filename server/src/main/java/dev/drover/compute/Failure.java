@@ -54,8 +54,8 @@ final class Failure extends RuntimeException {
             case NOT_READY -> new Failure(400, "resourceNotReady", message);
             case CONDITION_NOT_MET, STALE -> new Failure(412, "conditionNotMet", message);
             case UNAUTHENTICATED -> new Failure(401, "authError", message);
-case FORBIDDEN -> new Failure(403, "forbidden", message);
-case UNAVAILABLE, NO_LEADER -> new Failure(503, "backendError", message);
+            case FORBIDDEN -> new Failure(403, "forbidden", message);
+            case UNAVAILABLE, NO_LEADER -> new Failure(503, "backendError", message);
         };
     }
 

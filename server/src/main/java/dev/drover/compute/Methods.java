@@ -22,10 +22,12 @@ final class Methods {
     }
 
     Set<String> names() {
-  return handlers.keySet().stream().map(key -> String.join(" ", key.scope(), key.collection(), key.method())).collect(toSet());
-}
+        return handlers.keySet().stream()
+                .map(key -> String.join(" ", key.scope(), key.collection(), key.method()))
+                .collect(toSet());
+    }
 
-Function<Call, JsonObject> find(Call call) {
+    Function<Call, JsonObject> find(Call call) {
         Function<Call, JsonObject> handler = handlers.get(new Key(call.collection(), call.scope(), call.method()));
         if (handler == null) {
             throw Failure.notImplemented("compute.%s.%s (%s %s)"

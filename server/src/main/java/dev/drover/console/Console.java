@@ -22,7 +22,7 @@ import java.util.regex.Pattern;
 public final class Console implements Handler {
     private static final Pattern LOOPBACK = Pattern.compile("(127\\.0\\.0\\.1|localhost|\\[::1])(:\\d+)?");
     private static final String COOKIE = "drover_console";
-    
+
     private static final int LARGEST_FORM = 64 << 10;
     private static final Map<String, String> HEADERS = Map.of(
             "Content-Security-Policy",
@@ -31,19 +31,18 @@ public final class Console implements Handler {
             "Cache-Control", "no-store");
 
     private final Sessions sessions;
-private final URI url;
+    private final URI url;
     private final Pages pages;
     private final Map<String, Reply> assets;
-    
 
     /** A browser sends a cookie to every port of a host, instances' too. So it is confined to a path that they cannot guess. */
     private final String base;
 
     /** @param url the server's own */
-public Console(ControlPlane plane, String url) throws IOException {
-sessions = plane.sessions;
-this.url = URI.create(url);
-base = "/console/" + plane.gate.consoleKey() + "/";
+    public Console(ControlPlane plane, String url) throws IOException {
+        sessions = plane.sessions;
+        this.url = URI.create(url);
+        base = "/console/" + plane.gate.consoleKey() + "/";
         pages = new Pages(plane);
         assets = Map.of(
                 "/console/console.css",
@@ -60,11 +59,11 @@ base = "/console/" + plane.gate.consoleKey() + "/";
     }
 
     /** The pages, with {@code GROUP} for a group's path. */
-public static Set<String> pages() {
-  return Pages.paths();
-}
+    public static Set<String> pages() {
+        return Pages.paths();
+    }
 
-private static String resource(String name) throws IOException {
+    private static String resource(String name) throws IOException {
         return com.google.common.io.Resources.toString(requireNonNull(Console.class.getResource(name), name), UTF_8);
     }
 
@@ -75,7 +74,9 @@ private static String resource(String name) throws IOException {
 
     private Reply admit(Request request) throws IOException {
         String host = request.header("Host");
-        if (!(LOOPBACK.matcher(host).matches() || host.equalsIgnoreCase(url.getAuthority()) || host.equalsIgnoreCase(url.getHost()))
+        if (!(LOOPBACK.matcher(host).matches()
+                        || host.equalsIgnoreCase(url.getAuthority())
+                        || host.equalsIgnoreCase(url.getHost()))
                 || !Set.of("", url.getScheme() + "://" + host).contains(request.header("Origin"))
                 || !Set.of("", "none", "same-origin").contains(request.header("Sec-Fetch-Site"))) {
             return Reply.text(403, "The console answers only its own pages, at " + url + ".");
@@ -85,16 +86,28 @@ private static String resource(String name) throws IOException {
             return asset;
         }
         Optional<String> session = sessions.redeem(request.query().getOrDefault("ticket", ""));
-if (session.isPresent()) {
-  return Reply.seeOther(base).with(Map.of("Set-Cookie", "%s=%s; Path=%s; HttpOnly; SameSite=Strict%s".formatted(COOKIE, session.get(), base, url.getScheme().equals("https") ? "; Secure" : "")));
-}
-Optional<Caller> caller = Splitter.on(';').trimResults().splitToStream(request.header("Cookie"))
-   .filter(cookie -> cookie.startsWith(COOKIE + "=") && request.path().startsWith(base))
-   .flatMap(cookie -> sessions.caller(cookie.substring(COOKIE.length() + 1)).stream()).findFirst();
-return caller.isEmpty() ? Layout.signedOut() : caller.get().call(() -> show(request));
-}
+        if (session.isPresent()) {
+            return Reply.seeOther(base)
+                    .with(Map.of(
+                            "Set-Cookie",
+                            "%s=%s; Path=%s; HttpOnly; SameSite=Strict%s"
+                                    .formatted(
+                                            COOKIE,
+                                            session.get(),
+                                            base,
+                                            url.getScheme().equals("https") ? "; Secure" : "")));
+        }
+        Optional<Caller> caller = Splitter.on(';')
+                .trimResults()
+                .splitToStream(request.header("Cookie"))
+                .filter(cookie ->
+                        cookie.startsWith(COOKIE + "=") && request.path().startsWith(base))
+                .flatMap(cookie -> sessions.caller(cookie.substring(COOKIE.length() + 1)).stream())
+                .findFirst();
+        return caller.isEmpty() ? Layout.signedOut() : caller.get().call(() -> show(request));
+    }
 
-private Reply show(Request request) throws IOException {
+    private Reply show(Request request) throws IOException {
         byte[] body = request.body().readNBytes(LARGEST_FORM + 1);
         if (body.length > LARGEST_FORM) {
             return Reply.text(413, "The form has more than " + LARGEST_FORM + " bytes. Shorten its text.");

@@ -78,7 +78,11 @@ record GroupScreen(ControlPlane plane, Explanation explanation) implements Pages
                         p(facts).withClass("muted"),
                         group.getDescription().isEmpty() ? null : p(Parts.wrapped(group.getDescription())),
                         plane.info().getEmulated() ? loadForm() : null),
-                div(div(group.getStatus().getProblemsList().stream().map(problem -> p(Parts.badge("Problem", "bad"), text(" " + problem))).toArray(DomContent[]::new)), tiles(),
+                div(
+                        div(group.getStatus().getProblemsList().stream()
+                                .map(problem -> p(Parts.badge("Problem", "bad"), text(" " + problem)))
+                                .toArray(DomContent[]::new)),
+                        tiles(),
                         Parts.card(
                                 "Size over time",
                                 null,

@@ -40,42 +40,59 @@ final class Pages {
     private static final Pattern OF_GROUP =
             Pattern.compile("(projects/[^/]+/[^/]+/[^/]+/instanceGroupManagers/[^/]+)(?:/(\\w+))?");
 
-    private static final Map<String, Function<ControlPlane, Screen>> OF_FLEET = Map.of("", GroupsScreen::new, "zones", ZonesScreen::new);
+    private static final Map<String, Function<ControlPlane, Screen>> OF_FLEET =
+            Map.of("", GroupsScreen::new, "zones", ZonesScreen::new);
 
-private static final Map<String, BiFunction<ControlPlane, Explanation, Screen>> OF_ONE_GROUP = Map.of(
-   "", GroupScreen::new,
-   "log", (plane, group) -> new LogScreen(plane, group.getGroup()),
-   "autoscaling", AutoscalingScreen::new,
-   "schedules", (plane, group) -> group.hasAutoscaler() ? new SchedulesScreen(plane, group) : new AutoscalingScreen(plane, group),
-   "schedule", (plane, group) -> group.hasAutoscaler() ? new ScheduleScreen(plane, group) : new AutoscalingScreen(plane, group));
+    private static final Map<String, BiFunction<ControlPlane, Explanation, Screen>> OF_ONE_GROUP = Map.of(
+            "", GroupScreen::new,
+            "log", (plane, group) -> new LogScreen(plane, group.getGroup()),
+            "autoscaling", AutoscalingScreen::new,
+            "schedules",
+                    (plane, group) -> group.hasAutoscaler()
+                            ? new SchedulesScreen(plane, group)
+                            : new AutoscalingScreen(plane, group),
+            "schedule",
+                    (plane, group) -> group.hasAutoscaler()
+                            ? new ScheduleScreen(plane, group)
+                            : new AutoscalingScreen(plane, group));
 
-private final ControlPlane plane;
+    private final ControlPlane plane;
 
     Pages(ControlPlane plane) {
         this.plane = plane;
     }
 
     static Set<String> paths() {
-  return Stream.concat(OF_FLEET.keySet().stream(), OF_ONE_GROUP.keySet().stream().map(page -> page.isEmpty() ? "GROUP" : "GROUP/" + page)).collect(toSet());
-}
+        return Stream.concat(
+                        OF_FLEET.keySet().stream(),
+                        OF_ONE_GROUP.keySet().stream().map(page -> page.isEmpty() ? "GROUP" : "GROUP/" + page))
+                .collect(toSet());
+    }
 
-private Screen screen(String path) {
-  Matcher ofGroup = OF_GROUP.matcher(path);
-  if (!ofGroup.matches()) {
-    return Optional.ofNullable(OF_FLEET.get(path)).orElseThrow(() -> Refusal.notFound(path)).apply(plane);
-  }
-  Caller.current().require(AccessRole.VIEWER, path);
-  return Optional.ofNullable(OF_ONE_GROUP.get(requireNonNullElse(ofGroup.group(2), ""))).orElseThrow(() -> Refusal.notFound(path))
-     .apply(plane, plane.scaling.explain(ofGroup.group(1)).join());
-}
+    private Screen screen(String path) {
+        Matcher ofGroup = OF_GROUP.matcher(path);
+        if (!ofGroup.matches()) {
+            return Optional.ofNullable(OF_FLEET.get(path))
+                    .orElseThrow(() -> Refusal.notFound(path))
+                    .apply(plane);
+        }
+        Caller.current().require(AccessRole.VIEWER, path);
+        return Optional.ofNullable(OF_ONE_GROUP.get(requireNonNullElse(ofGroup.group(2), "")))
+                .orElseThrow(() -> Refusal.notFound(path))
+                .apply(plane, plane.scaling.explain(ofGroup.group(1)).join());
+    }
 
-Reply answer(Visit visit) {
+    Reply answer(Visit visit) {
         Refusal refusal = null;
         if (visit.post()) {
             try {
                 String target = visit.has("clock") ? "" : visit.path();
-Caller.current().requireToChange(target);
-return Reply.seeOther(Caller.current().doing("POST /console/" + visit.path(), target).call(() -> visit.has("clock") ? moveClock(visit) : screen(visit.path()).submit(visit)));
+                Caller.current().requireToChange(target);
+                return Reply.seeOther(Caller.current()
+                        .doing("POST /console/" + visit.path(), target)
+                        .call(() -> visit.has("clock")
+                                ? moveClock(visit)
+                                : screen(visit.path()).submit(visit)));
             } catch (RuntimeException e) {
                 refusal = refusal(e);
             }
@@ -85,7 +102,9 @@ return Reply.seeOther(Caller.current().doing("POST /console/" + visit.path(), ta
         try {
             return layout.of(screen(visit.path()).show(visit), refusal);
         } catch (RuntimeException e) {
-            return layout.of(new View("Not available", Map.of(), text(""), null, text("")), Objects.requireNonNullElseGet(refusal, () -> refusal(e)));
+            return layout.of(
+                    new View("Not available", Map.of(), text(""), null, text("")),
+                    Objects.requireNonNullElseGet(refusal, () -> refusal(e)));
         }
     }
 

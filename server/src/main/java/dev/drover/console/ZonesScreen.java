@@ -126,9 +126,12 @@ record ZonesScreen(ControlPlane plane) implements Pages.Screen {
                 zone.getName(),
                 zone.getRegion(),
                 zone.getDown()
-                        ? Parts.badge("Down", "bad") : !zone.getProblem().isEmpty() ? span(Parts.badge("Unreachable", "bad")).withTitle(zone.getProblem()) : limit.isPresent() && zone.getUsed() >= limit.getAsInt()
-                                ? Parts.badge("Full", "warn")
-                                : Parts.badge("Up", "good"),
+                        ? Parts.badge("Down", "bad")
+                        : !zone.getProblem().isEmpty()
+                                ? span(Parts.badge("Unreachable", "bad")).withTitle(zone.getProblem())
+                                : limit.isPresent() && zone.getUsed() >= limit.getAsInt()
+                                        ? Parts.badge("Full", "warn")
+                                        : Parts.badge("Up", "good"),
                 limit.isPresent()
                         ? usage(zone.getUsed(), limit.getAsInt())
                         : Numbers.show(zone.getUsed()) + ", with no limit",

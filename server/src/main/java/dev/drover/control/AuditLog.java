@@ -39,18 +39,25 @@ public final class AuditLog {
         if (caller.request().isEmpty()) {
             return;
         }
-        AuditEntry base = AuditEntry.newBuilder().setTimestamp(wallClock.instant().truncatedTo(ChronoUnit.MILLIS).toString())
-                .setCaller(caller.name()).setRequest(caller.request()).build();
+        AuditEntry base = AuditEntry.newBuilder()
+                .setTimestamp(wallClock.instant().truncatedTo(ChronoUnit.MILLIS).toString())
+                .setCaller(caller.name())
+                .setRequest(caller.request())
+                .build();
         List<AuditEntry> entries = new ArrayList<>();
         for (Change<?> change : changes) {
             if (settings.contains(change.table())) {
                 entries.add(describe(change, base.toBuilder().setPath(change.key())));
             } else if (change.after() instanceof GroupState state && state.getDeleting()) {
-                entries.add(base.toBuilder().setPath(change.key()).setChange("delete").build());
+                entries.add(base.toBuilder()
+                        .setPath(change.key())
+                        .setChange("delete")
+                        .build());
             }
         }
         if (entries.isEmpty()) {
-            entries.add(base.toBuilder().setPath(caller.target()).setChange("act").build());
+            entries.add(
+                    base.toBuilder().setPath(caller.target()).setChange("act").build());
         }
         entries.forEach(entry -> at.fleet().audit.append(book(entry.getPath()), List.of(entry)));
     }
@@ -65,12 +72,15 @@ public final class AuditLog {
         if (before == null || after == null) {
             return entry.setChange(before == null ? "create" : "delete").build();
         }
-        return entry.setChange("update").addAllFields(differences(before, after, "").toList()).build();
+        return entry.setChange("update")
+                .addAllFields(differences(before, after, "").toList())
+                .build();
     }
 
     private static Stream<String> differences(Message before, Message after, String prefix) {
         return before.getDescriptorForType().getFields().stream()
-                .filter(field -> !field.getName().equals("etag") && !before.getField(field).equals(after.getField(field)))
+                .filter(field -> !field.getName().equals("etag")
+                        && !before.getField(field).equals(after.getField(field)))
                 .flatMap(field -> before.getField(field) instanceof Message inner
                         ? differences(inner, (Message) after.getField(field), prefix + field.getName() + ".")
                         : Stream.of(prefix + field.getName()));
@@ -78,6 +88,12 @@ public final class AuditLog {
 
     public CompletableFuture<Page<AuditEntry>> list(ListRequest request) {
         int size = request.getPageSize() == 0 ? PAGE : Math.min(request.getPageSize(), PAGE);
-        return at.loop().read(() -> Page.of(at.fleet().audit.newestFirst(book(request.getParent())), request.getPageToken(), size, _ -> true, entry -> entry));
+        return at.loop()
+                .read(() -> Page.of(
+                        at.fleet().audit.newestFirst(book(request.getParent())),
+                        request.getPageToken(),
+                        size,
+                        _ -> true,
+                        entry -> entry));
     }
 }

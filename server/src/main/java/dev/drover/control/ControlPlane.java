@@ -49,7 +49,9 @@ public final class ControlPlane implements AutoCloseable {
             InstantSource wallClock,
             LongSupplier elapsedNanos,
             RandomGenerator random,
-            String host, Supplier<List<Owner>> owners, BiFunction<DriverContext, Authority, Map<Zone.Driver, Driver>> drivers,
+            String host,
+            Supplier<List<Owner>> owners,
+            BiFunction<DriverContext, Authority, Map<Zone.Driver, Driver>> drivers,
             Prober prober,
             MetricSource metrics) {}
 
@@ -67,10 +69,10 @@ public final class ControlPlane implements AutoCloseable {
     public final InstanceDirectory instances;
 
     public final Gate gate;
-public final Sessions sessions;
-public final TokenOperations tokens;
-public final AuditLog audit;
-private final Actuator actuator;
+    public final Sessions sessions;
+    public final TokenOperations tokens;
+    public final AuditLog audit;
+    private final Actuator actuator;
     private final ServerInfo info;
 
     /** @throws StoreException if the store cannot be used, or belongs to the other mode */
@@ -79,12 +81,13 @@ private final Actuator actuator;
         Timeline timeline = new Timeline(fleet, setting.wallClock(), setting.elapsedNanos());
         Reconciler reconciler = new Reconciler(fleet, timeline, setting.random());
         loop = new ControlLoop(fleet.journal, store, timeline, reconciler);
-        Workplace at = new Workplace(fleet, loop, timeline, reconciler, setting.random(), setting.host()); catalogs = new Catalogs(at);
+        Workplace at = new Workplace(fleet, loop, timeline, reconciler, setting.random(), setting.host());
+        catalogs = new Catalogs(at);
         groups = new GroupOperations(at, catalogs.groups);
         emulator = new EmulatorControls(at, catalogs.zones);
         tokens = new TokenOperations(at, setting.wallClock());
-audit = new AuditLog(at, catalogs, setting.wallClock());
-loop.auditWith(audit::record);
+        audit = new AuditLog(at, catalogs, setting.wallClock());
+        loop.auditWith(audit::record);
         scaling = new ScalingOperations(at, catalogs);
         self = new SelfService(at, scaling);
         publications = new Publications(at, catalogs.groups);
@@ -93,16 +96,18 @@ loop.auditWith(audit::record);
         instances = new InstanceDirectory(at);
         fleet.load(store);
         prepare(at, setting);
-gate = new Gate(fleet, setting.owners(), setting.wallClock());
-sessions = new Sessions(gate);
-watchers = new Watchers(at, catalogs, gate);
-fleet.journal.commit(store);
+        gate = new Gate(fleet, setting.owners(), setting.wallClock());
+        sessions = new Sessions(gate);
+        watchers = new Watchers(at, catalogs, gate);
+        fleet.journal.commit(store);
         info = ServerInfo.newBuilder()
                 .setStoreId(fleet.server().getStoreId())
-                .setEmulated(setting.emulated()).setHost(setting.host()).build();
-Authority authority = new Authority(info.getStoreId(), store.epoch(), store::isHeld, gate::tokenFor);
-actuator = new Actuator(at, context -> setting.drivers().apply(context, authority));
-loop.afterCommit(gate::committed);
+                .setEmulated(setting.emulated())
+                .setHost(setting.host())
+                .build();
+        Authority authority = new Authority(info.getStoreId(), store.epoch(), store::isHeld, gate::tokenFor);
+        actuator = new Actuator(at, context -> setting.drivers().apply(context, authority));
+        loop.afterCommit(gate::committed);
         overview = new Overview(at, catalogs);
         logs = new InstanceLogs(at, actuator);
         loop.afterCommit(actuator::committed);
@@ -143,7 +148,7 @@ loop.afterCommit(gate::committed);
         if (isNew) {
             FirstZones.of(setting.emulated()).forEach(catalogs.zones::insert);
         }
-fleet.zones.replaceAll(zone -> ZoneRules.withHost(zone, fleet.runsAnything(zone), setting.host()));
+        fleet.zones.replaceAll(zone -> ZoneRules.withHost(zone, fleet.runsAnything(zone), setting.host()));
     }
 
     public ServerInfo info() {
@@ -154,6 +159,6 @@ fleet.zones.replaceAll(zone -> ZoneRules.withHost(zone, fleet.runsAnything(zone)
     @Override
     public void close() {
         watchers.endAll();
-actuator.close();
+        actuator.close();
     }
 }

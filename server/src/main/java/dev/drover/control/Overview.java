@@ -56,7 +56,11 @@ public final class Overview {
     /** @param search text that a group's path must hold */
     public CompletableFuture<Groups> groups(String search, String token, int size) {
         Caller caller = Caller.current();
-Predicate<InstanceGroupManager> wanted = group -> caller.sees(group.getPath()) && (group.getName().contains(search) || group.getProject().contains(search) || group.getZone().contains(search) || group.getRegion().contains(search));
+        Predicate<InstanceGroupManager> wanted = group -> caller.sees(group.getPath())
+                && (group.getName().contains(search)
+                        || group.getProject().contains(search)
+                        || group.getZone().contains(search)
+                        || group.getRegion().contains(search));
         return at.loop().read(() -> {
             List<InstanceGroupManager> matching =
                     fleet.groups.all().stream().filter(wanted).toList();
@@ -92,7 +96,8 @@ Predicate<InstanceGroupManager> wanted = group -> caller.sees(group.getPath()) &
 
     private static <T extends Message> List<T> views(Catalog<T> catalog) {
         return catalog.table().startingWith("").keySet().stream()
-                .filter(Caller.current()::sees).map(catalog::view)
+                .filter(Caller.current()::sees)
+                .map(catalog::view)
                 .toList();
     }
 }

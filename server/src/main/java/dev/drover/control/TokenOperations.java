@@ -40,22 +40,43 @@ public final class TokenOperations {
         requireAdmin(request);
         Instant now = wallClock.instant().truncatedTo(ChronoUnit.SECONDS);
         check(request);
-        ApiToken token = request.toBuilder().setExpiresAt(expiry(request.getExpiresAt(), now)).setCreatedAt(now.toString()).setCreatedBy(caller.name()).build();
+        ApiToken token = request.toBuilder()
+                .setExpiresAt(expiry(request.getExpiresAt(), now))
+                .setCreatedAt(now.toString())
+                .setCreatedBy(caller.name())
+                .build();
         String secret = "drv_" + Secrets.fresh();
-        return at.loop().change(() -> {
-            if (tokens.has(PREFIX + token.getName())) {
-                throw new Refusal(Refusal.Code.ALREADY_EXISTS, "There is already a token '" + token.getName() + "'. Revoke it, or choose another name.");
-            }
-            if (tokens.all().size() >= MOST_TOKENS) {
-                throw new Refusal(Refusal.Code.CONDITION_NOT_MET, "There are already " + MOST_TOKENS + " tokens. Revoke some.");
-            }
-            tokens.put(PREFIX + token.getName(), StoredToken.newBuilder().setToken(token).setHash(Secrets.hash(secret)).build());
-        }, () -> IssuedToken.newBuilder().setToken(token).setSecret(secret).build());
+        return at.loop()
+                .change(
+                        () -> {
+                            if (tokens.has(PREFIX + token.getName())) {
+                                throw new Refusal(
+                                        Refusal.Code.ALREADY_EXISTS,
+                                        "There is already a token '" + token.getName()
+                                                + "'. Revoke it, or choose another name.");
+                            }
+                            if (tokens.all().size() >= MOST_TOKENS) {
+                                throw new Refusal(
+                                        Refusal.Code.CONDITION_NOT_MET,
+                                        "There are already " + MOST_TOKENS + " tokens. Revoke some.");
+                            }
+                            tokens.put(
+                                    PREFIX + token.getName(),
+                                    StoredToken.newBuilder()
+                                            .setToken(token)
+                                            .setHash(Secrets.hash(secret))
+                                            .build());
+                        },
+                        () -> IssuedToken.newBuilder()
+                                .setToken(token)
+                                .setSecret(secret)
+                                .build());
     }
 
     private static void check(ApiToken token) {
         if (!Paths.isName(token.getName())) {
-            throw Refusal.invalid("name", token.getName(), "Use lower-case letters, digits and hyphens, starting with a letter.");
+            throw Refusal.invalid(
+                    "name", token.getName(), "Use lower-case letters, digits and hyphens, starting with a letter.");
         }
         if (token.getRolesCount() == 0) {
             throw Refusal.invalid("roles", null, "Give it a role in a project.");
@@ -86,18 +107,27 @@ public final class TokenOperations {
     }
 
     private static void requireAdmin(ApiToken token) {
-        token.getRolesMap().keySet().forEach(project -> Caller.current().require(AccessRole.ADMIN, Caller.pathOf(project)));
+        token.getRolesMap()
+                .keySet()
+                .forEach(project -> Caller.current().require(AccessRole.ADMIN, Caller.pathOf(project)));
     }
 
     public CompletableFuture<List<ApiToken>> list() {
-        return at.loop().read(() -> tokens.all().stream().map(StoredToken::getToken)
-                .filter(token -> token.getRolesMap().keySet().stream().allMatch(project -> Caller.current().has(AccessRole.ADMIN, Caller.pathOf(project)))).toList());
+        return at.loop()
+                .read(() -> tokens.all().stream()
+                        .map(StoredToken::getToken)
+                        .filter(token -> token.getRolesMap().keySet().stream()
+                                .allMatch(project -> Caller.current().has(AccessRole.ADMIN, Caller.pathOf(project))))
+                        .toList());
     }
 
     public CompletableFuture<Empty> revoke(String path) {
-        return at.loop().change(() -> {
-            requireAdmin(tokens.get(path).getToken());
-            tokens.remove(path);
-        }, Empty::getDefaultInstance);
+        return at.loop()
+                .change(
+                        () -> {
+                            requireAdmin(tokens.get(path).getToken());
+                            tokens.remove(path);
+                        },
+                        Empty::getDefaultInstance);
     }
 }

@@ -34,12 +34,12 @@ public final class Watchers {
         /** Returns whether it wants more. */
         boolean accept(List<WatchEvent> events);
 
-default void end(Refusal why) {}
+        default void end(Refusal why) {}
     }
 
     private record Watcher(String path, Sink sink, Caller caller) {}
 
-private static final int MOST_WATCHERS = 1000;
+    private static final int MOST_WATCHERS = 1000;
 
     private final Workplace at;
     private final Fleet fleet;
@@ -48,8 +48,8 @@ private static final int MOST_WATCHERS = 1000;
 
     private final Gate gate;
 
-Watchers(Workplace at, Catalogs catalogs, Gate gate) {
-this.gate = gate;
+    Watchers(Workplace at, Catalogs catalogs, Gate gate) {
+        this.gate = gate;
         this.at = at;
         this.catalogs = catalogs;
         fleet = at.fleet();
@@ -58,9 +58,12 @@ this.gate = gate;
     public CompletableFuture<Empty> watch(String path, Sink sink) {
         return at.loop().read(() -> {
             if (watchers.size() >= MOST_WATCHERS) {
-  throw new Refusal(Refusal.Code.CONDITION_NOT_MET, "The server already has " + MOST_WATCHERS + " watchers. Share one, which can watch a whole project.");
-}
-List<WatchEvent> events = new ArrayList<>();
+                throw new Refusal(
+                        Refusal.Code.CONDITION_NOT_MET,
+                        "The server already has " + MOST_WATCHERS
+                                + " watchers. Share one, which can watch a whole project.");
+            }
+            List<WatchEvent> events = new ArrayList<>();
             for (Catalog<?> catalog : catalogs.all()) {
                 catalog.table().startingWith(path).keySet().stream()
                         .filter(key -> Paths.isWithin(key, path))
@@ -79,17 +82,17 @@ List<WatchEvent> events = new ArrayList<>();
 
     void committed(List<Change<?>> changes) {
         watchers.removeIf(watcher -> {
-  String token = watcher.caller().tokenHash();
-  if (!token.isEmpty() && gate.holder(token).isEmpty()) {
-    watcher.sink().end(new Refusal(Refusal.Code.UNAUTHENTICATED, Gate.REMEDY));
-    return true;
-  }
-  return !watcher.sink().accept(events(changes, watcher.path()));
-});
-}
+            String token = watcher.caller().tokenHash();
+            if (!token.isEmpty() && gate.holder(token).isEmpty()) {
+                watcher.sink().end(new Refusal(Refusal.Code.UNAUTHENTICATED, Gate.REMEDY));
+                return true;
+            }
+            return !watcher.sink().accept(events(changes, watcher.path()));
+        });
+    }
 
-void endAll() {
-  watchers.forEach(watcher -> watcher.sink().end(Refusal.leaderLost()));
+    void endAll() {
+        watchers.forEach(watcher -> watcher.sink().end(Refusal.leaderLost()));
     }
 
     private List<WatchEvent> events(List<Change<?>> changes, String path) {

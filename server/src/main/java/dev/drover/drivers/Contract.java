@@ -99,7 +99,8 @@ public final class Contract implements AutoCloseable {
 
     public Driver.Launch launch(int incarnation, InstanceProperties properties) {
         String place = "projects/contract/zones/" + zone.getName();
-        Driver.Run run = new Driver.Run(place + "/instanceGroupManagers/g", place + "/instances/worker", id, incarnation);
+        Driver.Run run =
+                new Driver.Run(place + "/instanceGroupManagers/g", place + "/instances/worker", id, incarnation);
         runs.add(run);
         return new Driver.Launch(run, zone, properties, Instant.EPOCH, false);
     }
@@ -116,7 +117,8 @@ public final class Contract implements AutoCloseable {
             report = reports.poll(patience.toMillis(), TimeUnit.MILLISECONDS);
         } while (report instanceof Driver.Started && !type.isInstance(report));
         if (!type.isInstance(report)) {
-            throw new Breach("Expected " + type.getSimpleName() + ", but got " + requireNonNullElse(report, "nothing in " + patience.toSeconds() + " s"));
+            throw new Breach("Expected " + type.getSimpleName() + ", but got "
+                    + requireNonNullElse(report, "nothing in " + patience.toSeconds() + " s"));
         }
         return type.cast(report);
     }

@@ -20,16 +20,19 @@ public final class Lanes {
 
     public void inOrder(Driver.Run run, Runnable step) {
         CompletableFuture<?> done = new CompletableFuture<>();
-        CompletableFuture<?> before = requireNonNullElse(last.put(run.id(), done), CompletableFuture.completedFuture(null));
-        var _ = before.thenRunAsync(() -> {
-            try {
-                step.run();
-            } catch (RuntimeException e) {
-                LoggerFactory.getLogger(Lanes.class).error("A step for {} failed", run.path(), e);
-            } finally {
-                last.remove(run.id(), done);
-                done.complete(null);
-            }
-        }, threads);
+        CompletableFuture<?> before =
+                requireNonNullElse(last.put(run.id(), done), CompletableFuture.completedFuture(null));
+        var _ = before.thenRunAsync(
+                () -> {
+                    try {
+                        step.run();
+                    } catch (RuntimeException e) {
+                        LoggerFactory.getLogger(Lanes.class).error("A step for {} failed", run.path(), e);
+                    } finally {
+                        last.remove(run.id(), done);
+                        done.complete(null);
+                    }
+                },
+                threads);
     }
 }

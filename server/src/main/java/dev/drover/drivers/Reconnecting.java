@@ -66,7 +66,10 @@ public final class Reconnecting implements Driver {
                     if (!Thread.currentThread().equals(followers.get(zone.getName()))) {
                         return;
                     }
-                    context.report(zone.getName(), new ZoneReport.Unreachable(String.valueOf(e.getMessage()).replaceFirst("\\.$", "")));
+                    context.report(
+                            zone.getName(),
+                            new ZoneReport.Unreachable(
+                                    String.valueOf(e.getMessage()).replaceFirst("\\.$", "")));
                 }
                 Thread.sleep(PAUSE);
             }
@@ -109,7 +112,9 @@ public final class Reconnecting implements Driver {
     public String output(Launch launch) {
         Link link = links.get(launch.run().zone());
         if (link == null) {
-            throw new Refusal(Refusal.Code.UNAVAILABLE, "The zone '" + launch.run().zone() + "' cannot be reached. See `drover zones list`.");
+            throw new Refusal(
+                    Refusal.Code.UNAVAILABLE,
+                    "The zone '" + launch.run().zone() + "' cannot be reached. See `drover zones list`.");
         }
         return link.output(launch);
     }

@@ -23,16 +23,16 @@ public final class SimDriver implements Driver {
     }
 
     /** An emulator simulates every kind. */
-public static Map<Zone.Driver, Driver> forEveryZone(DriverContext context) {
-  return Maps.toMap(EnumSet.allOf(Zone.Driver.class), _ -> new SimDriver(context));
-}
+    public static Map<Zone.Driver, Driver> forEveryZone(DriverContext context) {
+        return Maps.toMap(EnumSet.allOf(Zone.Driver.class), _ -> new SimDriver(context));
+    }
 
-@Override
-public void attach(Zone zone) {
-  context.report(zone.getName(), new ZoneReport.Surveyed(List.of()));
-}
+    @Override
+    public void attach(Zone zone) {
+        context.report(zone.getName(), new ZoneReport.Surveyed(List.of()));
+    }
 
-@Override
+    @Override
     public void start(Launch launch) {
         Instant booted = launch.requestedAt().plusSeconds(launch.zone().getBootTimeSec());
         context.reportAt(booted, new Started(launch.run(), Endpoint.getDefaultInstance(), Duration.ZERO));

@@ -16,10 +16,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Lets a call through only with a token whose role allows it, and runs it as that caller. */
 record Admission(Gate gate) implements ServerInterceptor {
-    
 
     @Override
-    public <Q, R> ServerCall.Listener<Q> interceptCall(ServerCall<Q, R> call, Metadata headers, ServerCallHandler<Q, R> next) {
+    public <Q, R> ServerCall.Listener<Q> interceptCall(
+            ServerCall<Q, R> call, Metadata headers, ServerCallHandler<Q, R> next) {
         Caller known;
         try {
             known = gate.caller(headers.get(Connection.AUTHORIZATION));

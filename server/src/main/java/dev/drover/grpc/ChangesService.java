@@ -28,11 +28,11 @@ final class ChangesService extends ChangesGrpc.ChangesImplBase {
     @Override
     public void watch(WatchRequest request, StreamObserver<WatchEvent> reply) {
         Feed feed = new Feed((ServerCallStreamObserver<WatchEvent>) reply);
-var _ = watchers.watch(request.getPath(), feed).whenComplete((_, failure) -> {
-  if (failure instanceof Refusal refusal) {
-    feed.end(refusal);
-  }
-});
+        var _ = watchers.watch(request.getPath(), feed).whenComplete((_, failure) -> {
+            if (failure instanceof Refusal refusal) {
+                feed.end(refusal);
+            }
+        });
     }
 
     /** Sends as fast as the client reads, without ever making the control loop wait. */
@@ -55,7 +55,9 @@ var _ = watchers.watch(request.getPath(), feed).whenComplete((_, failure) -> {
                 limit = events.size() + BACKLOG_LIMIT;
             }
             if (!ended && backlog.size() > limit) {
-                end(new Refusal(Refusal.Code.STALE, "This watcher fell too far behind. Call Watch again to start from the present state."));
+                end(new Refusal(
+                        Refusal.Code.STALE,
+                        "This watcher fell too far behind. Call Watch again to start from the present state."));
             }
             if (!ended && backlog.addAll(events)) {
                 sender.execute(this::send);
@@ -64,13 +66,13 @@ var _ = watchers.watch(request.getPath(), feed).whenComplete((_, failure) -> {
         }
 
         @Override
-public void end(Refusal why) {
-  ended = true;
-  backlog.clear();
-  sender.execute(() -> client.onError(Replies.status(why)));
-}
+        public void end(Refusal why) {
+            ended = true;
+            backlog.clear();
+            sender.execute(() -> client.onError(Replies.status(why)));
+        }
 
-private void send() {
+        private void send() {
             WatchEvent event;
             while (!ended && client.isReady() && (event = backlog.poll()) != null) {
                 client.onNext(event);

@@ -12,7 +12,8 @@ import java.util.concurrent.atomic.AtomicBoolean;
 
 /** Passes a call to the leader, with its token. A slow reader slows the leader, which then drops it. */
 record Forwarder<Q, R>(io.grpc.Channel leader) implements ServerCallHandler<Q, R> {
-    private static final Metadata.Key<String> FORWARDED = Metadata.Key.of("drover-forwarded", Metadata.ASCII_STRING_MARSHALLER);
+    private static final Metadata.Key<String> FORWARDED =
+            Metadata.Key.of("drover-forwarded", Metadata.ASCII_STRING_MARSHALLER);
 
     @Override
     public ServerCall.Listener<Q> startCall(ServerCall<Q, R> client, Metadata headers) {
@@ -27,28 +28,30 @@ record Forwarder<Q, R>(io.grpc.Channel leader) implements ServerCallHandler<Q, R
                 onward.request(1);
             }
         };
-        onward.start(new ClientCall.Listener<>() {
-            @Override
-            public void onHeaders(Metadata received) {
-                client.sendHeaders(received);
-            }
+        onward.start(
+                new ClientCall.Listener<>() {
+                    @Override
+                    public void onHeaders(Metadata received) {
+                        client.sendHeaders(received);
+                    }
 
-            @Override
-            public void onMessage(R message) {
-                client.sendMessage(message);
-                paused.set(true);
-                resume.run();
-            }
+                    @Override
+                    public void onMessage(R message) {
+                        client.sendMessage(message);
+                        paused.set(true);
+                        resume.run();
+                    }
 
-            @Override
-            public void onClose(Status status, Metadata trailers) {
-                if (!status.isOk() && Connection.isLost(status.asRuntimeException(trailers))) {
-                    var _ = Replies.refuse(client, Refusal.leaderLost());
-                } else {
-                    client.close(status, trailers);
-                }
-            }
-        }, headers);
+                    @Override
+                    public void onClose(Status status, Metadata trailers) {
+                        if (!status.isOk() && Connection.isLost(status.asRuntimeException(trailers))) {
+                            var _ = Replies.refuse(client, Refusal.leaderLost());
+                        } else {
+                            client.close(status, trailers);
+                        }
+                    }
+                },
+                headers);
         onward.request(1);
         client.request(1);
         return new ServerCall.Listener<>() {

@@ -38,48 +38,82 @@ import java.util.stream.Stream;
 /** Every service of one control plane, behind its tokens. */
 public final class GrpcApi {
     private static final List<ServiceDescriptor> CATALOG_SERVICES = List.of(
-            ZonesGrpc.getServiceDescriptor(), InstanceTemplatesGrpc.getServiceDescriptor(), InstanceGroupManagersGrpc.getServiceDescriptor(),
-            AutoscalersGrpc.getServiceDescriptor(), HealthChecksGrpc.getServiceDescriptor(), ReservationsGrpc.getServiceDescriptor(),
-            ResourcePoliciesGrpc.getServiceDescriptor(), QuotasGrpc.getServiceDescriptor(), PerInstanceConfigsGrpc.getServiceDescriptor(),
+            ZonesGrpc.getServiceDescriptor(),
+            InstanceTemplatesGrpc.getServiceDescriptor(),
+            InstanceGroupManagersGrpc.getServiceDescriptor(),
+            AutoscalersGrpc.getServiceDescriptor(),
+            HealthChecksGrpc.getServiceDescriptor(),
+            ReservationsGrpc.getServiceDescriptor(),
+            ResourcePoliciesGrpc.getServiceDescriptor(),
+            QuotasGrpc.getServiceDescriptor(),
+            PerInstanceConfigsGrpc.getServiceDescriptor(),
             BackendServicesGrpc.getServiceDescriptor());
 
-    static final List<ServiceDescriptor> DESCRIPTORS = Stream.concat(CATALOG_SERVICES.stream(), Stream.of(
-   ManagedInstancesGrpc.getServiceDescriptor(), EmulatorGrpc.getServiceDescriptor(), ScalingGrpc.getServiceDescriptor(), ChangesGrpc.getServiceDescriptor(),
-   TokensGrpc.getServiceDescriptor(), AuditGrpc.getServiceDescriptor(), ServersGrpc.getServiceDescriptor(),
-   io.grpc.health.v1.HealthGrpc.getServiceDescriptor(), io.grpc.reflection.v1.ServerReflectionGrpc.getServiceDescriptor())).toList();
+    static final List<ServiceDescriptor> DESCRIPTORS = Stream.concat(
+                    CATALOG_SERVICES.stream(),
+                    Stream.of(
+                            ManagedInstancesGrpc.getServiceDescriptor(),
+                            EmulatorGrpc.getServiceDescriptor(),
+                            ScalingGrpc.getServiceDescriptor(),
+                            ChangesGrpc.getServiceDescriptor(),
+                            TokensGrpc.getServiceDescriptor(),
+                            AuditGrpc.getServiceDescriptor(),
+                            ServersGrpc.getServiceDescriptor(),
+                            io.grpc.health.v1.HealthGrpc.getServiceDescriptor(),
+                            io.grpc.reflection.v1.ServerReflectionGrpc.getServiceDescriptor()))
+            .toList();
 
-private GrpcApi() {}
+    private GrpcApi() {}
 
     static boolean isCatalog(String method) {
-        return CATALOG_SERVICES.stream().anyMatch(service -> ("drover.v1." + method).startsWith(service.getName() + "/"));
+        return CATALOG_SERVICES.stream()
+                .anyMatch(service -> ("drover.v1." + method).startsWith(service.getName() + "/"));
     }
 
     /** @param url where the server's HTTP port is */
     public static List<ServerServiceDefinition> services(ControlPlane plane, String url) {
         Stream<BindableService> others = Stream.of(
-                new ManagedInstancesService(plane.groups, plane.logs), new EmulatorService(plane.emulator), new ScalingService(plane.scaling),
-                new ChangesService(plane.watchers), new TokensService(plane, url),
+                new ManagedInstancesService(plane.groups, plane.logs),
+                new EmulatorService(plane.emulator),
+                new ScalingService(plane.scaling),
+                new ChangesService(plane.watchers),
+                new TokensService(plane, url),
                 new AuditGrpc.AuditImplBase() {
                     @Override
                     public void list(ListRequest request, StreamObserver<ListAuditResponse> reply) {
-                        Replies.send(reply, () -> plane.audit.list(request),
-                                (Page<AuditEntry> page) -> ListAuditResponse.newBuilder().addAllItems(page.items()).setNextPageToken(page.nextToken()).build());
+                        Replies.send(
+                                reply,
+                                () -> plane.audit.list(request),
+                                (Page<AuditEntry> page) -> ListAuditResponse.newBuilder()
+                                        .addAllItems(page.items())
+                                        .setNextPageToken(page.nextToken())
+                                        .build());
                     }
                 },
                 new ServersGrpc.ServersImplBase() {
                     @Override
                     public void describe(Empty request, StreamObserver<ServerInfo> reply) {
-                        Replies.send(reply, () -> plane.loop.read(() -> plane.info().toBuilder().setUrl(url).build()));
+                        Replies.send(
+                                reply,
+                                () -> plane.loop.read(() ->
+                                        plane.info().toBuilder().setUrl(url).build()));
                     }
                 },
-                new HealthStatusManager().getHealthService(), ProtoReflectionServiceV1.newInstance());
+                new HealthStatusManager().getHealthService(),
+                ProtoReflectionServiceV1.newInstance());
         Admission admission = new Admission(plane.gate);
-        return Stream.concat(plane.catalogs.all().stream().map(GrpcApi::service), others.map(BindableService::bindService))
-                .map(service -> ServerInterceptors.intercept(service, admission)).toList();
+        return Stream.concat(
+                        plane.catalogs.all().stream().map(GrpcApi::service), others.map(BindableService::bindService))
+                .map(service -> ServerInterceptors.intercept(service, admission))
+                .toList();
     }
 
     private static ServerServiceDefinition service(Catalog<?> catalog) {
-        return new CatalogService<>(catalog).bind(CATALOG_SERVICES.stream()
-                .filter(each -> each.getName().equalsIgnoreCase("drover.v1." + catalog.kind().collection())).findFirst().orElseThrow());
+        return new CatalogService<>(catalog)
+                .bind(CATALOG_SERVICES.stream()
+                        .filter(each -> each.getName()
+                                .equalsIgnoreCase("drover.v1." + catalog.kind().collection()))
+                        .findFirst()
+                        .orElseThrow());
     }
 }

@@ -18,10 +18,20 @@ final class Permissions {
     static Caller check(Caller caller, MethodDescriptor<?, ?> method, Message request) {
         String name = method.getFullMethodName().replace("drover.v1.", "");
         switch (name) {
-            case "Servers/Describe", "Tokens/SignIn", "Emulator/GetClock", "grpc.health.v1.Health/Check", "grpc.health.v1.Health/Watch",
+            case "Servers/Describe",
+                    "Tokens/SignIn",
+                    "Emulator/GetClock",
+                    "grpc.health.v1.Health/Check",
+                    "grpc.health.v1.Health/Watch",
                     "grpc.reflection.v1.ServerReflection/ServerReflectionInfo" -> caller.requireAnyRole();
-            case "ManagedInstances/List", "ManagedInstances/ListErrors", "ManagedInstances/ListDecisions", "ManagedInstances/ReadLog",
-                    "ManagedInstances/WaitUntilStable", "ManagedInstances/WaitUntilUpdated", "Scaling/Explain", "Changes/Watch" -> caller.require(AccessRole.VIEWER, path(request));
+            case "ManagedInstances/List",
+                    "ManagedInstances/ListErrors",
+                    "ManagedInstances/ListDecisions",
+                    "ManagedInstances/ReadLog",
+                    "ManagedInstances/WaitUntilStable",
+                    "ManagedInstances/WaitUntilUpdated",
+                    "Scaling/Explain",
+                    "Changes/Watch" -> caller.require(AccessRole.VIEWER, path(request));
             case "Scaling/WriteMetric" -> caller.requireToChange(path(request));
             case "ManagedInstances/Resize", "ManagedInstances/Act", "Emulator/SetLoad" -> {
                 return changing(caller, name, path(request));
@@ -65,7 +75,9 @@ final class Permissions {
     }
 
     private static <T extends Message> String target(Kind<T> kind, Message resource, String method) {
-        return method.equals("Update") ? kind.pathToUpdate(kind.cast(resource)) : kind.path(kind.normalize(kind.cast(resource)));
+        return method.equals("Update")
+                ? kind.pathToUpdate(kind.cast(resource))
+                : kind.path(kind.normalize(kind.cast(resource)));
     }
 
     private static Caller changing(Caller caller, String name, String path) {

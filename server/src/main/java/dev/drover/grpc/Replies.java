@@ -64,13 +64,13 @@ final class Replies {
     }
 
     /** Ends a call, and returns what ignores the rest of it. */
-static <Q> ServerCall.Listener<Q> refuse(ServerCall<Q, ?> call, Refusal refusal) {
-  StatusRuntimeException failure = status(refusal);
-  call.close(failure.getStatus(), requireNonNull(failure.getTrailers()));
-  return new ServerCall.Listener<>() {};
-}
+    static <Q> ServerCall.Listener<Q> refuse(ServerCall<Q, ?> call, Refusal refusal) {
+        StatusRuntimeException failure = status(refusal);
+        call.close(failure.getStatus(), requireNonNull(failure.getTrailers()));
+        return new ServerCall.Listener<>() {};
+    }
 
-static StatusRuntimeException status(Throwable failure) {
+    static StatusRuntimeException status(Throwable failure) {
         if (!(failure instanceof Refusal refusal)) {
             LOG.error("A call failed", failure);
             return Status.INTERNAL
@@ -84,8 +84,8 @@ static StatusRuntimeException status(Throwable failure) {
             case IN_USE, NOT_READY, CONDITION_NOT_MET -> Status.Code.FAILED_PRECONDITION;
             case STALE -> Status.Code.ABORTED;
             case UNAVAILABLE, NO_LEADER -> Status.Code.UNAVAILABLE;
-case UNAUTHENTICATED -> Status.Code.UNAUTHENTICATED;
-case FORBIDDEN -> Status.Code.PERMISSION_DENIED;
+            case UNAUTHENTICATED -> Status.Code.UNAUTHENTICATED;
+            case FORBIDDEN -> Status.Code.PERMISSION_DENIED;
         };
         com.google.rpc.Status.Builder status = com.google.rpc.Status.newBuilder()
                 .setCode(code.value())
@@ -107,9 +107,9 @@ case FORBIDDEN -> Status.Code.PERMISSION_DENIED;
             status.addDetails(Any.pack(details.build()));
         }
         Metadata trailers = new Metadata();
-if (refusal.code() == Refusal.Code.NO_LEADER) {
-  trailers.put(Connection.NO_LEADER, "1");
-}
-return StatusProto.toStatusRuntimeException(status.build(), trailers);
+        if (refusal.code() == Refusal.Code.NO_LEADER) {
+            trailers.put(Connection.NO_LEADER, "1");
+        }
+        return StatusProto.toStatusRuntimeException(status.build(), trailers);
     }
 }

@@ -16,7 +16,8 @@ import java.util.function.Function;
 /** Sends each call where it belongs at the time: to this server's control plane, to the leader's, or nowhere. */
 public final class Switchboard {
     /** Takes a method's full name. */
-    private volatile Function<String, ServerCallHandler<?, ?>> route = refusing(new Refusal(Refusal.Code.NO_LEADER, "The server is starting. Try again."));
+    private volatile Function<String, ServerCallHandler<?, ?>> route =
+            refusing(new Refusal(Refusal.Code.NO_LEADER, "The server is starting. Try again."));
 
     /** Gives a server every method, which is how reflection learns of them. */
     @CanIgnoreReturnValue
@@ -31,12 +32,17 @@ public final class Switchboard {
 
     @SuppressWarnings("unchecked") // A method's name settles its types.
     private <Q, R> void add(ServerServiceDefinition.Builder service, MethodDescriptor<Q, R> method) {
-        service.addMethod(method, (call, headers) -> ((ServerCallHandler<Q, R>) route.apply(method.getFullMethodName())).startCall(call, headers));
+        service.addMethod(
+                method,
+                (call, headers) ->
+                        ((ServerCallHandler<Q, R>) route.apply(method.getFullMethodName())).startCall(call, headers));
     }
 
     public void serve(List<ServerServiceDefinition> services) {
         Map<String, ServerCallHandler<?, ?>> handlers = new HashMap<>();
-        services.forEach(service -> service.getMethods().forEach(method -> handlers.put(method.getMethodDescriptor().getFullMethodName(), method.getServerCallHandler())));
+        services.forEach(service -> service.getMethods()
+                .forEach(method ->
+                        handlers.put(method.getMethodDescriptor().getFullMethodName(), method.getServerCallHandler())));
         route = name -> requireNonNull(handlers.get(name), name);
     }
 

@@ -28,7 +28,11 @@ final class TokensService extends TokensGrpc.TokensImplBase {
 
     @Override
     public void list(Empty request, StreamObserver<ListTokensResponse> reply) {
-        Replies.send(reply, plane.tokens::list, (List<ApiToken> tokens) -> ListTokensResponse.newBuilder().addAllItems(tokens).build());
+        Replies.send(
+                reply,
+                plane.tokens::list,
+                (List<ApiToken> tokens) ->
+                        ListTokensResponse.newBuilder().addAllItems(tokens).build());
     }
 
     @Override
@@ -38,6 +42,10 @@ final class TokensService extends TokensGrpc.TokensImplBase {
 
     @Override
     public void signIn(Empty request, StreamObserver<ConsoleLink> reply) {
-        Replies.send(reply, () -> plane.loop.read(() -> ConsoleLink.newBuilder().setUrl(url + "/console?ticket=" + plane.sessions.ticket(Caller.current())).build()));
+        Replies.send(
+                reply,
+                () -> plane.loop.read(() -> ConsoleLink.newBuilder()
+                        .setUrl(url + "/console?ticket=" + plane.sessions.ticket(Caller.current()))
+                        .build()));
     }
 }

@@ -24,6 +24,8 @@ final class Exposition {
         out.begin("drover_commit_seconds_total", "Time spent in commits.").add("", loop.commitNanos() / 1e9);
         out.begin("drover_commit_failures_total", "Commits that the store refused.")
                 .add("", loop.failedCommits());
+        out.begin("drover_faults_total", "Steps that a bug in Drover made fail; the log has them.")
+                .add("", loop.faults());
         out.begin("drover_heap_used_bytes", "Java heap in use.")
                 .add(
                         "",

@@ -38,9 +38,10 @@ public final class HttpApi implements AutoCloseable {
     private final Server server;
     private final ServerConnector connector;
 
-    private volatile Map<String, Handler> handlers = Map.of("/", _ -> Reply.text(503, "The server is starting. Try again."));
+    private volatile Map<String, Handler> handlers =
+            Map.of("/", _ -> Reply.text(503, "The server is starting. Try again."));
 
-public HttpApi(InetSocketAddress address, Optional<javax.net.ssl.SSLContext> tls) throws IOException {
+    public HttpApi(InetSocketAddress address, Optional<javax.net.ssl.SSLContext> tls) throws IOException {
         QueuedThreadPool threads = new QueuedThreadPool();
         threads.setVirtualThreadsExecutor(Executors.newVirtualThreadPerTaskExecutor());
         server = new Server(threads);
@@ -49,32 +50,32 @@ public HttpApi(InetSocketAddress address, Optional<javax.net.ssl.SSLContext> tls
         // A metric's name may hold an encoded slash, and no path names a file.
         http.setUriCompliance(UriCompliance.UNSAFE);
         org.eclipse.jetty.util.ssl.SslContextFactory.Server secure = null;
-if (tls.isPresent()) {
-  secure = new org.eclipse.jetty.util.ssl.SslContextFactory.Server();
-  secure.setSslContext(tls.get());
-  // Jetty would compare the Host header with a key store, which it is not given.
-  http.addCustomizer(new org.eclipse.jetty.server.SecureRequestCustomizer(false));
-}
-connector = new ServerConnector(server, secure, new HttpConnectionFactory(http));
+        if (tls.isPresent()) {
+            secure = new org.eclipse.jetty.util.ssl.SslContextFactory.Server();
+            secure.setSslContext(tls.get());
+            // Jetty would compare the Host header with a key store, which it is not given.
+            http.addCustomizer(new org.eclipse.jetty.server.SecureRequestCustomizer(false));
+        }
+        connector = new ServerConnector(server, secure, new HttpConnectionFactory(http));
         connector.setHost(address.getHostString());
         connector.setPort(address.getPort());
         connector.setAcceptQueueSize(1024);
         connector.setIdleTimeout(IDLE.toMillis());
         server.addConnector(connector);
         connector.open();
-start();
-}
+        start();
+    }
 
-public int port() {
-  return connector.getLocalPort();
-}
+    public int port() {
+        return connector.getLocalPort();
+    }
 
-/** @param byPath by the start of the paths that each answers; the longest match wins */
-public void serve(Map<String, Handler> byPath) {
-  handlers = byPath;
-}
+    /** @param byPath by the start of the paths that each answers; the longest match wins */
+    public void serve(Map<String, Handler> byPath) {
+        handlers = byPath;
+    }
 
-private void start() throws IOException {
+    private void start() throws IOException {
         server.setHandler(new org.eclipse.jetty.server.Handler.Abstract() {
             @Override
             public boolean handle(org.eclipse.jetty.server.Request request, Response response, Callback done)

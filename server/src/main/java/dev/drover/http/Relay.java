@@ -17,7 +17,8 @@ import java.util.concurrent.CompletionException;
 /** Passes a request to the leader, with its token. */
 public record Relay(HttpClient client, String leaderUrl) implements Handler {
     private static final String FORWARDED = "Drover-Forwarded";
-    private static final List<String> PASSED = List.of("Authorization", "Content-Type", "Content-Encoding", "X-HTTP-Method-Override");
+    private static final List<String> PASSED =
+            List.of("Authorization", "Content-Type", "Content-Encoding", "X-HTTP-Method-Override");
 
     /** Above the limit of any route, which then names its own. */
     private static final int LARGEST_BODY = 4 << 20;
@@ -31,14 +32,28 @@ public record Relay(HttpClient client, String leaderUrl) implements Handler {
             throw Refusal.leaderLost();
         }
         String query = request.query().entrySet().stream()
-                .map(each -> URLEncoder.encode(each.getKey(), UTF_8) + "=" + URLEncoder.encode(each.getValue(), UTF_8)).collect(joining("&"));
-        HttpRequest.Builder onward = HttpRequest.newBuilder(URI.create(leaderUrl + org.eclipse.jetty.util.URIUtil.encodePath(request.path()) + "?" + query))
-                .method(request.method(), HttpRequest.BodyPublishers.ofByteArray(request.body().readNBytes(LARGEST_BODY))).header(FORWARDED, "1");
-        PASSED.stream().filter(name -> !request.header(name).isEmpty()).forEach(name -> onward.header(name, request.header(name)));
+                .map(each -> URLEncoder.encode(each.getKey(), UTF_8) + "=" + URLEncoder.encode(each.getValue(), UTF_8))
+                .collect(joining("&"));
+        HttpRequest.Builder onward = HttpRequest.newBuilder(
+                        URI.create(leaderUrl + org.eclipse.jetty.util.URIUtil.encodePath(request.path()) + "?" + query))
+                .method(
+                        request.method(),
+                        HttpRequest.BodyPublishers.ofByteArray(request.body().readNBytes(LARGEST_BODY)))
+                .header(FORWARDED, "1");
+        PASSED.stream()
+                .filter(name -> !request.header(name).isEmpty())
+                .forEach(name -> onward.header(name, request.header(name)));
         try {
-            HttpResponse<String> reply = client.sendAsync(onward.build(), HttpResponse.BodyHandlers.ofString(UTF_8)).join();
-            return new Reply(reply.statusCode(), reply.headers().firstValue("Content-Type").orElse("text/plain"), reply.body())
-                    .with(reply.headers().firstValue("Location").map(to -> Map.of("Location", to)).orElse(Map.of()));
+            HttpResponse<String> reply = client.sendAsync(onward.build(), HttpResponse.BodyHandlers.ofString(UTF_8))
+                    .join();
+            return new Reply(
+                            reply.statusCode(),
+                            reply.headers().firstValue("Content-Type").orElse("text/plain"),
+                            reply.body())
+                    .with(reply.headers()
+                            .firstValue("Location")
+                            .map(to -> Map.of("Location", to))
+                            .orElse(Map.of()));
         } catch (CompletionException _) {
             throw Refusal.leaderLost();
         }

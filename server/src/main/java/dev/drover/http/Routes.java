@@ -41,18 +41,39 @@ public final class Routes implements Handler {
 
     public Routes(ControlPlane plane) {
         this.plane = plane;
-        reading("GET /healthz", () -> plane.loop.read(() -> Reply.text(200, "ok")).join());
+        reading(
+                "GET /healthz",
+                () -> plane.loop.read(() -> Reply.text(200, "ok")).join());
         reading("GET /metrics", () -> Exposition.of(plane.publications.figures().join()));
-        reading("GET /v1/discovery/prometheus", () -> Discovery.prometheus(plane.publications.members().join()));
-        reading("GET /v1/discovery/traefik", () -> Discovery.traefik(plane.publications.services().join()));
+        reading(
+                "GET /v1/discovery/prometheus",
+                () -> Discovery.prometheus(plane.publications.members().join()));
+        reading(
+                "GET /v1/discovery/traefik",
+                () -> Discovery.traefik(plane.publications.services().join()));
         routes.put(Pattern.compile("POST /v1/groups/([^/]+)/metrics/(.+)"), this::writeMetric);
-        own("GET /v1/self", (run, _, _) -> new Reply(200, "application/json",
-                JsonFormat.printer().omittingInsignificantWhitespace().print(plane.self.describe(run).join()) + "\n"));
+        own(
+                "GET /v1/self",
+                (run, _, _) -> new Reply(
+                        200,
+                        "application/json",
+                        JsonFormat.printer()
+                                        .omittingInsignificantWhitespace()
+                                        .print(plane.self.describe(run).join()) + "\n"));
         own("POST /v1/self/busy", (run, _, _) -> done(plane.self.busy(run)));
         own("POST /v1/self/idle", (run, _, _) -> done(plane.self.idle(run)));
         own("POST /v1/self/retire", (run, _, _) -> done(plane.self.retire(run)));
-        own("POST /v1/self/metrics/(.+)", (run, request, path) ->
-                Reply.text(200, plane.self.writeMetric(run, sample(path.group(1), request.query(), request).build()).join().getWarning()));
+        own(
+                "POST /v1/self/metrics/(.+)",
+                (run, request, path) -> Reply.text(
+                        200,
+                        plane.self
+                                .writeMetric(
+                                        run,
+                                        sample(path.group(1), request.query(), request)
+                                                .build())
+                                .join()
+                                .getWarning()));
     }
 
     /** For the read token, or a viewer of every project. */
@@ -66,10 +87,17 @@ public final class Routes implements Handler {
     }
 
     private void own(String route, InstanceAction action) {
-        routes.put(Pattern.compile(route), (request, path) -> action.answer(
-                plane.gate.instance(request.header("Authorization"))
-                        .orElseThrow(() -> new Refusal(Refusal.Code.FORBIDDEN, "/v1/self needs an instance's own token. Send the one in DROVER_INSTANCE_TOKEN.")),
-                request, path));
+        routes.put(
+                Pattern.compile(route),
+                (request, path) -> action.answer(
+                        plane.gate
+                                .instance(request.header("Authorization"))
+                                .orElseThrow(
+                                        () -> new Refusal(
+                                                Refusal.Code.FORBIDDEN,
+                                                "/v1/self needs an instance's own token. Send the one in DROVER_INSTANCE_TOKEN.")),
+                        request,
+                        path));
     }
 
     public Set<String> patterns() {
@@ -100,8 +128,14 @@ public final class Routes implements Handler {
         Caller.current().requireToChange(Caller.pathOf(project));
         String location = requireNonNullElse(query.remove("location"), "");
         String name = requireNonNullElse(query.remove("instance"), "");
-        WriteMetricRequest sample = sample(path.group(2), query, request).setInstance(name).build();
-        return Reply.text(200, plane.scaling.writeMetric(project, location, path.group(1), sample).join().getWarning());
+        WriteMetricRequest sample =
+                sample(path.group(2), query, request).setInstance(name).build();
+        return Reply.text(
+                200,
+                plane.scaling
+                        .writeMetric(project, location, path.group(1), sample)
+                        .join()
+                        .getWarning());
     }
 
     private static Reply done(CompletableFuture<Empty> change) {
@@ -109,12 +143,16 @@ public final class Routes implements Handler {
         return Reply.text(200, "");
     }
 
-    private static WriteMetricRequest.Builder sample(String metric, Map<String, String> labels, Request request) throws IOException {
+    private static WriteMetricRequest.Builder sample(String metric, Map<String, String> labels, Request request)
+            throws IOException {
         byte[] body = request.body().readNBytes(LARGEST_BODY + 1);
         String text = new String(body, UTF_8).strip();
         Double value = body.length > LARGEST_BODY ? null : Numbers.parse(text).orElse(null);
         if (value == null) {
-            throw Refusal.invalid("value", text, "Send a finite number of 0 or more as the body, as in `curl -d 12.5`. If the value is not known, send nothing.");
+            throw Refusal.invalid(
+                    "value",
+                    text,
+                    "Send a finite number of 0 or more as the body, as in `curl -d 12.5`. If the value is not known, send nothing.");
         }
         return WriteMetricRequest.newBuilder().setMetric(metric).setValue(value).putAllLabels(labels);
     }

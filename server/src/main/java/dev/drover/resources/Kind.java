@@ -87,12 +87,12 @@ public final class Kind<T extends Message> {
     }
 
     /** An update finds its resource by the path, or else by the name. */
-public String pathToUpdate(T request) {
-  String given = Fields.text(request, "path");
-  return given.isEmpty() ? path(normalize(request)) : given;
-}
+    public String pathToUpdate(T request) {
+        String given = Fields.text(request, "path");
+        return given.isEmpty() ? path(normalize(request)) : given;
+    }
 
-/** What a bare name means: a resource in the same project as another, and global or in the same location. */
+    /** What a bare name means: a resource in the same project as another, and global or in the same location. */
     String pathBeside(MessageOrBuilder other, String name) {
         return path(other, name, has("region") && !mayBeGlobal);
     }

@@ -20,11 +20,11 @@ public final class Refusal extends RuntimeException {
         CONDITION_NOT_MET,
         STALE,
         UNAVAILABLE,
-/** No server that leads has answered. A change may or may not have been made. */
-NO_LEADER,
-UNAUTHENTICATED,
-FORBIDDEN
-}
+        /** No server that leads has answered. A change may or may not have been made. */
+        NO_LEADER,
+        UNAUTHENTICATED,
+        FORBIDDEN
+    }
 
     private final Code code;
     private final transient List<Problem> problems;
@@ -51,10 +51,12 @@ FORBIDDEN
     }
 
     public static Refusal leaderLost() {
-  return new Refusal(Code.NO_LEADER, "The leading server, or its database, cannot be reached. Instances are left alone. Try again in a few seconds; a change may or may not have been made.");
-}
+        return new Refusal(
+                Code.NO_LEADER,
+                "The leading server, or its database, cannot be reached. Instances are left alone. Try again in a few seconds; a change may or may not have been made.");
+    }
 
-public static Refusal notFound(String path) {
+    public static Refusal notFound(String path) {
         return new Refusal(Code.NOT_FOUND, "The resource '" + path + "' was not found");
     }
 

@@ -23,11 +23,15 @@ public final class TemplateRules implements Kind.Rules<InstanceTemplate> {
     private static final String RESERVATION_KEY = "compute.googleapis.com/reservation-name";
 
     /** With Nomad's defaults. */
-public static InstanceResources resources(InstanceProperties properties) {
-  return InstanceResources.newBuilder().setCpuMhz(100).setMemoryMb(300).mergeFrom(properties.getResources()).build();
-}
+    public static InstanceResources resources(InstanceProperties properties) {
+        return InstanceResources.newBuilder()
+                .setCpuMhz(100)
+                .setMemoryMb(300)
+                .mergeFrom(properties.getResources())
+                .build();
+    }
 
-static boolean isAbsolutePath(String text) {
+    static boolean isAbsolutePath(String text) {
         return text.startsWith("/") && !text.contains("\0");
     }
 

@@ -12,50 +12,79 @@ public final class ZoneRules implements Kind.Rules<Zone> {
     private static final Pattern USER = Pattern.compile("[A-Za-z_][\\w.-]{0,31}");
 
     /** A process zone that names no server belongs to this one. */
-public static Zone withHost(Zone zone, boolean runsAnything, String host) {
-  return runsAnything && zone.getDriver() == Zone.Driver.PROCESS && !zone.hasHost() ? zone.toBuilder().setHost(host).build() : zone;
-}
+    public static Zone withHost(Zone zone, boolean runsAnything, String host) {
+        return runsAnything && zone.getDriver() == Zone.Driver.PROCESS && !zone.hasHost()
+                ? zone.toBuilder().setHost(host).build()
+                : zone;
+    }
 
-public static boolean admits(Zone zone, boolean runsAnything, String project) {
-  return zone.getProjectsCount() == 0 ? !runsAnything || project.equals(Paths.DEFAULT_PROJECT) : zone.getProjectsList().contains(project) || zone.getProjectsList().contains("*");
-}
+    public static boolean admits(Zone zone, boolean runsAnything, String project) {
+        return zone.getProjectsCount() == 0
+                ? !runsAnything || project.equals(Paths.DEFAULT_PROJECT)
+                : zone.getProjectsList().contains(project)
+                        || zone.getProjectsList().contains("*");
+    }
 
-private static void checkBlock(Zone zone, String block, boolean present, Zone.Driver driver, Problems problems) {
-  if (problems.known(FieldPath.of("driver"), FieldPath.of(block)) && present != (zone.getDriver() == driver)) {
-    problems.add(FieldPath.of("driver"), zone.hasDriver() ? zone.getDriver() : null, "The driver " + driver + " and the block `" + block + "` go together. Give both or neither.");
-  }
-}
+    private static void checkBlock(Zone zone, String block, boolean present, Zone.Driver driver, Problems problems) {
+        if (problems.known(FieldPath.of("driver"), FieldPath.of(block)) && present != (zone.getDriver() == driver)) {
+            problems.add(
+                    FieldPath.of("driver"),
+                    zone.hasDriver() ? zone.getDriver() : null,
+                    "The driver " + driver + " and the block `" + block + "` go together. Give both or neither.");
+        }
+    }
 
-private static void checkConnection(Zone zone, Problems problems) {
-  checkBlock(zone, "nomad", zone.hasNomad(), Zone.Driver.NOMAD, problems);
-  checkBlock(zone, "remote", zone.hasRemote(), Zone.Driver.REMOTE, problems);
-  NomadSettings nomad = zone.getNomad();
-  RemoteSettings remote = zone.getRemote();
-  if (nomad.hasAddress() && !nomad.getAddress().matches("https?://[\\w.:\\[\\]-]+(/[\\w./-]*)?")) {
-    problems.add(FieldPath.of("nomad.address"), nomad.getAddress(), "Write a URL such as https://nomad.example:4646.");
-  }
-  if (nomad.hasTaskDriver() && !Set.of("raw_exec", "exec").contains(nomad.getTaskDriver())) {
-    problems.add(FieldPath.of("nomad.task_driver"), nomad.getTaskDriver(), "Write raw_exec or exec.");
-  }
-  if (nomad.getDatacenter().contains("*")) {
-    problems.add(FieldPath.of("nomad.datacenter"), nomad.getDatacenter(), "Name one datacenter, or leave it out for any.");
-  }
-  if (remote.hasEndpoint() && !remote.getEndpoint().matches("([\\w.-]+|\\[[\\w:]+]):\\d{1,5}")) {
-    problems.add(FieldPath.of("remote.endpoint"), remote.getEndpoint(), "Write HOST:PORT, such as worker-1.example:8472.");
-  }
-  ImmutableMap.of("nomad.token_file", nomad.getTokenFile(), "nomad.ca_file", nomad.getCaFile(), "nomad.identity_file", nomad.getIdentityFile(), "remote.token_file", remote.getTokenFile(), "remote.ca_file", remote.getCaFile())
-     .forEach((field, file) -> {
-       if (!file.isEmpty() && !TemplateRules.isAbsolutePath(file)) {
-         problems.add(FieldPath.of(field), file, "Write an absolute path on the server's machine.");
-       }
-     });
-}
+    private static void checkConnection(Zone zone, Problems problems) {
+        checkBlock(zone, "nomad", zone.hasNomad(), Zone.Driver.NOMAD, problems);
+        checkBlock(zone, "remote", zone.hasRemote(), Zone.Driver.REMOTE, problems);
+        NomadSettings nomad = zone.getNomad();
+        RemoteSettings remote = zone.getRemote();
+        if (nomad.hasAddress() && !nomad.getAddress().matches("https?://[\\w.:\\[\\]-]+(/[\\w./-]*)?")) {
+            problems.add(
+                    FieldPath.of("nomad.address"),
+                    nomad.getAddress(),
+                    "Write a URL such as https://nomad.example:4646.");
+        }
+        if (nomad.hasTaskDriver() && !Set.of("raw_exec", "exec").contains(nomad.getTaskDriver())) {
+            problems.add(FieldPath.of("nomad.task_driver"), nomad.getTaskDriver(), "Write raw_exec or exec.");
+        }
+        if (nomad.getDatacenter().contains("*")) {
+            problems.add(
+                    FieldPath.of("nomad.datacenter"),
+                    nomad.getDatacenter(),
+                    "Name one datacenter, or leave it out for any.");
+        }
+        if (remote.hasEndpoint() && !remote.getEndpoint().matches("([\\w.-]+|\\[[\\w:]+]):\\d{1,5}")) {
+            problems.add(
+                    FieldPath.of("remote.endpoint"),
+                    remote.getEndpoint(),
+                    "Write HOST:PORT, such as worker-1.example:8472.");
+        }
+        ImmutableMap.of(
+                        "nomad.token_file",
+                        nomad.getTokenFile(),
+                        "nomad.ca_file",
+                        nomad.getCaFile(),
+                        "nomad.identity_file",
+                        nomad.getIdentityFile(),
+                        "remote.token_file",
+                        remote.getTokenFile(),
+                        "remote.ca_file",
+                        remote.getCaFile())
+                .forEach((field, file) -> {
+                    if (!file.isEmpty() && !TemplateRules.isAbsolutePath(file)) {
+                        problems.add(FieldPath.of(field), file, "Write an absolute path on the server's machine.");
+                    }
+                });
+    }
 
-@Override
+    @Override
     public void check(Zone zone, Problems problems) {
-checkConnection(zone, problems);
-zone.getProjectsList().stream().filter(project -> !project.equals("*") && !Paths.isName(project))
-   .forEach(project -> problems.add(FieldPath.of("projects"), project, "Name a project, or write * for all."));
+        checkConnection(zone, problems);
+        zone.getProjectsList().stream()
+                .filter(project -> !project.equals("*") && !Paths.isName(project))
+                .forEach(project ->
+                        problems.add(FieldPath.of("projects"), project, "Name a project, or write * for all."));
         if (zone.hasRunAs() && !USER.matcher(zone.getRunAs()).matches()) {
             problems.add(FieldPath.of("run_as"), zone.getRunAs(), "Write the name of a user, such as 'nobody'.");
         }

@@ -36,7 +36,9 @@ final class Stage implements Destination {
                         InstantSource.fixed(start),
                         () -> 0,
                         new SplittableRandom(0),
-                        "", List::of, (context, _) -> SimDriver.forEveryZone(context),
+                        "",
+                        List::of,
+                        (context, _) -> SimDriver.forEveryZone(context),
                         new Healthy(),
                         new NoMetrics()));
     }
@@ -95,10 +97,11 @@ final class Stage implements Destination {
     }
 
     private static final class ForgetfulStore implements Store {
-@Override
-public long epoch() {
-  return 0;
-}
+        @Override
+        public long epoch() {
+            return 0;
+        }
+
         @Override
         public void load(String table, BiConsumer<String, byte[]> row) {}
 

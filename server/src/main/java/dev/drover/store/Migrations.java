@@ -12,13 +12,20 @@ final class Migrations {
 
     static void apply(javax.sql.DataSource source, String dialect, String name) {
         try {
-            Flyway.configure().dataSource(source).locations("classpath:dev/drover/store/" + dialect)
+            Flyway.configure()
+                    .dataSource(source)
+                    .locations("classpath:dev/drover/store/" + dialect)
                     // By default Flyway would pass over migrations from a newer release.
-                    .ignoreMigrationPatterns(new String[0]).load().migrate();
+                    .ignoreMigrationPatterns(new String[0])
+                    .load()
+                    .migrate();
         } catch (FlywayValidateException e) {
             throw new StoreException("The database " + name + " was written by a newer Drover. Use that version.", e);
         } catch (FlywayException e) {
-            throw new StoreException("The database " + name + " cannot be opened: " + Throwables.getRootCause(e).getMessage(), e);
+            throw new StoreException(
+                    "The database " + name + " cannot be opened: "
+                            + Throwables.getRootCause(e).getMessage(),
+                    e);
         }
     }
 }

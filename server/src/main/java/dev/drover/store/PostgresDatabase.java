@@ -46,7 +46,9 @@ public final class PostgresDatabase implements AutoCloseable {
             source.setUrl(url);
         } catch (IllegalArgumentException _) {
             // Neither the URL nor the cause is shown, since they may hold a password.
-            throw new StoreException("The database's URL is not valid. Write one such as jdbc:postgresql://HOST/DATABASE?user=drover.", null);
+            throw new StoreException(
+                    "The database's URL is not valid. Write one such as jdbc:postgresql://HOST/DATABASE?user=drover.",
+                    null);
         }
         name = "'" + source.getDatabaseName() + "' on " + String.join(", ", source.getServerNames());
         Migrations.apply(source, "postgresql", name);
@@ -87,8 +89,10 @@ public final class PostgresDatabase implements AutoCloseable {
 
     /** Has the other servers accept this one's tokens. */
     public void join(Owner owner) {
-        run("INSERT INTO servers VALUES (?, ?, ?) ON CONFLICT (host) DO UPDATE SET token_hash = excluded.token_hash, read_token_hash = excluded.read_token_hash",
-                List.of(owner.host(), owner.tokenHash(), owner.readTokenHash()), PreparedStatement::execute);
+        run(
+                "INSERT INTO servers VALUES (?, ?, ?) ON CONFLICT (host) DO UPDATE SET token_hash = excluded.token_hash, read_token_hash = excluded.read_token_hash",
+                List.of(owner.host(), owner.tokenHash(), owner.readTokenHash()),
+                PreparedStatement::execute);
     }
 
     /** Returns whether there was such a server. */
@@ -130,7 +134,11 @@ public final class PostgresDatabase implements AutoCloseable {
     /** Returns false if another server has taken over. */
     @CanIgnoreReturnValue
     boolean extend(long epoch, Duration length) {
-        return run("UPDATE leader SET expires = clock_timestamp() + ?::interval WHERE epoch = ?", List.of(length.toString(), epoch), PreparedStatement::executeUpdate) > 0;
+        return run(
+                        "UPDATE leader SET expires = clock_timestamp() + ?::interval WHERE epoch = ?",
+                        List.of(length.toString(), epoch),
+                        PreparedStatement::executeUpdate)
+                > 0;
     }
 
     @Override

@@ -78,7 +78,8 @@ final class PostgresStore implements Store {
 
     @Override
     public boolean isHeld() {
-        if (System.nanoTime() - renewedAtNanos > PostgresDatabase.LEASE.minus(MARGIN).toNanos()) {
+        if (System.nanoTime() - renewedAtNanos
+                > PostgresDatabase.LEASE.minus(MARGIN).toNanos()) {
             ended.countDown();
         }
         return ended.getCount() > 0;
@@ -104,7 +105,12 @@ final class PostgresStore implements Store {
             commit.setLong(1, epoch);
             commit.setObject(2, writes.stream().map(Write::table).toArray(String[]::new));
             commit.setObject(3, writes.stream().map(Write::key).toArray(String[]::new));
-            commit.setObject(4, writes.stream().map(write -> write.value() == null ? null : write.value().toByteArray()).toArray(byte[][]::new));
+            commit.setObject(
+                    4,
+                    writes.stream()
+                            .map(write ->
+                                    write.value() == null ? null : write.value().toByteArray())
+                            .toArray(byte[][]::new));
             try (ResultSet fence = commit.executeQuery()) {
                 if (!fence.next()) {
                     throw new SQLException("another server has taken it over");

@@ -30,35 +30,36 @@ public final class SqliteStore implements Store {
         SQLiteDataSource source = new SQLiteDataSource(config);
         source.setUrl("jdbc:sqlite:" + file.toUri());
         Migrations.apply(source, "sqlite", file.toString());
-try {
+        try {
             connection = source.getConnection();
-            try (PreparedStatement claim =
-                            connection.prepareStatement("UPDATE leader SET epoch = max(epoch + 1, unixepoch() * 1000) RETURNING epoch");
+            try (PreparedStatement claim = connection.prepareStatement(
+                            "UPDATE leader SET epoch = max(epoch + 1, unixepoch() * 1000) RETURNING epoch");
                     ResultSet claimed = claim.executeQuery()) {
                 epoch = claimed.getLong(1);
             }
         } catch (SQLException e) {
-  throw new StoreException("The database " + file + " cannot be opened: " + e.getMessage(), e);
-}
-}
+            throw new StoreException("The database " + file + " cannot be opened: " + e.getMessage(), e);
+        }
+    }
 
-/** Writes what the database holds at one instant to an empty file, while a server may be using it. */
-public static void backUp(Path file, Path target) {
-  SQLiteConfig config = new SQLiteConfig();
-  config.setReadOnly(true);
-  config.setBusyTimeout(BUSY_TIMEOUT_MILLIS);
-  try (Connection source = config.createConnection("jdbc:sqlite:" + file.toUri()); PreparedStatement copy = source.prepareStatement("VACUUM INTO ?")) {
-    copy.setString(1, target.toString());
-    copy.execute();
-  } catch (SQLException e) {
-    throw new StoreException("The database " + file + " cannot be copied: " + e.getMessage(), e);
-  }
-}
+    /** Writes what the database holds at one instant to an empty file, while a server may be using it. */
+    public static void backUp(Path file, Path target) {
+        SQLiteConfig config = new SQLiteConfig();
+        config.setReadOnly(true);
+        config.setBusyTimeout(BUSY_TIMEOUT_MILLIS);
+        try (Connection source = config.createConnection("jdbc:sqlite:" + file.toUri());
+                PreparedStatement copy = source.prepareStatement("VACUUM INTO ?")) {
+            copy.setString(1, target.toString());
+            copy.execute();
+        } catch (SQLException e) {
+            throw new StoreException("The database " + file + " cannot be copied: " + e.getMessage(), e);
+        }
+    }
 
-@Override
-public long epoch() {
-  return epoch;
-}
+    @Override
+    public long epoch() {
+        return epoch;
+    }
 
     @Override
     public void load(String table, BiConsumer<String, byte[]> row) {

@@ -15,9 +15,10 @@ import java.util.stream.Stream;
 
 /** The provider, for one launch. */
 public final class DroverPlugin implements Plugin {
-    private static final Block SETTINGS = new Block(Stream.of("endpoint", "token", "ca_file", "project", "region", "zone")
-            .map(name -> Member.local(name, Member.Mode.OPTIONAL, ValueType.Primitive.STRING))
-            .toList());
+    private static final Block SETTINGS =
+            new Block(Stream.of("endpoint", "token", "ca_file", "project", "region", "zone")
+                    .map(name -> Member.local(name, Member.Mode.OPTIONAL, ValueType.Primitive.STRING))
+                    .toList());
 
     private final Session session;
     private final Map<String, ResourceType> resources = new TreeMap<>();

@@ -110,7 +110,9 @@ final class Session implements AutoCloseable {
     }
 
     private <T> T run(Context parent, Duration timeout, Function<Connection, T> work) {
-        if (setting("endpoint").isUnknown() || setting("token").isUnknown() || setting("ca_file").isUnknown()) {
+        if (setting("endpoint").isUnknown()
+                || setting("token").isUnknown()
+                || setting("ca_file").isUnknown()) {
             throw new ClientException(
                     "The provider's endpoint, token or ca_file is not known yet. Apply what it depends on first, with -target.");
         }
@@ -148,18 +150,22 @@ final class Session implements AutoCloseable {
 
     private synchronized Connection connection() {
         if (connection == null) {
-            connection = new Connection(new Target(setting("endpoint").textOrEmpty(), setting("token").textOrEmpty(), caFile()).completed(DataDir.standard(environment)));
+            connection = new Connection(new Target(
+                            setting("endpoint").textOrEmpty(), setting("token").textOrEmpty(), caFile())
+                    .completed(DataDir.standard(environment)));
         }
         return connection;
     }
 
     /** A relative path is Terraform's, not the host's. */
-private String caFile() {
-  String file = setting("ca_file").textOrEmpty();
-  return file.isEmpty() ? "" : Path.of(environment.getOrDefault("PWD", "")).resolve(file).toString();
-}
+    private String caFile() {
+        String file = setting("ca_file").textOrEmpty();
+        return file.isEmpty()
+                ? ""
+                : Path.of(environment.getOrDefault("PWD", "")).resolve(file).toString();
+    }
 
-private synchronized void noteAnswer(Connection server) {
+    private synchronized void noteAnswer(Connection server) {
         if (server.equals(connection)) {
             hasAnswered = true;
             lostAtNanos = OptionalLong.empty();

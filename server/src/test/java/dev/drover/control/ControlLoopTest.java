@@ -122,7 +122,16 @@ class ControlLoopTest {
     @Test
     void aStoreBelongsToOneMode() {
         ControlPlane.Setting emulator = new ControlPlane.Setting(
-                true, Optional.empty(), () -> Rig.START, () -> 0, new Random(1), "", List::of, (_, _) -> Map.of(), null, null);
+                true,
+                Optional.empty(),
+                () -> Rig.START,
+                () -> 0,
+                new Random(1),
+                "",
+                List::of,
+                (_, _) -> Map.of(),
+                null,
+                null);
         assertThatThrownBy(() -> new ControlPlane(rig.store, emulator))
                 .hasMessageContaining("belongs to a real server");
     }

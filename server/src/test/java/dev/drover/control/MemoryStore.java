@@ -16,20 +16,20 @@ public final class MemoryStore implements Store {
     public int commits;
 
     /** What a backup made now would restore. */
-public Runnable backUp() {
-  Map<String, Map<String, byte[]>> copy = Map.copyOf(Maps.transformValues(tables, Map::copyOf));
-  return () -> {
-    tables.clear();
-    copy.forEach((table, rows) -> tables.put(table, new TreeMap<>(rows)));
-  };
-}
+    public Runnable backUp() {
+        Map<String, Map<String, byte[]>> copy = Map.copyOf(Maps.transformValues(tables, Map::copyOf));
+        return () -> {
+            tables.clear();
+            copy.forEach((table, rows) -> tables.put(table, new TreeMap<>(rows)));
+        };
+    }
 
-@Override
-public long epoch() {
-  return 0;
-}
+    @Override
+    public long epoch() {
+        return 0;
+    }
 
-@Override
+    @Override
     public void load(String table, BiConsumer<String, byte[]> row) {
         tables.getOrDefault(table, Map.of()).forEach(row);
     }

@@ -52,7 +52,7 @@ public final class Rig {
 
     public static final String TOKEN = "right";
 
-public final MemoryStore store = new MemoryStore();
+    public final MemoryStore store = new MemoryStore();
     /** What the driver has running, by instance id. */
     public final Map<Long, Driver.Launch> runs = new LinkedHashMap<>();
     /** Zones in which the driver fails every start. */
@@ -90,7 +90,9 @@ public final MemoryStore store = new MemoryStore();
                         () -> wallClock,
                         () -> elapsedNanos,
                         random,
-                        "here", () -> List.of(Owner.of("here", TOKEN)), (given, _) -> drivers(given),
+                        "here",
+                        () -> List.of(Owner.of("here", TOKEN)),
+                        (given, _) -> drivers(given),
                         prober(),
                         metrics()));
         plane.loop.runUntilIdle();
@@ -148,11 +150,11 @@ public final MemoryStore store = new MemoryStore();
             }
 
             @Override
-public void report(String zone, ZoneReport report) {
-  given.report(zone, report);
-}
+            public void report(String zone, ZoneReport report) {
+                given.report(zone, report);
+            }
 
-// Puts the instance's id where its pid would be, so that the prober can tell instances apart.
+            // Puts the instance's id where its pid would be, so that the prober can tell instances apart.
             @Override
             public void reportAt(Instant time, Driver.Report report) {
                 given.reportAt(
@@ -165,11 +167,16 @@ public void report(String zone, ZoneReport report) {
         });
         Driver recording = com.google.common.reflect.Reflection.newProxy(Driver.class, (_, method, arguments) -> {
             if (method.getName().equals("attach")) {
-  String zone = ((Zone) arguments[0]).getName();
-  given.report(zone, new ZoneReport.Surveyed(runs.values().stream().map(Driver.Launch::run).filter(run -> run.zone().equals(zone)).toList()));
-  return null;
-}
-if (arguments[0] instanceof Driver.Launch launch && method.getName().equals("start")) {
+                String zone = ((Zone) arguments[0]).getName();
+                given.report(
+                        zone,
+                        new ZoneReport.Surveyed(runs.values().stream()
+                                .map(Driver.Launch::run)
+                                .filter(run -> run.zone().equals(zone))
+                                .toList()));
+                return null;
+            }
+            if (arguments[0] instanceof Driver.Launch launch && method.getName().equals("start")) {
                 if (brokenZones.contains(launch.zone().getName())
                         && !runs.containsKey(launch.run().id())) {
                     given.report(new Driver.Exited(

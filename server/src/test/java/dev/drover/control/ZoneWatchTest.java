@@ -35,7 +35,8 @@ class ZoneWatchTest {
     }
 
     private String problems() {
-        return String.join(" ", rig.run(rig.plane.catalogs.groups.get(GROUP)).getStatus().getProblemsList());
+        return String.join(
+                " ", rig.run(rig.plane.catalogs.groups.get(GROUP)).getStatus().getProblemsList());
     }
 
     private void report(String zone, ZoneReport report) {
@@ -44,7 +45,8 @@ class ZoneWatchTest {
     }
 
     private ManagedInstance in(String zone) {
-        return Iterables.find(rig.instances(GROUP), instance -> instance.getZone().equals(zone));
+        return Iterables.find(
+                rig.instances(GROUP), instance -> instance.getZone().equals(zone));
     }
 
     @Test
@@ -60,7 +62,9 @@ class ZoneWatchTest {
         assertThat(problems()).contains("local-a", "The cable is out");
         assertThat(rig.endings).isEmpty();
         assertThat(in("local-a").getInstanceStatus()).isEqualTo(InstanceStatus.Value.RUNNING);
-        assertThat(rig.runs.values()).extracting(launch -> launch.run().zone()).containsExactlyInAnyOrder("local-a", "local-b", "local-b", "local-c", "local-c");
+        assertThat(rig.runs.values())
+                .extracting(launch -> launch.run().zone())
+                .containsExactlyInAnyOrder("local-a", "local-b", "local-b", "local-c", "local-c");
     }
 
     @Test
@@ -69,7 +73,10 @@ class ZoneWatchTest {
         group("target_size: 0");
         assertThat(rig.runs).hasSize(1);
 
-        report("local-a", new ZoneReport.Surveyed(List.of(Iterables.getOnlyElement(rig.runs.values()).run())));
+        report(
+                "local-a",
+                new ZoneReport.Surveyed(
+                        List.of(Iterables.getOnlyElement(rig.runs.values()).run())));
 
         assertThat(rig.runs).isEmpty();
         assertThat(problems()).isEmpty();
@@ -98,7 +105,11 @@ class ZoneWatchTest {
         assertThat(Maps.transformValues(rig.runs, Driver.Launch::run)).isEqualTo(before);
         assertThat(problems()).contains("2 of its instances run that the store does not know");
 
-        rig.runs.keySet().retainAll(rig.instances(GROUP).stream().map(ManagedInstance::getId).toList());
+        rig.runs
+                .keySet()
+                .retainAll(rig.instances(GROUP).stream()
+                        .map(ManagedInstance::getId)
+                        .toList());
         rig.pass(Duration.ofSeconds(10));
         assertThat(problems()).isEmpty();
         assertThat(rig.instances(GROUP)).hasSize(5);
@@ -107,7 +118,11 @@ class ZoneWatchTest {
     @Test
     void anAbandonedInstanceIsNotUnknown() {
         Driver.Launch abandoned = rig.runs.get(in("local-a").getId());
-        rig.run(rig.plane.groups.act(ActRequest.newBuilder().setPath(GROUP).setVerb(ActRequest.Verb.ABANDON).addInstances(in("local-a").getName()).build()));
+        rig.run(rig.plane.groups.act(ActRequest.newBuilder()
+                .setPath(GROUP)
+                .setVerb(ActRequest.Verb.ABANDON)
+                .addInstances(in("local-a").getName())
+                .build()));
         rig.runs.put(abandoned.run().id(), abandoned);
 
         rig.restart();
@@ -121,22 +136,36 @@ class ZoneWatchTest {
     void aZonesSupplyIsItsRoom() {
         group("target_size: 0");
         for (String zone : List.of("local-a", "local-b", "local-c")) {
-            report(zone, new ZoneReport.Nodes(InstanceResources.newBuilder().setCpuMhz(9000).setMemoryMb(zone.equals("local-a") ? 599 : 9000).build(), ""));
+            report(
+                    zone,
+                    new ZoneReport.Nodes(
+                            InstanceResources.newBuilder()
+                                    .setCpuMhz(9000)
+                                    .setMemoryMb(zone.equals("local-a") ? 599 : 9000)
+                                    .build(),
+                            ""));
         }
 
         group("target_size: 7");
 
-        assertThat(rig.instances(GROUP)).filteredOn(instance -> instance.getZone().equals("local-a")).hasSize(1);
+        assertThat(rig.instances(GROUP))
+                .filteredOn(instance -> instance.getZone().equals("local-a"))
+                .hasSize(1);
         assertThat(rig.runs).hasSize(7);
     }
 
     @Test
     void aProjectUsesOnlyTheZonesThatAdmitIt() {
         rig.put(rig.plane.catalogs.templates, "theirs", "project: 'other'", "properties { command: 'x' }");
-        Runnable create = () -> rig.put(rig.plane.catalogs.groups, "theirs", "project: 'other' zone: 'local-a' versions { instance_template: 'theirs' }", "");
+        Runnable create = () -> rig.put(
+                rig.plane.catalogs.groups,
+                "theirs",
+                "project: 'other' zone: 'local-a' versions { instance_template: 'theirs' }",
+                "");
 
         assertThatThrownBy(create::run).hasMessageContaining("may not use the zone 'local-a'");
-        assertThatThrownBy(() -> rig.put(rig.plane.catalogs.zones, "local-a", "", "projects: 'other'")).hasMessageContaining("uses the zone");
+        assertThatThrownBy(() -> rig.put(rig.plane.catalogs.zones, "local-a", "", "projects: 'other'"))
+                .hasMessageContaining("uses the zone");
         rig.put(rig.plane.catalogs.zones, "local-a", "", "projects: ['default', 'other']");
         create.run();
     }

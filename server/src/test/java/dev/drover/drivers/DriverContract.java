@@ -13,8 +13,13 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** Holds a driver to the {@link Contract}. A driver's own test extends this. */
 public abstract class DriverContract {
-    protected final Contract contract = new Contract(this::open, Zone.newBuilder().setName("z").build(),
-            InstanceProperties.newBuilder().addAllCommand(List.of("sleep", "600")).build(), Duration.ofSeconds(20));
+    protected final Contract contract = new Contract(
+            this::open,
+            Zone.newBuilder().setName("z").build(),
+            InstanceProperties.newBuilder()
+                    .addAllCommand(List.of("sleep", "600"))
+                    .build(),
+            Duration.ofSeconds(20));
 
     protected abstract Driver open(DriverContext context);
 
@@ -25,7 +30,9 @@ public abstract class DriverContract {
     @ParameterizedTest
     @MethodSource("clauses")
     void keepsTheContract(String clause) {
-        org.assertj.core.api.Assertions.assertThatCode(() -> Contract.CLAUSES.get(clause).check(contract)).doesNotThrowAnyException();
+        org.assertj.core.api.Assertions.assertThatCode(
+                        () -> Contract.CLAUSES.get(clause).check(contract))
+                .doesNotThrowAnyException();
     }
 
     @AfterEach

@@ -15,13 +15,18 @@ class SimDriverTest {
     void itKeepsTheContractButForSurveys() {
         List<String> breached = new ArrayList<>();
         Contract.CLAUSES.forEach((name, clause) -> {
-            try (Contract contract = new Contract(SimDriver::new, Zone.newBuilder().setName("z").build(), InstanceProperties.getDefaultInstance(), Duration.ZERO)) {
+            try (Contract contract = new Contract(
+                    SimDriver::new,
+                    Zone.newBuilder().setName("z").build(),
+                    InstanceProperties.getDefaultInstance(),
+                    Duration.ZERO)) {
                 clause.check(contract);
             } catch (Contract.Breach | InterruptedException _) {
                 breached.add(name);
             }
         });
 
-        assertThat(breached).containsExactly("A later server finds the run, and adopts it", "An abandoned run keeps running");
+        assertThat(breached)
+                .containsExactly("A later server finds the run, and adopts it", "An abandoned run keeps running");
     }
 }

@@ -60,7 +60,10 @@ class GrpcApiTest {
     void serve() throws IOException {
         script.run("group g target_size: 2", "autoscaler g max_num_replicas: 5 mode: OFF");
         String name = InProcessServerBuilder.generateName();
-        server = InProcessServerBuilder.forName(name).addServices(GrpcApi.services(script.rig.plane, "")).build().start();
+        server = InProcessServerBuilder.forName(name)
+                .addServices(GrpcApi.services(script.rig.plane, ""))
+                .build()
+                .start();
         anonymous = InProcessChannelBuilder.forName(name).build();
         channel = with("Bearer right");
         loop = Executors.newVirtualThreadPerTaskExecutor().submit(() -> {
@@ -96,8 +99,10 @@ class GrpcApiTest {
 
     @Test
     void aTokenNeedsItsScheme() {
-assertThatThrownBy(() -> HealthGrpc.newBlockingStub(with("right")).check(HealthCheckRequest.getDefaultInstance())).hasMessageStartingWith("UNAUTHENTICATED");
-assertThat(HealthGrpc.newBlockingStub(channel)
+        assertThatThrownBy(
+                        () -> HealthGrpc.newBlockingStub(with("right")).check(HealthCheckRequest.getDefaultInstance()))
+                .hasMessageStartingWith("UNAUTHENTICATED");
+        assertThat(HealthGrpc.newBlockingStub(channel)
                         .check(HealthCheckRequest.getDefaultInstance())
                         .getStatus())
                 .hasToString("SERVING");

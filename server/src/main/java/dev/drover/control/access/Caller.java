@@ -67,16 +67,23 @@ public record Caller(String name, String tokenHash, Map<String, AccessRole> role
     public void require(AccessRole role, String path) {
         if (role == AccessRole.VIEWER ? !sees(path) : !has(role, path)) {
             String project = projectOf(path);
-            throw new Refusal(Refusal.Code.FORBIDDEN, "The token '%s' needs the role %s in %s for this. Ask an admin for a token that has it."
-                    .formatted(name, Ascii.toLowerCase(role.name()), project.equals(EVERY_PROJECT) ? "every project (*)" : "the project '" + project + "'"));
+            throw new Refusal(
+                    Refusal.Code.FORBIDDEN,
+                    "The token '%s' needs the role %s in %s for this. Ask an admin for a token that has it."
+                            .formatted(
+                                    name,
+                                    Ascii.toLowerCase(role.name()),
+                                    project.equals(EVERY_PROJECT)
+                                            ? "every project (*)"
+                                            : "the project '" + project + "'"));
         }
     }
 
     public boolean isReadToken() {
-    return roles.isEmpty() && !tokenHash.isEmpty();
-}
+        return roles.isEmpty() && !tokenHash.isEmpty();
+    }
 
-/** For what is shown only in part, according to the roles. */
+    /** For what is shown only in part, according to the roles. */
     public void requireAnyRole() {
         require(AccessRole.VIEWER, Paths.zone(""));
     }

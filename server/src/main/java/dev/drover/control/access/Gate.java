@@ -59,7 +59,8 @@ public final class Gate {
     /** An instance's token is a caller with no role. */
     public Caller caller(@Nullable String authorization) {
         return holder(Secrets.hash(Secrets.presented(authorization)))
-                .or(() -> instance(authorization).map(run -> new Caller(INSTANCE + Paths.name(run.path()), "", Map.of())))
+                .or(() ->
+                        instance(authorization).map(run -> new Caller(INSTANCE + Paths.name(run.path()), "", Map.of())))
                 .orElseThrow(() -> new Refusal(Refusal.Code.UNAUTHENTICATED, REMEDY));
     }
 
@@ -67,9 +68,12 @@ public final class Gate {
     public Optional<Caller> holder(String hash) {
         ApiToken token = tokensByHash.get(hash);
         if (token == null) {
-            return owners.get().stream().flatMap(owner -> owner.caller(hash).stream()).findFirst();
+            return owners.get().stream()
+                    .flatMap(owner -> owner.caller(hash).stream())
+                    .findFirst();
         }
-        boolean current = token.getExpiresAt().isEmpty() || clock.instant().isBefore(Instant.parse(token.getExpiresAt()));
+        boolean current =
+                token.getExpiresAt().isEmpty() || clock.instant().isBefore(Instant.parse(token.getExpiresAt()));
         return current ? Optional.of(new Caller(token.getName(), hash, token.getRolesMap())) : Optional.empty();
     }
 
@@ -79,8 +83,10 @@ public final class Gate {
     }
 
     public String tokenFor(Driver.Run run) {
-        String claims = String.join(" ", run.group(), run.path(), Long.toString(run.id()), Integer.toString(run.incarnation()));
-        return Secrets.signed(INSTANCE + Base64.getUrlEncoder().withoutPadding().encodeToString(claims.getBytes(UTF_8)), key);
+        String claims =
+                String.join(" ", run.group(), run.path(), Long.toString(run.id()), Integer.toString(run.incarnation()));
+        return Secrets.signed(
+                INSTANCE + Base64.getUrlEncoder().withoutPadding().encodeToString(claims.getBytes(UTF_8)), key);
     }
 
     /** The run whose token this is. */
@@ -90,7 +96,9 @@ public final class Gate {
         if (parts.size() != 3 || !Secrets.same(token, Secrets.signed(INSTANCE + parts.get(1), key))) {
             return Optional.empty();
         }
-        List<String> claims = Splitter.on(' ').splitToList(new String(Base64.getUrlDecoder().decode(parts.get(1)), UTF_8));
-        return Optional.of(new Driver.Run(claims.get(0), claims.get(1), Long.parseLong(claims.get(2)), Integer.parseInt(claims.get(3))));
+        List<String> claims =
+                Splitter.on(' ').splitToList(new String(Base64.getUrlDecoder().decode(parts.get(1)), UTF_8));
+        return Optional.of(new Driver.Run(
+                claims.get(0), claims.get(1), Long.parseLong(claims.get(2)), Integer.parseInt(claims.get(3))));
     }
 }

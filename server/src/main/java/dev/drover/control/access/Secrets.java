@@ -29,7 +29,9 @@ public final class Secrets {
 
     /** The token in an {@code authorization} header, or else empty text. */
     public static String presented(@Nullable String authorization) {
-        return authorization != null && authorization.regionMatches(true, 0, SCHEME, 0, SCHEME.length()) ? authorization.substring(SCHEME.length()) : "";
+        return authorization != null && authorization.regionMatches(true, 0, SCHEME, 0, SCHEME.length())
+                ? authorization.substring(SCHEME.length())
+                : "";
     }
 
     public static String signed(String text, byte[] key) {

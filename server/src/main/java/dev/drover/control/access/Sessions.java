@@ -18,7 +18,10 @@ public final class Sessions {
     }
 
     private static Cache<String, String> cache(Duration life) {
-        return CacheBuilder.newBuilder().expireAfterWrite(life).maximumSize(MOST).build();
+        return CacheBuilder.newBuilder()
+                .expireAfterWrite(life)
+                .maximumSize(MOST)
+                .build();
     }
 
     /** What a browser exchanges, once, for a session. */
@@ -27,7 +30,8 @@ public final class Sessions {
     }
 
     public Optional<String> redeem(String ticket) {
-        return Optional.ofNullable(tickets.asMap().remove(Secrets.hash(ticket))).map(tokenHash -> issue(sessions, tokenHash));
+        return Optional.ofNullable(tickets.asMap().remove(Secrets.hash(ticket)))
+                .map(tokenHash -> issue(sessions, tokenHash));
     }
 
     /** A session lasts no longer than the token that it came from. */

@@ -74,7 +74,9 @@ public final class Catalog<T extends Message> {
         String prefix = request.getParent().isEmpty() ? "" : request.getParent() + "/";
         int size = request.getPageSize() == 0 ? DEFAULT_PAGE : Math.min(request.getPageSize(), LARGEST_PAGE);
         Caller caller = Caller.current();
-Predicate<T> wanted = row -> (request.getName().isEmpty() || Fields.text(row, "name").equals(request.getName())) && caller.sees(Fields.text(row, "path"));
+        Predicate<T> wanted =
+                row -> (request.getName().isEmpty() || Fields.text(row, "name").equals(request.getName()))
+                        && caller.sees(Fields.text(row, "path"));
         return at.loop()
                 .read(() ->
                         Page.of(table.startingWith(prefix), request.getPageToken(), size, wanted, steward::present));
@@ -215,10 +217,10 @@ Predicate<T> wanted = row -> (request.getName().isEmpty() || Fields.text(row, "n
         kind.validate(resource, problems);
         problems.throwIfAny();
         References.of(resource).forEach((field, path) -> {
-if (!namedBefore.contains(path)) {
-  // To use another project's resource is to read it, and to keep it from being deleted.
-  Caller.current().require(AccessRole.EDITOR, path);
-}
+            if (!namedBefore.contains(path)) {
+                // To use another project's resource is to read it, and to keep it from being deleted.
+                Caller.current().require(AccessRole.EDITOR, path);
+            }
             if (!at.fleet().has(path) && !namedBefore.contains(path)) {
                 problems.add(field, path, "There is no such resource. Create it first.");
             }
@@ -233,7 +235,7 @@ if (!namedBefore.contains(path)) {
     }
 
     private void store(T resource) {
-Caller.current().requireToChange(Fields.text(resource, "path"));
+        Caller.current().requireToChange(Fields.text(resource, "path"));
         table.put(Fields.text(resource, "path"), kind.withEtag(resource));
     }
 }

@@ -71,7 +71,7 @@ final class GroupFit {
                 checkNamedReservations(template, field);
             }
             checkDrivers(template, field);
-checkCompactSize(template);
+            checkCompactSize(template);
             checkStatefulDisks(template);
         }
         UpdateChecks.checkPercentages(
@@ -81,22 +81,37 @@ checkCompactSize(template);
     }
 
     /** A driver of one's own may need neither a command nor an image. */
-private void checkDrivers(InstanceTemplate template, FieldPath field) {
-  Set<Zone.Driver> drivers = zones.stream().map(fleet::zone).filter(fleet::runsAnything).map(Zone::getDriver).collect(toSet());
-  boolean hasCommand = template.getProperties().getCommandCount() > 0;
-  boolean hasImage = !template.getProperties().getContainerImage().isEmpty();
-  if (drivers.contains(Zone.Driver.PROCESS) && hasImage) {
-    problems.add(field, template.getPath(), "The group's zones run processes, and this template has a container_image. Use Nomad zones.");
-  } else if (!hasCommand && !hasImage && (drivers.contains(Zone.Driver.PROCESS) || drivers.contains(Zone.Driver.NOMAD))) {
-    problems.add(field, template.getPath(), "The group's zones run processes, and this template has no command. Give it one, or rehearse on `drover server --emulate`.");
-  }
-  if (drivers.contains(Zone.Driver.NOMAD) && group.getStatefulPolicy().getDisksCount() > 0) {
-    problems.add(FieldPath.of("stateful_policy.disks"), group.getStatefulPolicy().getDisks(0).getDeviceName(), "A Nomad zone keeps no instance's data. Use process or remote zones.");
-  }
-}
+    private void checkDrivers(InstanceTemplate template, FieldPath field) {
+        Set<Zone.Driver> drivers = zones.stream()
+                .map(fleet::zone)
+                .filter(fleet::runsAnything)
+                .map(Zone::getDriver)
+                .collect(toSet());
+        boolean hasCommand = template.getProperties().getCommandCount() > 0;
+        boolean hasImage = !template.getProperties().getContainerImage().isEmpty();
+        if (drivers.contains(Zone.Driver.PROCESS) && hasImage) {
+            problems.add(
+                    field,
+                    template.getPath(),
+                    "The group's zones run processes, and this template has a container_image. Use Nomad zones.");
+        } else if (!hasCommand
+                && !hasImage
+                && (drivers.contains(Zone.Driver.PROCESS) || drivers.contains(Zone.Driver.NOMAD))) {
+            problems.add(
+                    field,
+                    template.getPath(),
+                    "The group's zones run processes, and this template has no command. Give it one, or rehearse on `drover server --emulate`.");
+        }
+        if (drivers.contains(Zone.Driver.NOMAD) && group.getStatefulPolicy().getDisksCount() > 0) {
+            problems.add(
+                    FieldPath.of("stateful_policy.disks"),
+                    group.getStatefulPolicy().getDisks(0).getDeviceName(),
+                    "A Nomad zone keeps no instance's data. Use process or remote zones.");
+        }
+    }
 
-private void checkHardware(InstanceTemplate template, FieldPath field) {
-        
+    private void checkHardware(InstanceTemplate template, FieldPath field) {
+
         Demand demand = Demand.of(group, template.getProperties());
         Shape shape = GroupRules.shape(group);
         if (demand.isSoleTenant() && shape != Shape.EVEN) {

@@ -24,7 +24,7 @@ final class GroupSteward implements Steward<InstanceGroupManager> {
 
     private static final int NAMED_STRAYS = 20;
 
-private final Fleet fleet;
+    private final Fleet fleet;
     private final Reconciler reconciler;
     private final Places places;
 
@@ -56,7 +56,7 @@ private final Fleet fleet;
                         problems));
         problems.throwIfAny();
         GroupRules.zones(group).forEach(zone -> places.checkAdmitted(zone, group.getProject()));
-// Again, since some rules count the zones.
+        // Again, since some rules count the zones.
         Kinds.GROUP.validate(group, problems);
         new GroupFit(fleet, group, stored, problems).check();
         fleet.autoscalerOf(path)
@@ -83,7 +83,8 @@ private final Fleet fleet;
     /** If no zone can run the template, any are chosen, so that the check of the hardware can say what is missing. */
     private List<String> defaultZones(InstanceGroupManager group) {
         List<Zone> zones = places.zonesOf(group.getRegion());
-        List<Zone> capable = zones.stream().filter(zone -> places.admits(zone.getName(), group.getProject()))
+        List<Zone> capable = zones.stream()
+                .filter(zone -> places.admits(zone.getName(), group.getProject()))
                 .filter(zone -> group.getVersionsList().stream()
                         .allMatch(version -> Demand.of(
                                         group,
@@ -122,17 +123,28 @@ private final Fleet fleet;
                 .setAllEffective(fleet.configsOf(path).stream()
                         .allMatch(config ->
                                 InstanceConfigSteward.status(fleet, config) == PerInstanceConfig.Status.EFFECTIVE));
-        return view.setStatus(view.getStatusBuilder().addAllProblems(problems(group))).build();
-}
+        return view.setStatus(view.getStatusBuilder().addAllProblems(problems(group)))
+                .build();
+    }
 
-private List<String> problems(InstanceGroupManager group) {
-  List<String> problems = new ArrayList<>();
-  GroupRules.zones(group).stream().map(zone -> fleet.zone(zone).getProblem()).filter(problem -> !problem.isEmpty()).forEach(problems::add);
-  List<Stray> unknown = fleet.strays.ofGroup(group.getPath());
-  if (!unknown.isEmpty()) {
-    problems.add("%d of its instances run that the store does not know: %s. They are left alone, and take the place of new ones until they end."
-       .formatted(unknown.size(), unknown.stream().limit(NAMED_STRAYS).map(stray -> Paths.name(stray.getPath())).sorted().collect(joining(", "))));
-  }
-  return problems;
-}
+    private List<String> problems(InstanceGroupManager group) {
+        List<String> problems = new ArrayList<>();
+        GroupRules.zones(group).stream()
+                .map(zone -> fleet.zone(zone).getProblem())
+                .filter(problem -> !problem.isEmpty())
+                .forEach(problems::add);
+        List<Stray> unknown = fleet.strays.ofGroup(group.getPath());
+        if (!unknown.isEmpty()) {
+            problems.add(
+                    "%d of its instances run that the store does not know: %s. They are left alone, and take the place of new ones until they end."
+                            .formatted(
+                                    unknown.size(),
+                                    unknown.stream()
+                                            .limit(NAMED_STRAYS)
+                                            .map(stray -> Paths.name(stray.getPath()))
+                                            .sorted()
+                                            .collect(joining(", "))));
+        }
+        return problems;
+    }
 }

@@ -62,16 +62,19 @@ final class Places {
     }
 
     boolean admits(String zone, String project) {
-  return ZoneRules.admits(fleet.zone(zone), fleet.runsAnything(fleet.zone(zone)), project);
-}
+        return ZoneRules.admits(fleet.zone(zone), fleet.runsAnything(fleet.zone(zone)), project);
+    }
 
-void checkAdmitted(String zone, String project) {
-  if (!admits(zone, project)) {
-    throw new Refusal(Refusal.Code.FORBIDDEN, "The project '" + project + "' may not use the zone '" + zone + "'. Have an admin add it to the zone's `projects`.");
-  }
-}
+    void checkAdmitted(String zone, String project) {
+        if (!admits(zone, project)) {
+            throw new Refusal(
+                    Refusal.Code.FORBIDDEN,
+                    "The project '" + project + "' may not use the zone '" + zone
+                            + "'. Have an admin add it to the zone's `projects`.");
+        }
+    }
 
-/** Refuses a resource whose own zone or region does not exist. */
+    /** Refuses a resource whose own zone or region does not exist. */
     void checkLocation(Message resource) {
         String zone = Fields.text(resource, "zone");
         if (zone.isEmpty()) {

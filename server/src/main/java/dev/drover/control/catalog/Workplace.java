@@ -11,4 +11,5 @@ import java.util.random.RandomGenerator;
  *
  * @param host this server's name
  */
-public record Workplace(Fleet fleet, ControlLoop loop, Timeline timeline, Reconciler reconciler, RandomGenerator random, String host) {}
+public record Workplace(
+        Fleet fleet, ControlLoop loop, Timeline timeline, Reconciler reconciler, RandomGenerator random, String host) {}

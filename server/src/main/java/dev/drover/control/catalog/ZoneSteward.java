@@ -18,8 +18,8 @@ final class ZoneSteward implements Steward<Zone> {
 
     private final String host;
 
-ZoneSteward(Fleet fleet, String host) {
-this.host = host;
+    ZoneSteward(Fleet fleet, String host) {
+        this.host = host;
         this.fleet = fleet;
     }
 
@@ -27,9 +27,12 @@ this.host = host;
     public Zone admit(Zone zone, @Nullable Zone stored) {
         if (stored == null) {
             Zone.Driver standard = fleet.server().getEmulated() ? Zone.Driver.SIM : Zone.Driver.PROCESS;
-            Zone driven = zone.hasDriver() ? zone : zone.toBuilder().setDriver(standard).build();
-return ZoneRules.withHost(driven, fleet.runsAnything(driven), host); }
-checkUsers(zone, stored);
+            Zone driven = zone.hasDriver()
+                    ? zone
+                    : zone.toBuilder().setDriver(standard).build();
+            return ZoneRules.withHost(driven, fleet.runsAnything(driven), host);
+        }
+        checkUsers(zone, stored);
         Set<String> kept = zone.getPoolsList().stream().map(Pool::getName).collect(toSet());
         for (Pool pool : stored.getPoolsList()) {
             if (!kept.contains(pool.getName()) && fleet.ledger().used(zone.getName(), pool.getName()) > 0) {
@@ -48,24 +51,35 @@ checkUsers(zone, stored);
                             + " Move or delete them first.");
         }
         Zone.Builder observed = zone.toBuilder().setDown(stored.getDown()).setProblem(stored.getProblem());
-return (stored.hasSupply() ? observed.setSupply(stored.getSupply()) : observed).build();
-}
-
-private void checkUsers(Zone zone, Zone stored) {
-  for (String user : fleet.users(zone.getPath())) {
-    String project = Paths.project(user);
-    if (!ZoneRules.admits(zone, fleet.runsAnything(zone), project) && ZoneRules.admits(stored, fleet.runsAnything(zone), project)) {
-      throw Refusal.invalid("projects", zone.getProjectsList(), "'" + user + "' uses the zone. Keep its project, or delete it first.");
+        return (stored.hasSupply() ? observed.setSupply(stored.getSupply()) : observed).build();
     }
-  }
-  if (!place(zone).equals(place(stored)) && fleet.ledger().used(zone.getName()) > 0) {
-    throw Refusal.invalid("nomad", place(zone), "The zone's instances would be left behind in " + place(stored) + ". Make a new zone, and move the groups to it.");
-  }
-}
 
-private static List<String> place(Zone zone) {
-  return List.of(zone.getNomad().getDatacenter(), zone.getNomad().getNodePool(), zone.getNomad().getNamespace());
-}
+    private void checkUsers(Zone zone, Zone stored) {
+        for (String user : fleet.users(zone.getPath())) {
+            String project = Paths.project(user);
+            if (!ZoneRules.admits(zone, fleet.runsAnything(zone), project)
+                    && ZoneRules.admits(stored, fleet.runsAnything(zone), project)) {
+                throw Refusal.invalid(
+                        "projects",
+                        zone.getProjectsList(),
+                        "'" + user + "' uses the zone. Keep its project, or delete it first.");
+            }
+        }
+        if (!place(zone).equals(place(stored)) && fleet.ledger().used(zone.getName()) > 0) {
+            throw Refusal.invalid(
+                    "nomad",
+                    place(zone),
+                    "The zone's instances would be left behind in " + place(stored)
+                            + ". Make a new zone, and move the groups to it.");
+        }
+    }
+
+    private static List<String> place(Zone zone) {
+        return List.of(
+                zone.getNomad().getDatacenter(),
+                zone.getNomad().getNodePool(),
+                zone.getNomad().getNamespace());
+    }
 
     @Override
     public boolean release(Zone zone) {
@@ -78,12 +92,17 @@ private static List<String> place(Zone zone) {
                             "The zone '" + zone.getName() + "' still holds instances of '" + instance.getGroup()
                                     + "', which are being replaced. Delete it when that group is stable.");
                 });
-fleet.strays.keepOnly(zone.getName(), List.of());
-return true;
+        fleet.strays.keepOnly(zone.getName(), List.of());
+        return true;
     }
 
     @Override
     public Zone present(Zone zone) {
-        return zone.toBuilder().setUsed(fleet.ledger().used(zone.getName())).addAllUnknownInstances(fleet.strays.inZone(zone.getName()).stream().filter(Caller.current()::sees).toList()).build();
+        return zone.toBuilder()
+                .setUsed(fleet.ledger().used(zone.getName()))
+                .addAllUnknownInstances(fleet.strays.inZone(zone.getName()).stream()
+                        .filter(Caller.current()::sees)
+                        .toList())
+                .build();
     }
 }

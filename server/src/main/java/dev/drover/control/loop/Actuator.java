@@ -33,20 +33,20 @@ public final class Actuator implements DriverContext, AutoCloseable {
     private final ControlLoop loop;
     private final Timeline timeline;
     private final ZoneWatch zones;
-private final Map<Zone.Driver, Driver> drivers;
+    private final Map<Zone.Driver, Driver> drivers;
 
-public Actuator(Workplace at, Function<DriverContext, Map<Zone.Driver, Driver>> drivers) {
-fleet = at.fleet();
-loop = at.loop();
-timeline = at.timeline();
-zones = new ZoneWatch(at, this);
-this.drivers = drivers.apply(this);
+    public Actuator(Workplace at, Function<DriverContext, Map<Zone.Driver, Driver>> drivers) {
+        fleet = at.fleet();
+        loop = at.loop();
+        timeline = at.timeline();
+        zones = new ZoneWatch(at, this);
+        this.drivers = drivers.apply(this);
     }
 
     /** Repeats every stored intent, since the last server may have died before or after acting on it. */
     public void resume() {
         zones.resume();
-fleet.instances.all().forEach(this::act);
+        fleet.instances.all().forEach(this::act);
     }
 
     public void committed(List<Change<?>> changes) {
@@ -55,10 +55,12 @@ fleet.instances.all().forEach(this::act);
                 act(after);
             }
         }
-Set<String> regained = zones.committed(changes);
-if (!regained.isEmpty()) {
-  fleet.instances.all().stream().filter(instance -> regained.contains(instance.getZone())).forEach(this::act);
-}
+        Set<String> regained = zones.committed(changes);
+        if (!regained.isEmpty()) {
+            fleet.instances.all().stream()
+                    .filter(instance -> regained.contains(instance.getZone()))
+                    .forEach(this::act);
+        }
     }
 
     private static boolean isNewIntent(@Nullable Instance before, Instance after) {
@@ -78,9 +80,9 @@ if (!regained.isEmpty()) {
     private void act(Instance instance) {
         Zone zone = fleet.zone(instance.getZone());
         if (!zones.isInTouch(zone)) {
-  return;
-}
-Driver driver = driverOf(zone);
+            return;
+        }
+        Driver driver = driverOf(zone);
         Driver.Run run = run(instance);
         switch (instance.getPhase()) {
             case STARTING, RUNNING, DRAINING -> driver.start(launch(run, zone, instance));
@@ -95,10 +97,10 @@ Driver driver = driverOf(zone);
     }
 
     Driver driverOf(Zone zone) {
-  return requireNonNull(drivers.get(zone.getDriver()));
-}
+        return requireNonNull(drivers.get(zone.getDriver()));
+    }
 
-private static Driver.Run run(Instance instance) {
+    private static Driver.Run run(Instance instance) {
         return new Driver.Run(
                 instance.getGroup(), Instances.path(instance), instance.getId(), instance.getIncarnation());
     }
@@ -108,15 +110,17 @@ private static Driver.Run run(Instance instance) {
         Zone zone = fleet.zone(instance.getZone());
         Driver.Launch launch = launch(run(instance), zone, instance);
         if (!zones.isInTouch(zone)) {
-  throw new Refusal(Refusal.Code.UNAVAILABLE, "The zone '" + zone.getName() + "' cannot be reached. See `drover zones list`.");
-}
-return () -> driverOf(zone).output(launch);
+            throw new Refusal(
+                    Refusal.Code.UNAVAILABLE,
+                    "The zone '" + zone.getName() + "' cannot be reached. See `drover zones list`.");
+        }
+        return () -> driverOf(zone).output(launch);
     }
 
     void measure(List<Instance> instances) {
         instances.stream()
                 .filter(instance -> zones.isInTouch(fleet.zone(instance.getZone())))
-.collect(groupingBy(instance -> fleet.zone(instance.getZone()).getDriver()))
+                .collect(groupingBy(instance -> fleet.zone(instance.getZone()).getDriver()))
                 .forEach((driver, own) -> requireNonNull(drivers.get(driver))
                         .measure(own.stream().map(Actuator::run).toList()));
     }
@@ -133,11 +137,11 @@ return () -> driverOf(zone).output(launch);
     }
 
     @Override
-public void report(String zone, ZoneReport report) {
-  zones.report(zone, report);
-}
+    public void report(String zone, ZoneReport report) {
+        zones.report(zone, report);
+    }
 
-@Override
+    @Override
     public void reportAt(Instant time, Driver.Report report) {
         if (time.toEpochMilli() <= timeline.now()) {
             report(report);
@@ -164,11 +168,13 @@ public void report(String zone, ZoneReport report) {
                 yield instance;
             }
             case Driver.Stopped stopped -> {
-  if (stopped.ending() == Ending.ABANDON && instance.getEnding() == Ending.ABANDON && fleet.runsAnything(fleet.zone(instance.getZone()))) {
-    fleet.strays.add(run, true);
-  }
-  yield Observations.stopped(instance, stopped.ending());
-}
+                if (stopped.ending() == Ending.ABANDON
+                        && instance.getEnding() == Ending.ABANDON
+                        && fleet.runsAnything(fleet.zone(instance.getZone()))) {
+                    fleet.strays.add(run, true);
+                }
+                yield Observations.stopped(instance, stopped.ending());
+            }
             case Driver.Suspended _ -> Observations.suspended(instance);
         });
     }

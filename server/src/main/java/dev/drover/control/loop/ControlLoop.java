@@ -38,7 +38,8 @@ public final class ControlLoop {
     /** Work for the loop. One with no reply is an observation, which is kept until it has been committed. */
     private record Task(Runnable work, @Nullable Waiter<?> waiter) {}
 
-    private record Waiter<T>(Caller caller, Supplier<Optional<T>> answer, CompletableFuture<T> reply) { /** Whether it is finished with. */
+    private record Waiter<T>(Caller caller, Supplier<Optional<T>> answer, CompletableFuture<T> reply) {
+        /** Whether it is finished with. */
         boolean tryAnswer() {
             try {
                 if (!reply.isDone()) {
@@ -51,8 +52,12 @@ public final class ControlLoop {
         }
     }
 
-    /** Since the server started. */
-    public record Counters(long passes, long commits, long commitNanos, long failedCommits) {}
+    /**
+     * Since the server began to lead.
+     *
+     * @param faults passes and observations that failed, which only a bug can cause
+     */
+    public record Counters(long passes, long commits, long commitNanos, long failedCommits, long faults) {}
 
     private final Journal journal;
     private final Store store;
@@ -63,10 +68,11 @@ public final class ControlLoop {
     private final List<Consumer<List<Change<?>>>> commitListeners = new ArrayList<>();
     private final List<Runnable> clockStepListeners = new ArrayList<>();
     private BiConsumer<Caller, List<Change<?>>> auditor = (_, _) -> {};
-private long passes;
+    private long passes;
     private long commits;
     private long commitNanos;
     private long failedCommits;
+    private long failedObservations;
     private long uncommittedClockStep;
     private boolean storeFailing;
     private volatile boolean ended;
@@ -83,17 +89,18 @@ private long passes;
     }
 
     /** It hears of each request's changes before they are committed. */
-public void auditWith(BiConsumer<Caller, List<Change<?>>> listener) {
-  auditor = listener;
-}
+    public void auditWith(BiConsumer<Caller, List<Change<?>>> listener) {
+        auditor = listener;
+    }
 
-public void afterClockStep(Runnable listener) {
+    public void afterClockStep(Runnable listener) {
         clockStepListeners.add(listener);
     }
 
     /** Call it from the loop. */
     public Counters counters() {
-        return new Counters(passes, commits, commitNanos, failedCommits);
+        return new Counters(
+                passes, commits, commitNanos, failedCommits, failedObservations + reconciler.failedPasses());
     }
 
     /**
@@ -104,22 +111,22 @@ public void afterClockStep(Runnable listener) {
     public <T> CompletableFuture<T> changeAndWait(Runnable change, Supplier<Optional<T>> answer) {
         CompletableFuture<T> reply = new CompletableFuture<>();
         Caller caller = Caller.current();
-inbox.add(new Task(() -> perform(caller, change), new Waiter<>(caller, answer, reply)));
-if (ended) {
-  reply.completeExceptionally(Refusal.leaderLost());
-}
+        inbox.add(new Task(() -> perform(caller, change), new Waiter<>(caller, answer, reply)));
+        if (ended) {
+            reply.completeExceptionally(Refusal.leaderLost());
+        }
         return reply;
     }
 
     private void perform(Caller caller, Runnable change) {
-  int mark = journal.size();
-  caller.run(change);
-  if (journal.size() > mark) {
-    auditor.accept(caller, journal.since(mark));
-  }
-}
+        int mark = journal.size();
+        caller.run(change);
+        if (journal.size() > mark) {
+            auditor.accept(caller, journal.since(mark));
+        }
+    }
 
-public <T> CompletableFuture<T> change(Runnable change, Supplier<T> answer) {
+    public <T> CompletableFuture<T> change(Runnable change, Supplier<T> answer) {
         return changeAndWait(change, () -> Optional.of(answer.get()));
     }
 
@@ -147,14 +154,18 @@ public <T> CompletableFuture<T> change(Runnable change, Supplier<T> answer) {
     public void run() throws InterruptedException {
         while (!ended) {
             turn();
-            if (storeFailing && !ended) { Thread.sleep(PAUSE_AFTER_FAILURE);
+            if (storeFailing && !ended) {
+                Thread.sleep(PAUSE_AFTER_FAILURE);
             }
             if (!hasWork() && !ended) {
-  Task task = inbox.poll(Math.min(timeline.millisToNextAlarm(), WATCHDOG_MILLIS), TimeUnit.MILLISECONDS);
-  if (task != null) { inbox.addFirst(task); }
-}
-}
-Stream.concat(waiters.stream(), inbox.stream().map(Task::waiter).filter(Objects::nonNull)).forEach(waiter -> waiter.reply().completeExceptionally(Refusal.leaderLost()));
+                Task task = inbox.poll(Math.min(timeline.millisToNextAlarm(), WATCHDOG_MILLIS), TimeUnit.MILLISECONDS);
+                if (task != null) {
+                    inbox.addFirst(task);
+                }
+            }
+        }
+        Stream.concat(waiters.stream(), inbox.stream().map(Task::waiter).filter(Objects::nonNull))
+                .forEach(waiter -> waiter.reply().completeExceptionally(Refusal.leaderLost()));
     }
 
     public void end() {
@@ -170,18 +181,18 @@ Stream.concat(waiters.stream(), inbox.stream().map(Task::waiter).filter(Objects:
     }
 
     /** What this server knows may be out of date from then on, so it neither answers nor acts. */
-private boolean hasLostStore() {
-  boolean lost = !store.isHeld();
-  if (lost) {
-  ended = true;
-}
-  return lost;
-}
+    private boolean hasLostStore() {
+        boolean lost = !store.isHeld();
+        if (lost) {
+            ended = true;
+        }
+        return lost;
+    }
 
-private void turn() {
-if (hasLostStore()) {
-  return;
-}
+    private void turn() {
+        if (hasLostStore()) {
+            return;
+        }
         uncommittedClockStep += timeline.read();
         if (uncommittedClockStep != 0) {
             LOG.warn("The clock stepped, or the host slept, by {}", Duration.ofMillis(uncommittedClockStep));
@@ -202,8 +213,8 @@ if (hasLostStore()) {
         }
         commit(changed);
         if (!hasLostStore()) {
-  waiters.removeIf(Waiter::tryAnswer);
-}
+            waiters.removeIf(Waiter::tryAnswer);
+        }
     }
 
     /** Returns the tasks that depend on the next commit. */
@@ -217,6 +228,7 @@ if (hasLostStore()) {
             } catch (RuntimeException e) {
                 journal.rollBackTo(mark);
                 if (task.waiter() == null) {
+                    failedObservations++;
                     LOG.error("An observation could not be recorded", e);
                 } else {
                     task.waiter().reply().completeExceptionally(e);
@@ -226,7 +238,8 @@ if (hasLostStore()) {
             if (task.waiter() != null) {
                 waiters.add(task.waiter());
             }
-            if (journal.size() > mark) {
+            // An observation that changed nothing may do so once the others have been taken back.
+            if (journal.size() > mark || task.waiter() == null) {
                 changed.add(task);
             }
         }
@@ -240,10 +253,10 @@ if (hasLostStore()) {
             changes = journal.commit(store);
         } catch (StoreException e) {
             failedCommits++;
-if (hasLostStore()) {
-  LOG.warn("{}", e.getMessage());
-  return;
-}
+            if (hasLostStore()) {
+                LOG.warn("{}", e.getMessage());
+                return;
+            }
             if (!storeFailing) {
                 LOG.error("The store refuses writes, so nothing changes until it recovers", e);
             }
@@ -267,7 +280,7 @@ if (hasLostStore()) {
         storeFailing = false;
         uncommittedClockStep = 0;
         if (!hasLostStore()) {
-commitListeners.forEach(listener -> listener.accept(changes));
-}
+            commitListeners.forEach(listener -> listener.accept(changes));
+        }
     }
 }

@@ -37,7 +37,7 @@ final class DueGroups {
                 fleet.backendServices,
                 service -> service.getBackendsList().forEach(backend -> add(backend.getGroup())));
         onChange(fleet.strays.table, stray -> add(stray.getGroup()));
-onChange(fleet.configs, config -> add(config.getInstanceGroupManager()));
+        onChange(fleet.configs, config -> add(config.getInstanceGroupManager()));
         onChange(fleet.autoscalers, autoscaler -> add(autoscaler.getTarget()));
         fleet.autoscalerStates.observe((path, _, _) ->
                 Optional.ofNullable(fleet.autoscalers.find(path)).ifPresent(each -> addToResize(each.getTarget())));

@@ -59,10 +59,11 @@ public final class Reconciler {
     private final DueGroups due;
     private final SlotReleases releases;
 
-/** Zones whose drivers have not said yet what runs there, and the groups that wait to hear it. */
-private final Set<String> silentZones = new HashSet<>();
+    /** Zones whose drivers have not said yet what runs there, and the groups that wait to hear it. */
+    private final Set<String> silentZones = new HashSet<>();
 
-private final Set<String> parked = new LinkedHashSet<>();
+    private final Set<String> parked = new LinkedHashSet<>();
+    private long failedPasses;
 
     /** Made before the fleet is loaded, so that every stored group gets a first pass. */
     public Reconciler(Fleet fleet, Timeline timeline, RandomGenerator random) {
@@ -73,23 +74,28 @@ private final Set<String> parked = new LinkedHashSet<>();
         releases = new SlotReleases(fleet.reservationStates, timeline);
     }
 
+    long failedPasses() {
+        return failedPasses;
+    }
+
     boolean hasWork() {
         return !due.isEmpty();
     }
 
     public boolean isDue(String group) {
-        return due.contains(group) || parked.contains(group); }
+        return due.contains(group) || parked.contains(group);
+    }
 
-void awaitNews(String zone) {
-  silentZones.add(zone);
-}
+    void awaitNews(String zone) {
+        silentZones.add(zone);
+    }
 
-void noteNews(String zone) {
-  if (silentZones.remove(zone)) {
-    parked.forEach(due::add);
-    parked.clear();
-  }
-}
+    void noteNews(String zone) {
+        if (silentZones.remove(zone)) {
+            parked.forEach(due::add);
+            parked.clear();
+        }
+    }
 
     /** Nothing shrinks or is cut short because the clock jumped, and schedules act at once. */
     public void afterClockStep(long millis) {
@@ -131,14 +137,18 @@ void noteNews(String zone) {
         boolean again = false;
         try {
             InstanceGroupManager group = fleet.groups.find(path);
-            if (group != null && !silentZones.isEmpty() && !Collections.disjoint(silentZones, GroupRules.zones(group))) {
-  parked.add(path);
-} else if (group != null) { boolean autoscaled = resize(group, sizing);
+            if (group != null
+                    && !silentZones.isEmpty()
+                    && !Collections.disjoint(silentZones, GroupRules.zones(group))) {
+                parked.add(path);
+            } else if (group != null) {
+                boolean autoscaled = resize(group, sizing);
                 places = !due.isOnlyToResize(path);
                 again = places && place(group, placing) && autoscaled;
             }
         } catch (RuntimeException e) {
             // One group's fault must not stop the others.
+            failedPasses++;
             LOG.error("The pass over {} failed and will be tried again", path, e);
             fleet.journal.rollBackTo(mark);
             placing.reached(placing.now() + RETRY_AFTER_BUG_MILLIS);

@@ -61,7 +61,10 @@ public final class ZoneWatch {
         inTouch.remove(zone.getName());
         reconciler.awaitNews(zone.getName());
         if (zone.getDriver() == Zone.Driver.PROCESS && !zone.getHost().equals(host)) {
-            report(zone.getName(), new ZoneReport.Unreachable("Its processes belong to the server '" + zone.getHost() + "', and '" + host + "' leads"));
+            report(
+                    zone.getName(),
+                    new ZoneReport.Unreachable(
+                            "Its processes belong to the server '" + zone.getHost() + "', and '" + host + "' leads"));
         } else {
             actuator.driverOf(zone).attach(zone);
         }
@@ -104,12 +107,14 @@ public final class ZoneWatch {
             }
             Zone.Builder zone = stored.toBuilder();
             switch (report) {
-                case ZoneReport.Nodes(InstanceResources supply, String whyDown) -> zone.setSupply(supply).setDown(!whyDown.isEmpty()).setProblem(whyDown);
+                case ZoneReport.Nodes(InstanceResources supply, String whyDown) ->
+                    zone.setSupply(supply).setDown(!whyDown.isEmpty()).setProblem(whyDown);
                 case ZoneReport.Unreachable(String why) -> {
                     inTouch.remove(name);
                     surveyed.remove(name);
                     reconciler.noteNews(name);
-                    zone.setProblem("The zone '" + name + "' cannot be reached, so its instances are left as they are. " + why + ".");
+                    zone.setProblem("The zone '" + name + "' cannot be reached, so its instances are left as they are. "
+                            + why + ".");
                 }
                 case ZoneReport.Surveyed(List<Driver.Run> runs) -> {
                     square(name, runs);
@@ -130,8 +135,12 @@ public final class ZoneWatch {
             alive.stream().filter(run -> !fleet.strays.has(run)).forEach(run -> recognize(run, ids));
         }
         if (!fleet.strays.inZone(zone).isEmpty()) {
-            timeline.at(new Resurvey(zone), timeline.now() + RESURVEY_MILLIS, () -> Optional.ofNullable(fleet.zones.find(Paths.zone(zone)))
-                    .filter(this::isInTouch).ifPresent(present -> actuator.driverOf(present).attach(present)));
+            timeline.at(
+                    new Resurvey(zone),
+                    timeline.now() + RESURVEY_MILLIS,
+                    () -> Optional.ofNullable(fleet.zones.find(Paths.zone(zone)))
+                            .filter(this::isInTouch)
+                            .ifPresent(present -> actuator.driverOf(present).attach(present)));
         }
     }
 
@@ -141,10 +150,14 @@ public final class ZoneWatch {
         if (stored != null && stored.getId() == run.id() && stored.getIncarnation() >= run.incarnation()) {
             return;
         }
-        boolean successor = stored != null && stored.getGroup().equals(run.group()) && stored.hasClaim()
+        boolean successor = stored != null
+                && stored.getGroup().equals(run.group())
+                && stored.hasClaim()
                 && (stored.getId() == run.id() || (Instances.isMember(stored) && !alive.contains(stored.getId())));
         if (successor) {
-            fleet.instances.put(run.path(), Observations.found(requireNonNull(stored), run.id(), run.incarnation(), timeline.now()));
+            fleet.instances.put(
+                    run.path(),
+                    Observations.found(requireNonNull(stored), run.id(), run.incarnation(), timeline.now()));
         } else {
             fleet.strays.add(run, false);
         }

@@ -17,10 +17,10 @@ import java.util.List;
 public interface Driver extends AutoCloseable {
     /** One start of one instance. Repair reuses the name and the id, with the next incarnation. */
     record Run(String group, String path, long id, int incarnation) {
-  public String zone() {
-    return Paths.name(path.substring(0, path.lastIndexOf("/instances/")));
-  }
-}
+        public String zone() {
+            return Paths.name(path.substring(0, path.lastIndexOf("/instances/")));
+        }
+    }
 
     /** @param keepsData whether it goes on with the data of the last instance of its name in its group */
     record Launch(Run run, Zone zone, InstanceProperties properties, Instant requestedAt, boolean keepsData) {}
@@ -43,15 +43,15 @@ public interface Driver extends AutoCloseable {
     record Suspended(Run run) implements Report {}
 
     /** Reports a survey of the zone, or that it is unreachable. No call about its instances comes before a survey. */
-void attach(Zone zone);
+    void attach(Zone zone);
 
-/** The zone is gone, or its settings have changed. */
-default void detach(String zone) {}
+    /** The zone is gone, or its settings have changed. */
+    default void detach(String zone) {}
 
-/** Starts the run, or else adopts it, resumes it and renews its metadata. It is never started twice. */
+    /** Starts the run, or else adopts it, resumes it and renews its metadata. It is never started twice. */
     void start(Launch launch);
 
-    /** Freezes a run that was started, until {@link #start} is called again. */
+    /** Freezes a run that was started, until {@link #start} is called again. One that has ended is reported as that. */
     void suspend(Launch launch);
 
     /**

@@ -7,13 +7,13 @@ public interface DriverContext {
     /** May be called from any thread. */
     void report(Driver.Report report);
 
-void report(String zone, ZoneReport report);
+    void report(String zone, ZoneReport report);
 
     /**
      * Delivers a report once the server's clock, which may be an emulator's, reaches a time. May only be called from
      * inside a call to the driver.
      */
     default void reportAt(Instant time, Driver.Report report) {
-  report(report);
-}
+        report(report);
+    }
 }

@@ -11,14 +11,14 @@ public interface Store extends AutoCloseable {
     record Write(String table, String key, @Nullable Message value) {}
 
     /** Higher for each later writer. */
-long epoch();
+    long epoch();
 
-/** Once it is false, another server may write, and the last commit may or may not have been made. */
-default boolean isHeld() {
-  return true;
-}
+    /** Once it is false, another server may write, and the last commit may or may not have been made. */
+    default boolean isHeld() {
+        return true;
+    }
 
-void load(String table, BiConsumer<String, byte[]> row);
+    void load(String table, BiConsumer<String, byte[]> row);
 
     /**
      * Writes all or nothing, and returns once that is durable.

@@ -76,7 +76,7 @@ import org.jspecify.annotations.Nullable;
 /** Everything that is stored, and the indexes over it. Rows are keyed by the path of what they describe. */
 public final class Fleet implements Surroundings {
     private static final String SERVER_KEY = "server";
-private static final int AUDIT_LIMIT = 10_000;
+    private static final int AUDIT_LIMIT = 10_000;
 
     public final Journal journal = new Journal();
 
@@ -108,10 +108,10 @@ private static final int AUDIT_LIMIT = 10_000;
     public final Map<Kind<PlainRecord>, Table<PlainRecord>> plainRecords =
             Maps.toMap(Kinds.PLAIN, kind -> table(kind.collection(), PlainRecord.parser()));
     public final Table<StoredToken> tokens = table("tokens", StoredToken.parser());
-public final History<AuditEntry> audit = new History<>(table("audit", AuditEntry.parser()), AUDIT_LIMIT);
-public final StrayBook strays = new StrayBook(table("strays", Stray.parser()));
-private final Table<SigningKey> keys = table("keys", SigningKey.parser());
-private final Table<ServerState> server = table("server", ServerState.parser());
+    public final History<AuditEntry> audit = new History<>(table("audit", AuditEntry.parser()), AUDIT_LIMIT);
+    public final StrayBook strays = new StrayBook(table("strays", Stray.parser()));
+    private final Table<SigningKey> keys = table("keys", SigningKey.parser());
+    private final Table<ServerState> server = table("server", ServerState.parser());
     private final Ledger ledger = new Ledger();
     private final Map<String, Zone> zonesByName = new HashMap<>();
     private final Map<String, SortedMap<String, Instance>> instancesByGroup = new HashMap<>();
@@ -163,20 +163,21 @@ private final Table<ServerState> server = table("server", ServerState.parser());
     }
 
     /** What would make an empty store a copy of this one. */
-public List<Store.Write> everyRow() {
-  List<Store.Write> rows = new ArrayList<>();
-  tables.forEach(table -> table.startingWith("").forEach((key, row) -> rows.add(new Store.Write(table.name(), key, row))));
-  return rows;
-}
+    public List<Store.Write> everyRow() {
+        List<Store.Write> rows = new ArrayList<>();
+        tables.forEach(table ->
+                table.startingWith("").forEach((key, row) -> rows.add(new Store.Write(table.name(), key, row))));
+        return rows;
+    }
 
-public ByteString signingKey(Supplier<ByteString> fresh) {
-  if (!keys.has(SERVER_KEY)) {
-    keys.put(SERVER_KEY, SigningKey.newBuilder().setKey(fresh.get()).build());
-  }
-  return keys.get(SERVER_KEY).getKey();
-}
+    public ByteString signingKey(Supplier<ByteString> fresh) {
+        if (!keys.has(SERVER_KEY)) {
+            keys.put(SERVER_KEY, SigningKey.newBuilder().setKey(fresh.get()).build());
+        }
+        return keys.get(SERVER_KEY).getKey();
+    }
 
-private void indexInstance(@Nullable Instance before, @Nullable Instance after) {
+    private void indexInstance(@Nullable Instance before, @Nullable Instance after) {
         ledger.move(before, after);
         if (after != null) {
             instancesByGroup
@@ -322,10 +323,10 @@ private void indexInstance(@Nullable Instance before, @Nullable Instance after) 
     }
 
     public boolean runsAnything(Zone zone) {
-  return !server().getEmulated() && zone.getDriver() != Zone.Driver.SIM;
-}
+        return !server().getEmulated() && zone.getDriver() != Zone.Driver.SIM;
+    }
 
-public ServerState server() {
+    public ServerState server() {
         return serverState;
     }
 
@@ -371,10 +372,11 @@ public ServerState server() {
 
     @Override
     public boolean instanceExists(String path) {
-        return instances.has(path) || strays.isUnknown(path); }
+        return instances.has(path) || strays.isUnknown(path);
+    }
 
-@Override
-public int unknownInstances(String group) {
-  return strays.ofGroup(group).size();
+    @Override
+    public int unknownInstances(String group) {
+        return strays.ofGroup(group).size();
     }
 }

@@ -14,12 +14,14 @@ public final class History<T extends Message> {
     private static final int DIGITS = 12;
 
     private final Table<T> table;
-private final int limit;
+    private final int limit;
 
     /** The number of each group's newest entry, as far as it is known. */
     private final Map<String, Long> newest = new HashMap<>();
 
-    History(Table<T> table, int limit) { this.table = table; this.limit = limit;
+    History(Table<T> table, int limit) {
+        this.table = table;
+        this.limit = limit;
     }
 
     private static String key(String group, long number) {

@@ -24,10 +24,10 @@ public final class Journal {
     }
 
     public List<Change<?>> since(int size) {
-  return List.copyOf(changes.subList(size, changes.size()));
-}
+        return List.copyOf(changes.subList(size, changes.size()));
+    }
 
-public void rollBackTo(int size) {
+    public void rollBackTo(int size) {
         while (changes.size() > size) {
             changes.removeLast().undo();
         }

@@ -41,12 +41,23 @@ public final class StrayBook {
     }
 
     public void add(Driver.Run run, boolean abandoned) {
-        table.put(key(run), Stray.newBuilder().setZone(run.zone()).setGroup(run.group()).setPath(run.path()).setAbandoned(abandoned).build());
+        table.put(
+                key(run),
+                Stray.newBuilder()
+                        .setZone(run.zone())
+                        .setGroup(run.group())
+                        .setPath(run.path())
+                        .setAbandoned(abandoned)
+                        .build());
     }
 
     /** Forgets the zone's others, which have ended. */
     public void keepOnly(String zone, List<Driver.Run> alive) {
-        Sets.difference(table.startingWith(zone + "#").keySet(), alive.stream().map(StrayBook::key).collect(toSet())).immutableCopy().forEach(table::remove);
+        Sets.difference(
+                        table.startingWith(zone + "#").keySet(),
+                        alive.stream().map(StrayBook::key).collect(toSet()))
+                .immutableCopy()
+                .forEach(table::remove);
     }
 
     boolean isUnknown(String path) {
@@ -60,6 +71,9 @@ public final class StrayBook {
 
     /** The paths of those that were not abandoned. */
     public List<String> inZone(String zone) {
-        return table.startingWith(zone + "#").values().stream().filter(stray -> !stray.getAbandoned()).map(Stray::getPath).toList();
+        return table.startingWith(zone + "#").values().stream()
+                .filter(stray -> !stray.getAbandoned())
+                .map(Stray::getPath)
+                .toList();
     }
 }

@@ -13,23 +13,58 @@ import java.util.Set;
  * @param wanted whether Nomad still means it to run
  * @param ending what happened to its task last
  */
-record Allocation(String id, String job, String node, long index, String status, boolean wanted, int cpuMhz, int memoryMb, Endpoint endpoint, boolean succeeded, String ending, Instant startedAt) {
+record Allocation(
+        String id,
+        String job,
+        String node,
+        long index,
+        String status,
+        boolean wanted,
+        int cpuMhz,
+        int memoryMb,
+        Endpoint endpoint,
+        boolean succeeded,
+        String ending,
+        Instant startedAt) {
     private static final Set<String> ENDED = Set.of("complete", "failed", "lost");
-    private static final Set<String> FAULTS = Set.of("Terminated", "Driver Failure", "Setup Failure", "Failed Validation", "Killing");
+    private static final Set<String> FAULTS =
+            Set.of("Terminated", "Driver Failure", "Setup Failure", "Failed Validation", "Killing");
 
     static Allocation of(Tree json) {
         List<Tree> tasks = json.parts("AllocatedResources", "Tasks");
-        Endpoint endpoint = json.parts("AllocatedResources", "Shared", "Ports").stream().findFirst()
-                .map(port -> Endpoint.newBuilder().setHost(port.text("HostIP")).setPort((int) port.number("Value")).build()).orElse(Endpoint.getDefaultInstance());
-        Tree event = json.parts("TaskStates", Jobs.TASK, "Events").reversed().stream().filter(each -> FAULTS.contains(each.text("Type"))).findFirst().orElse(new Tree(null));
+        Endpoint endpoint = json.parts("AllocatedResources", "Shared", "Ports").stream()
+                .findFirst()
+                .map(port -> Endpoint.newBuilder()
+                        .setHost(port.text("HostIP"))
+                        .setPort((int) port.number("Value"))
+                        .build())
+                .orElse(Endpoint.getDefaultInstance());
+        Tree event = json.parts("TaskStates", Jobs.TASK, "Events").reversed().stream()
+                .filter(each -> FAULTS.contains(each.text("Type")))
+                .findFirst()
+                .orElse(new Tree(null));
         String started = json.text("TaskStates", Jobs.TASK, "StartedAt");
-String status = json.text("ClientStatus");
+        String status = json.text("ClientStatus");
         boolean wanted = json.text("DesiredStatus").equals("run");
-        return new Allocation(json.text("ID"), json.text("JobID"), json.text("NodeID"), (long) json.number("ModifyIndex"), status, wanted,
-                tasks.stream().mapToInt(task -> (int) task.number("Cpu", "CpuShares")).sum(),
-                tasks.stream().mapToInt(task -> (int) task.number("Memory", "MemoryMB")).sum(),
-                endpoint, wanted && status.equals("complete"),
-                wanted ? event.text("DisplayMessage") : json.text("DesiredDescription"), started.isEmpty() ? Instant.EPOCH : OffsetDateTime.parse(started).toInstant());
+        return new Allocation(
+                json.text("ID"),
+                json.text("JobID"),
+                json.text("NodeID"),
+                (long) json.number("ModifyIndex"),
+                status,
+                wanted,
+                tasks.stream()
+                        .mapToInt(task -> (int) task.number("Cpu", "CpuShares"))
+                        .sum(),
+                tasks.stream()
+                        .mapToInt(task -> (int) task.number("Memory", "MemoryMB"))
+                        .sum(),
+                endpoint,
+                wanted && status.equals("complete"),
+                wanted ? event.text("DisplayMessage") : json.text("DesiredDescription"),
+                started.isEmpty()
+                        ? Instant.EPOCH
+                        : OffsetDateTime.parse(started).toInstant());
     }
 
     boolean isRunning() {

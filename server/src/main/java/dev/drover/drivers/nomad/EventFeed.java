@@ -34,7 +34,8 @@ final class EventFeed {
 
     /** From the present on. Closing the API ends it. */
     void open() throws IOException, InterruptedException {
-        Stream<String> lines = api.lines("event/stream?topic=Allocation&topic=Evaluation&topic=Node&index=" + Long.MAX_VALUE);
+        Stream<String> lines =
+                api.lines("event/stream?topic=Allocation&topic=Evaluation&topic=Node&index=" + Long.MAX_VALUE);
         Thread.startVirtualThread(() -> {
             try (lines) {
                 lines.forEach(line -> items.add(new Line(line)));

@@ -29,7 +29,11 @@ final class Jobs {
 
     /** An id holds the store's and a digest of the zone's name, which is how a job is known to be this zone's. */
     Jobs(String storeId, String zone) {
-        prefix = "drover-" + Hashing.sha256().hashString(storeId + " " + zone, UTF_8).toString().substring(0, 12) + "-";
+        prefix = "drover-"
+                + Hashing.sha256()
+                        .hashString(storeId + " " + zone, UTF_8)
+                        .toString()
+                        .substring(0, 12) + "-";
     }
 
     String prefix() {
@@ -37,12 +41,17 @@ final class Jobs {
     }
 
     String id(Driver.Run run) {
-        return prefix + Paths.name(run.path()) + "-" + Long.toString(run.id(), Character.MAX_RADIX) + "-" + run.incarnation();
+        return prefix + Paths.name(run.path()) + "-" + Long.toString(run.id(), Character.MAX_RADIX) + "-"
+                + run.incarnation();
     }
 
     static Driver.Run run(Tree job) {
         Tree meta = job.at("Meta");
-        return new Driver.Run(meta.text("drover_group"), meta.text("drover_path"), Long.parseLong(meta.text("drover_id")), Integer.parseInt(meta.text("drover_incarnation")));
+        return new Driver.Run(
+                meta.text("drover_group"),
+                meta.text("drover_path"),
+                Long.parseLong(meta.text("drover_id")),
+                Integer.parseInt(meta.text("drover_incarnation")));
     }
 
     /** Where a job may read without a policy. */
@@ -51,10 +60,11 @@ final class Jobs {
     }
 
     static boolean readsVariable(Tree job) {
-  return job.parts("TaskGroups").getFirst().parts("Tasks").getFirst().parts("Templates").stream().anyMatch(file -> file.text("Envvars").equals("true"));
-}
+        return job.parts("TaskGroups").getFirst().parts("Tasks").getFirst().parts("Templates").stream()
+                .anyMatch(file -> file.text("Envvars").equals("true"));
+    }
 
-/** Nomad would replace {@code ${…}} in a job's own variables. */
+    /** Nomad would replace {@code ${…}} in a job's own variables. */
     static boolean wouldBeExpanded(String value) {
         return value.contains("${");
     }
@@ -64,10 +74,26 @@ final class Jobs {
         Driver.Run run = launch.run();
         NomadSettings nomad = launch.zone().getNomad();
         return Map.of(
-                "ID", id(run), "Type", "batch", "NodePool", nomad.getNodePool(),
-                "Datacenters", List.of(nomad.getDatacenter().isEmpty() ? "*" : nomad.getDatacenter()),
-                "Meta", Map.of("drover_group", run.group(), "drover_path", run.path(), "drover_id", Long.toString(run.id()), "drover_incarnation", Integer.toString(run.incarnation())),
-                "TaskGroups", List.of(Map.of(
+                "ID",
+                id(run),
+                "Type",
+                "batch",
+                "NodePool",
+                nomad.getNodePool(),
+                "Datacenters",
+                List.of(nomad.getDatacenter().isEmpty() ? "*" : nomad.getDatacenter()),
+                "Meta",
+                Map.of(
+                        "drover_group",
+                        run.group(),
+                        "drover_path",
+                        run.path(),
+                        "drover_id",
+                        Long.toString(run.id()),
+                        "drover_incarnation",
+                        Integer.toString(run.incarnation())),
+                "TaskGroups",
+                List.of(Map.of(
                         "Name", TASK,
                         "RestartPolicy", Map.of("Attempts", 0, "Mode", "fail"),
                         "ReschedulePolicy", Map.of("Attempts", 0, "Unlimited", false),
@@ -81,31 +107,70 @@ final class Jobs {
         InstanceProperties properties = launch.properties();
         boolean container = !properties.getContainerImage().isEmpty();
         Map<String, String> environment = new HashMap<>(credentials);
-        environment.putAll(Map.of("PORT", "${NOMAD_PORT_" + PORT + "}", "DROVER_INSTANCE", Paths.name(launch.run().path()), "DROVER_ZONE", launch.zone().getName(), "LANG", "C.UTF-8"));
+        environment.putAll(Map.of(
+                "PORT",
+                "${NOMAD_PORT_" + PORT + "}",
+                "DROVER_INSTANCE",
+                Paths.name(launch.run().path()),
+                "DROVER_ZONE",
+                launch.zone().getName(),
+                "LANG",
+                "C.UTF-8"));
         List<Map<String, Object>> files = new ArrayList<>();
         // Beyond the two entries that every instance has. A file makes each start slower.
         if (properties.getMetadataCount() > 2) {
             environment.put("DROVER_METADATA", "${NOMAD_TASK_DIR}/metadata.json");
-            String json = new GsonBuilder().disableHtmlEscaping().create().toJson(new TreeMap<>(properties.getMetadataMap()));
-            files.add(Map.of("DestPath", "local/metadata.json", "ChangeMode", "noop", "EmbeddedTmpl", "{{ base64Decode \"" + Base64.getEncoder().encodeToString(json.getBytes(UTF_8)) + "\" }}\n"));
+            String json =
+                    new GsonBuilder().disableHtmlEscaping().create().toJson(new TreeMap<>(properties.getMetadataMap()));
+            files.add(Map.of(
+                    "DestPath",
+                    "local/metadata.json",
+                    "ChangeMode",
+                    "noop",
+                    "EmbeddedTmpl",
+                    "{{ base64Decode \"" + Base64.getEncoder().encodeToString(json.getBytes(UTF_8)) + "\" }}\n"));
         }
         if (readsVariable) {
-            files.add(Map.of("DestPath", "secrets/env", "ChangeMode", "noop", "Envvars", true, "Perms", "600",
-                    "EmbeddedTmpl", "{{ with nomadVar \"" + variablePath(id(launch.run())) + "\" }}{{ range .Tuples }}{{ .K }}={{ .V | toJSON }}\n{{ end }}{{ end }}"));
+            files.add(Map.of(
+                    "DestPath",
+                    "secrets/env",
+                    "ChangeMode",
+                    "noop",
+                    "Envvars",
+                    true,
+                    "Perms",
+                    "600",
+                    "EmbeddedTmpl",
+                    "{{ with nomadVar \"" + variablePath(id(launch.run()))
+                            + "\" }}{{ range .Tuples }}{{ .K }}={{ .V | toJSON }}\n{{ end }}{{ end }}"));
         }
         environment.putAll(Maps.filterValues(properties.getEnvMap(), value -> !wouldBeExpanded(value)));
         InstanceResources resources = TemplateRules.resources(properties);
         return Map.of(
-                "Name", TASK, "Driver", container ? "docker" : launch.zone().getNomad().getTaskDriver(),
-                "User", launch.zone().hasRunAs() ? launch.zone().getRunAs() : container ? "" : DEFAULT_USER,
-                "Config", config(properties), "Env", environment, "Templates", files, "KillSignal", "SIGTERM",
-                "LogConfig", Map.of("MaxFiles", 2, "MaxFileSizeMB", 4),
-                "Resources", Map.of("CPU", resources.getCpuMhz(), "MemoryMB", resources.getMemoryMb()));
+                "Name",
+                TASK,
+                "Driver",
+                container ? "docker" : launch.zone().getNomad().getTaskDriver(),
+                "User",
+                launch.zone().hasRunAs() ? launch.zone().getRunAs() : container ? "" : DEFAULT_USER,
+                "Config",
+                config(properties),
+                "Env",
+                environment,
+                "Templates",
+                files,
+                "KillSignal",
+                "SIGTERM",
+                "LogConfig",
+                Map.of("MaxFiles", 2, "MaxFileSizeMB", 4),
+                "Resources",
+                Map.of("CPU", resources.getCpuMhz(), "MemoryMB", resources.getMemoryMb()));
     }
 
     private static Map<String, Object> config(InstanceProperties properties) {
         Map<String, Object> config = new HashMap<>();
-        List<String> command = properties.getCommandList().stream().map(Jobs::literal).toList();
+        List<String> command =
+                properties.getCommandList().stream().map(Jobs::literal).toList();
         if (!properties.getContainerImage().isEmpty()) {
             config.putAll(Map.of("image", literal(properties.getContainerImage()), "ports", List.of(PORT)));
             if (!command.isEmpty()) {

@@ -50,9 +50,13 @@ final class NomadApi implements AutoCloseable {
         this.settings = settings;
         this.mayAct = mayAct;
         token = settings.getTokenFile().isEmpty() ? "" : Reconnecting.readToken(settings.getTokenFile());
-        http = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).proxy(HttpClient.Builder.NO_PROXY).connectTimeout(TIMEOUT.dividedBy(2))
+        http = HttpClient.newBuilder()
+                .version(HttpClient.Version.HTTP_1_1)
+                .proxy(HttpClient.Builder.NO_PROXY)
+                .connectTimeout(TIMEOUT.dividedBy(2))
                 .executor(Thread::startVirtualThread)
-                .sslContext(Tls.context(settings.getIdentityFile(), settings.getIdentityFile(), settings.getCaFile())).build();
+                .sslContext(Tls.context(settings.getIdentityFile(), settings.getIdentityFile(), settings.getCaFile()))
+                .build();
     }
 
     JsonElement get(String path) throws IOException, InterruptedException {
@@ -87,7 +91,9 @@ final class NomadApi implements AutoCloseable {
     private String call(String method, String path, String body) throws IOException, InterruptedException {
         calls.acquire();
         try {
-            HttpResponse<String> reply = send(request(path).method(method, HttpRequest.BodyPublishers.ofString(body)), HttpResponse.BodyHandlers.ofString());
+            HttpResponse<String> reply = send(
+                    request(path).method(method, HttpRequest.BodyPublishers.ofString(body)),
+                    HttpResponse.BodyHandlers.ofString());
             if (reply.statusCode() != 200 && reply.statusCode() != 204) {
                 throw rejected(reply, reply.body());
             }
@@ -105,7 +111,8 @@ final class NomadApi implements AutoCloseable {
         return reply.body();
     }
 
-    private <T> HttpResponse<T> send(HttpRequest.Builder request, HttpResponse.BodyHandler<T> body) throws IOException, InterruptedException {
+    private <T> HttpResponse<T> send(HttpRequest.Builder request, HttpResponse.BodyHandler<T> body)
+            throws IOException, InterruptedException {
         // At the last moment, since this server may have been frozen while the call waited.
         if (!mayAct.getAsBoolean()) {
             throw new IOException("This server no longer leads");
@@ -122,13 +129,24 @@ final class NomadApi implements AutoCloseable {
     }
 
     private Rejected rejected(HttpResponse<?> reply, String body) {
-        return new Rejected(reply.statusCode(), "Nomad at %s answers %s %s with %d: %s".formatted(settings.getAddress(), reply.request().method(), reply.uri().getPath(), reply.statusCode(),
-                Ascii.truncate(body.strip().replaceAll("\\s+", " "), 300, "...")));
+        return new Rejected(
+                reply.statusCode(),
+                "Nomad at %s answers %s %s with %d: %s"
+                        .formatted(
+                                settings.getAddress(),
+                                reply.request().method(),
+                                reply.uri().getPath(),
+                                reply.statusCode(),
+                                Ascii.truncate(body.strip().replaceAll("\\s+", " "), 300, "...")));
     }
 
     private HttpRequest.Builder request(String path) {
-        String namespace = path.contains("namespace=") ? "" : (path.contains("?") ? "&" : "?") + "namespace=" + URLEncoder.encode(settings.getNamespace(), UTF_8);
-        HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(settings.getAddress().replaceFirst("/+$", "") + "/v1/" + path + namespace)).timeout(TIMEOUT);
+        String namespace = path.contains("namespace=")
+                ? ""
+                : (path.contains("?") ? "&" : "?") + "namespace=" + URLEncoder.encode(settings.getNamespace(), UTF_8);
+        HttpRequest.Builder request = HttpRequest.newBuilder(
+                        URI.create(settings.getAddress().replaceFirst("/+$", "") + "/v1/" + path + namespace))
+                .timeout(TIMEOUT);
         return token.isEmpty() ? request : request.header("X-Nomad-Token", token);
     }
 

@@ -51,7 +51,13 @@ public final class NomadLink implements Reconnecting.Link {
     /** By job. */
     private final Map<String, Launch> watched = new ConcurrentHashMap<>();
 
-    public NomadLink(Zone zone, DriverContext context, Authority authority, Function<Run, Map<String, String>> credentials, SecretFiles secrets) throws IOException {
+    public NomadLink(
+            Zone zone,
+            DriverContext context,
+            Authority authority,
+            Function<Run, Map<String, String>> credentials,
+            SecretFiles secrets)
+            throws IOException {
         this.zone = zone;
         this.context = context;
         this.credentials = credentials;
@@ -67,7 +73,11 @@ public final class NomadLink implements Reconnecting.Link {
     public void follow() throws IOException, InterruptedException {
         events.open();
         readNodes();
-        new Tree(api.get("allocations?resources=true")).parts().stream().sorted(comparingDouble(each -> each.number("CreateIndex"))).map(Allocation::of).forEach(cluster::update);
+        new Tree(api.get("allocations?resources=true"))
+                .parts().stream()
+                        .sorted(comparingDouble(each -> each.number("CreateIndex")))
+                        .map(Allocation::of)
+                        .forEach(cluster::update);
         ZoneReport.Nodes nodes = cluster.report();
         context.report(zone.getName(), nodes);
         survey();
@@ -75,6 +85,10 @@ public final class NomadLink implements Reconnecting.Link {
             List<Tree> batch = events.next();
             if (batch.stream().anyMatch(event -> event.text("Topic").equals("Node"))) {
                 readNodes();
+                watched.keySet().stream()
+                        .flatMap(job -> cluster.allocation(job).stream())
+                        .filter(cluster::isLost)
+                        .forEach(this::allocated);
             }
             for (Tree event : batch) {
                 switch (event.text("Topic")) {
@@ -95,8 +109,12 @@ public final class NomadLink implements Reconnecting.Link {
     }
 
     private void survey() throws IOException, InterruptedException {
-        List<Run> alive = new Tree(api.get("jobs?meta=true&prefix=" + jobs.prefix())).parts().stream()
-                .filter(job -> !job.text("Stop").equals("true") && !job.text("Status").equals("dead")).map(Jobs::run).toList();
+        List<Run> alive = new Tree(api.get("jobs?meta=true&prefix=" + jobs.prefix()))
+                .parts().stream()
+                        .filter(job -> !job.text("Stop").equals("true")
+                                && !job.text("Status").equals("dead"))
+                        .map(Jobs::run)
+                        .toList();
         context.report(zone.getName(), new ZoneReport.Surveyed(alive));
     }
 
@@ -120,8 +138,14 @@ public final class NomadLink implements Reconnecting.Link {
             inOrder(launch.run(), () -> {
                 if (cluster.allocation(job).isEmpty()) {
                     Tree why = evaluation.parts("FailedTGAllocs").getFirst();
-                    end(launch, Errors.of(Errors.STOCKOUT, "Nomad has no node for it in the zone '" + zone.getName() + "'. Exhausted: "
-                            + why.at("DimensionExhausted").json() + "; ruled out: " + why.at("ConstraintFiltered").json() + "."), false);
+                    end(
+                            launch,
+                            Errors.of(
+                                    Errors.STOCKOUT,
+                                    "Nomad has no node for it in the zone '" + zone.getName() + "'. Exhausted: "
+                                            + why.at("DimensionExhausted").json() + "; ruled out: "
+                                            + why.at("ConstraintFiltered").json() + "."),
+                            false);
                 }
             });
         }
@@ -142,7 +166,8 @@ public final class NomadLink implements Reconnecting.Link {
     }
 
     private void register(Launch launch, String job) throws IOException, InterruptedException {
-        Map<String, String> hidden = new HashMap<>(Maps.filterValues(launch.properties().getEnvMap(), Jobs::wouldBeExpanded));
+        Map<String, String> hidden =
+                new HashMap<>(Maps.filterValues(launch.properties().getEnvMap(), Jobs::wouldBeExpanded));
         try {
             hidden.putAll(secrets.read(launch));
         } catch (IOException e) {
@@ -153,7 +178,15 @@ public final class NomadLink implements Reconnecting.Link {
             if (!hidden.isEmpty()) {
                 api.put("var/" + Jobs.variablePath(job), Map.of("Items", hidden));
             }
-            api.put("jobs", Map.of("Job", jobs.describe(launch, credentials.apply(launch.run()), !hidden.isEmpty()), "EnforceIndex", true, "JobModifyIndex", 0));
+            api.put(
+                    "jobs",
+                    Map.of(
+                            "Job",
+                            jobs.describe(launch, credentials.apply(launch.run()), !hidden.isEmpty()),
+                            "EnforceIndex",
+                            true,
+                            "JobModifyIndex",
+                            0));
         } catch (NomadApi.Rejected e) {
             // Either it exists, from an earlier try, or it never will.
             Optional<Tree> existing = api.find("job/" + job).map(Tree::new);
@@ -173,7 +206,9 @@ public final class NomadLink implements Reconnecting.Link {
         if (allocation == null || !watched.containsKey(job)) {
             return;
         }
-        if (allocation.hasEnded()) {
+        if (cluster.isLost(allocation)) {
+            end(launch, Errors.of("INSTANCE_EXITED", "Its Nomad node is down."), false);
+        } else if (allocation.hasEnded()) {
             end(launch, Errors.of("INSTANCE_EXITED", output.describeEnd(allocation, launch)), allocation.succeeded());
         } else if (allocation.isRunning()) {
             context.report(new Started(launch.run(), allocation.endpoint(), PROBATION));
@@ -195,7 +230,11 @@ public final class NomadLink implements Reconnecting.Link {
             // Read afresh, since an allocation may have been made just before, or a second one for a lost node.
             List<Allocation> left;
             do {
-                left = new Tree(api.find("job/" + job + "/allocations").orElse(null)).parts().stream().map(Allocation::of).filter(each -> !each.hasEnded()).toList();
+                left = new Tree(api.find("job/" + job + "/allocations").orElse(null))
+                        .parts().stream()
+                                .map(Allocation::of)
+                                .filter(each -> !cluster.isOver(each))
+                                .toList();
                 if (!left.isEmpty()) {
                     cluster.forget(job);
                     cluster.update(left.getFirst());
@@ -214,8 +253,11 @@ public final class NomadLink implements Reconnecting.Link {
         String job = jobs.id(launch.run());
         inOrder(launch.run(), () -> {
             watched.put(job, launch);
-            signal(job, "SIGSTOP");
-            context.report(new Suspended(launch.run()));
+            if (signal(job, "SIGSTOP")) {
+                context.report(new Suspended(launch.run()));
+            } else {
+                end(launch, Errors.of("INSTANCE_EXITED", "Its Nomad task has ended, or cannot be frozen."), false);
+            }
         });
     }
 
@@ -239,10 +281,13 @@ public final class NomadLink implements Reconnecting.Link {
     /** Returns whether the task got it. */
     @CanIgnoreReturnValue
     private boolean signal(String job, String signal) throws IOException, InterruptedException {
-        Optional<Allocation> running = cluster.allocation(job).filter(Allocation::isRunning);
+        Optional<Allocation> running =
+                cluster.allocation(job).filter(each -> each.isRunning() && !cluster.isLost(each));
         try {
             if (running.isPresent()) {
-                api.put("client/allocation/" + running.get().id() + "/signal", Map.of("Task", Jobs.TASK, "Signal", signal));
+                api.put(
+                        "client/allocation/" + running.get().id() + "/signal",
+                        Map.of("Task", Jobs.TASK, "Signal", signal));
             }
             return running.isPresent();
         } catch (NomadApi.Rejected e) {
@@ -257,8 +302,10 @@ public final class NomadLink implements Reconnecting.Link {
     @Override
     public void measure(List<Run> runs) {
         for (Run run : runs) {
-            cluster.allocation(jobs.id(run)).filter(Allocation::isRunning).ifPresent(allocation -> threads.execute(() -> attempt(
-                    () -> output.cores(allocation).ifPresent(cores -> context.report(new Measured(run, cores))))));
+            cluster.allocation(jobs.id(run))
+                    .filter(Allocation::isRunning)
+                    .ifPresent(allocation -> threads.execute(() -> attempt(() ->
+                            output.cores(allocation).ifPresent(cores -> context.report(new Measured(run, cores))))));
         }
     }
 

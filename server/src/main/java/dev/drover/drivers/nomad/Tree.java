@@ -29,7 +29,8 @@ record Tree(@Nullable JsonElement json) {
     List<Tree> parts(String... names) {
         return switch (at(names).json) {
             case JsonArray array -> array.asList().stream().map(Tree::new).toList();
-            case JsonObject object -> object.asMap().values().stream().map(Tree::new).toList();
+            case JsonObject object ->
+                object.asMap().values().stream().map(Tree::new).toList();
             case null, default -> List.of();
         };
     }

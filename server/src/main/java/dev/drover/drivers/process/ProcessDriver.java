@@ -41,7 +41,6 @@ public final class ProcessDriver implements Driver {
 
     private static final Duration LEFTOVER_GRACE = Duration.ofSeconds(2);
     private static final Duration WATCH_INTERVAL = Duration.ofMillis(250);
-    
 
     private interface Step {
         void run() throws IOException, InterruptedException;
@@ -104,19 +103,21 @@ public final class ProcessDriver implements Driver {
     }
 
     @Override
-public void attach(Zone zone) {
-  threads.execute(() -> persist(() -> {
-    List<Run> alive = new ArrayList<>();
-    for (RunFiles files : RunFiles.all(root)) {
-      if (ProcessTable.isSupervisor(files.number("supervisor").orElse(0), files)) {
-        files.identity().filter(run -> run.zone().equals(zone.getName())).ifPresent(alive::add);
-      }
+    public void attach(Zone zone) {
+        threads.execute(() -> persist(() -> {
+            List<Run> alive = new ArrayList<>();
+            for (RunFiles files : RunFiles.all(root)) {
+                if (ProcessTable.isSupervisor(files.number("supervisor").orElse(0), files)) {
+                    files.identity()
+                            .filter(run -> run.zone().equals(zone.getName()))
+                            .ifPresent(alive::add);
+                }
+            }
+            context.report(zone.getName(), new ZoneReport.Surveyed(alive));
+        }));
     }
-    context.report(zone.getName(), new ZoneReport.Surveyed(alive));
-  }));
-}
 
-@Override
+    @Override
     public void start(Launch launch) {
         inOrder(launch.run(), () -> {
             RunFiles files = RunFiles.of(root, launch.run());
@@ -173,7 +174,7 @@ public void attach(Zone zone) {
                 }
             }
             Files.createDirectories(files.run());
-files.identify(launch.run());
+            files.identify(launch.run());
             Path kept = RunFiles.kept(root, launch.run());
             if (launch.keepsData() && Files.exists(kept) && !Files.exists(files.data())) {
                 Files.move(kept, files.data());
@@ -252,9 +253,9 @@ files.identify(launch.run());
         }
         String output = Files.exists(files.log())
                 ? secrets.redact(
-                                Logs.tail(files.log(), files.number("log-start").orElse(0)), launch)
-                        : "";
-return Errors.quoting("The command " + how + ".", output);
+                        Logs.tail(files.log(), files.number("log-start").orElse(0)), launch)
+                : "";
+        return Errors.quoting("The command " + how + ".", output);
     }
 
     @Override
@@ -277,7 +278,7 @@ return Errors.quoting("The command " + how + ".", output);
             if (ending == Ending.DELETE || ending == Ending.DELETE_BUT_KEEP_DATA) {
                 discard(files);
             }
-            
+
             context.report(new Stopped(run, ending));
         });
     }

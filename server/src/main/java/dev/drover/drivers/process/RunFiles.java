@@ -96,19 +96,26 @@ record RunFiles(Path run) {
     }
 
     void identify(Driver.Run identity) throws IOException {
-  Files.write(run.resolve("identity"), List.of(identity.group(), identity.path(), Long.toString(identity.id()), Integer.toString(identity.incarnation())));
-}
+        Files.write(
+                run.resolve("identity"),
+                List.of(
+                        identity.group(),
+                        identity.path(),
+                        Long.toString(identity.id()),
+                        Integer.toString(identity.incarnation())));
+    }
 
-Optional<Driver.Run> identity() throws IOException {
-  try {
-    List<String> lines = Files.readAllLines(run.resolve("identity"));
-    return Optional.of(new Driver.Run(lines.get(0), lines.get(1), Long.parseLong(lines.get(2)), Integer.parseInt(lines.get(3))));
-  } catch (NoSuchFileException _) {
-    return Optional.empty();
-  }
-}
+    Optional<Driver.Run> identity() throws IOException {
+        try {
+            List<String> lines = Files.readAllLines(run.resolve("identity"));
+            return Optional.of(new Driver.Run(
+                    lines.get(0), lines.get(1), Long.parseLong(lines.get(2)), Integer.parseInt(lines.get(3))));
+        } catch (NoSuchFileException _) {
+            return Optional.empty();
+        }
+    }
 
-boolean has(String name) {
+    boolean has(String name) {
         return Files.exists(run.resolve(name));
     }
 

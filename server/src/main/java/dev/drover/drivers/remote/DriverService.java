@@ -24,14 +24,16 @@ import java.util.function.BiFunction;
 import java.util.function.Function;
 
 /** Serves a driver of this process to servers elsewhere. */
-public final class DriverService extends InstanceDriverGrpc.InstanceDriverImplBase implements DriverContext, AutoCloseable {
+public final class DriverService extends InstanceDriverGrpc.InstanceDriverImplBase
+        implements DriverContext, AutoCloseable {
     private final Driver driver;
 
     /** The newest call for each zone. It stays when it ends, for its epoch. */
     private final Map<String, Call> calls = new HashMap<>();
 
     /** From an order to the start that it causes. */
-    private final Cache<Driver.Run, Map<String, String>> credentials = CacheBuilder.newBuilder().expireAfterWrite(Duration.ofHours(1)).build();
+    private final Cache<Driver.Run, Map<String, String>> credentials =
+            CacheBuilder.newBuilder().expireAfterWrite(Duration.ofHours(1)).build();
 
     public DriverService(BiFunction<DriverContext, Function<Driver.Run, Map<String, String>>, Driver> open) {
         driver = open.apply(this, run -> requireNonNullElse(credentials.asMap().remove(run), Map.of()));
@@ -94,8 +96,15 @@ public final class DriverService extends InstanceDriverGrpc.InstanceDriverImplBa
                     driver.start(launch);
                 }
                 case SUSPEND -> driver.suspend(Wire.launch(order.getSuspend()));
-                case STOP -> driver.stop(Wire.run(order.getStop().getRun()), Duration.ofMillis(order.getStop().getGraceMillis()), Wire.ending(order.getStop().getDisposal()));
-                case MEASURE -> driver.measure(order.getMeasure().getRunsList().stream().map(Wire::run).toList());
+                case STOP ->
+                    driver.stop(
+                            Wire.run(order.getStop().getRun()),
+                            Duration.ofMillis(order.getStop().getGraceMillis()),
+                            Wire.ending(order.getStop().getDisposal()));
+                case MEASURE ->
+                    driver.measure(order.getMeasure().getRunsList().stream()
+                            .map(Wire::run)
+                            .toList());
                 case ATTACH, ORDER_NOT_SET -> {}
             }
         }
@@ -137,13 +146,18 @@ public final class DriverService extends InstanceDriverGrpc.InstanceDriverImplBa
     @Override
     public void report(String zone, ZoneReport report) {
         if (report instanceof ZoneReport.Surveyed(List<Driver.Run> runs)) {
-            send(zone, DriverNotice.newBuilder().setSurvey(DriverNotice.Survey.newBuilder().addAllRuns(Lists.transform(runs, Wire::key))).build());
+            send(
+                    zone,
+                    DriverNotice.newBuilder()
+                            .setSurvey(DriverNotice.Survey.newBuilder().addAllRuns(Lists.transform(runs, Wire::key)))
+                            .build());
         }
     }
 
     @Override
     public void readOutput(RunSpec spec, StreamObserver<RunOutput> reply) {
-        reply.onNext(RunOutput.newBuilder().setText(driver.output(Wire.launch(spec))).build());
+        reply.onNext(
+                RunOutput.newBuilder().setText(driver.output(Wire.launch(spec))).build());
         reply.onCompleted();
     }
 

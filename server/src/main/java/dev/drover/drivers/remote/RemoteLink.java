@@ -46,13 +46,16 @@ public final class RemoteLink implements Reconnecting.Link {
     private final CompletableFuture<Void> broken = new CompletableFuture<>();
     private final StreamObserver<DriverOrder> orders;
 
-    public RemoteLink(Zone zone, DriverContext context, Authority authority, Function<Run, Map<String, String>> credentials) throws IOException {
+    public RemoteLink(
+            Zone zone, DriverContext context, Authority authority, Function<Run, Map<String, String>> credentials)
+            throws IOException {
         this.zone = zone;
         this.context = context;
         this.authority = authority;
         this.credentials = credentials;
         RemoteSettings remote = zone.getRemote();
-        connection = new Connection(new Target(remote.getEndpoint(), Reconnecting.readToken(remote.getTokenFile()), remote.getCaFile()));
+        connection = new Connection(
+                new Target(remote.getEndpoint(), Reconnecting.readToken(remote.getTokenFile()), remote.getCaFile()));
         orders = InstanceDriverGrpc.newStub(connection.channel()).drive(new Notices());
     }
 
@@ -61,11 +64,21 @@ public final class RemoteLink implements Reconnecting.Link {
         public void onNext(DriverNotice notice) {
             // A driver is believed only about its own zone.
             Predicate<Run> own = run -> run.zone().equals(zone.getName());
-            Wire.report(notice, HostAndPort.fromString(zone.getRemote().getEndpoint()).getHost()).filter(report -> own.test(report.run())).ifPresent(context::report);
+            Wire.report(
+                            notice,
+                            HostAndPort.fromString(zone.getRemote().getEndpoint())
+                                    .getHost())
+                    .filter(report -> own.test(report.run()))
+                    .ifPresent(context::report);
             if (notice.hasSurvey()) {
                 surveyed.complete(null);
-                
-                context.report(zone.getName(), new ZoneReport.Surveyed(notice.getSurvey().getRunsList().stream().map(Wire::run).filter(own).toList()));
+
+                context.report(
+                        zone.getName(),
+                        new ZoneReport.Surveyed(notice.getSurvey().getRunsList().stream()
+                                .map(Wire::run)
+                                .filter(own)
+                                .toList()));
             }
         }
 
@@ -92,7 +105,8 @@ public final class RemoteLink implements Reconnecting.Link {
     }
 
     private String describe(Exception failure) {
-        return "The driver at " + zone.getRemote().getEndpoint() + " failed: " + requireNonNullElse(Throwables.getRootCause(failure).getMessage(), "it sent no survey");
+        return "The driver at " + zone.getRemote().getEndpoint() + " failed: "
+                + requireNonNullElse(Throwables.getRootCause(failure).getMessage(), "it sent no survey");
     }
 
     private synchronized void send(DriverOrder.Builder order) {
@@ -101,7 +115,11 @@ public final class RemoteLink implements Reconnecting.Link {
 
     @Override
     public void attach(Zone same) {
-        send(DriverOrder.newBuilder().setAttach(DriverOrder.Attach.newBuilder().setZone(same).setStoreId(authority.storeId()).setEpoch(authority.epoch())));
+        send(DriverOrder.newBuilder()
+                .setAttach(DriverOrder.Attach.newBuilder()
+                        .setZone(same)
+                        .setStoreId(authority.storeId())
+                        .setEpoch(authority.epoch())));
     }
 
     @Override
@@ -116,18 +134,26 @@ public final class RemoteLink implements Reconnecting.Link {
 
     @Override
     public void stop(Run run, Duration grace, Ending ending) {
-        send(DriverOrder.newBuilder().setStop(DriverOrder.Stop.newBuilder().setRun(Wire.key(run)).setGraceMillis(grace.toMillis()).setDisposal(Wire.disposal(ending))));
+        send(DriverOrder.newBuilder()
+                .setStop(DriverOrder.Stop.newBuilder()
+                        .setRun(Wire.key(run))
+                        .setGraceMillis(grace.toMillis())
+                        .setDisposal(Wire.disposal(ending))));
     }
 
     @Override
     public void measure(List<Run> runs) {
-        send(DriverOrder.newBuilder().setMeasure(DriverOrder.Measure.newBuilder().addAllRuns(Lists.transform(runs, Wire::key))));
+        send(DriverOrder.newBuilder()
+                .setMeasure(DriverOrder.Measure.newBuilder().addAllRuns(Lists.transform(runs, Wire::key))));
     }
 
     @Override
     public String output(Launch launch) {
         try {
-            return InstanceDriverGrpc.newBlockingStub(connection.channel()).withDeadlineAfter(PATIENCE).readOutput(Wire.spec(launch).build()).getText();
+            return InstanceDriverGrpc.newBlockingStub(connection.channel())
+                    .withDeadlineAfter(PATIENCE)
+                    .readOutput(Wire.spec(launch).build())
+                    .getText();
         } catch (StatusRuntimeException e) {
             throw new Refusal(Refusal.Code.UNAVAILABLE, describe(e));
         }

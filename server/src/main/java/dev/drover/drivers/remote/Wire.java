@@ -15,23 +15,35 @@ final class Wire {
     private Wire() {}
 
     static RunKey key(Driver.Run run) {
-        return RunKey.newBuilder().setGroup(run.group()).setPath(run.path()).setId(run.id()).setIncarnation(run.incarnation()).build();
+        return RunKey.newBuilder()
+                .setGroup(run.group())
+                .setPath(run.path())
+                .setId(run.id())
+                .setIncarnation(run.incarnation())
+                .build();
     }
 
     /** Names become file names, so a driver takes only what a server could have made. */
     static Driver.Run run(RunKey key) {
-        if (!key.getPath().matches("projects/[\\w-]+/zones/[\\w-]+/instances/[\\w-]+") || !key.getGroup().matches("projects(/[\\w-]+){5}")) {
-            throw new IllegalArgumentException("'" + key.getPath() + "' in '" + key.getGroup() + "' is no instance of a group");
+        if (!key.getPath().matches("projects/[\\w-]+/zones/[\\w-]+/instances/[\\w-]+")
+                || !key.getGroup().matches("projects(/[\\w-]+){5}")) {
+            throw new IllegalArgumentException(
+                    "'" + key.getPath() + "' in '" + key.getGroup() + "' is no instance of a group");
         }
         return new Driver.Run(key.getGroup(), key.getPath(), key.getId(), key.getIncarnation());
     }
 
     static RunSpec.Builder spec(Driver.Launch launch) {
-        return RunSpec.newBuilder().setRun(key(launch.run())).setZone(launch.zone()).setProperties(launch.properties()).setKeepsData(launch.keepsData());
+        return RunSpec.newBuilder()
+                .setRun(key(launch.run()))
+                .setZone(launch.zone())
+                .setProperties(launch.properties())
+                .setKeepsData(launch.keepsData());
     }
 
     static Driver.Launch launch(RunSpec spec) {
-        return new Driver.Launch(run(spec.getRun()), spec.getZone(), spec.getProperties(), Instant.now(), spec.getKeepsData());
+        return new Driver.Launch(
+                run(spec.getRun()), spec.getZone(), spec.getProperties(), Instant.now(), spec.getKeepsData());
     }
 
     static Disposal.Kind disposal(Ending ending) {
@@ -46,27 +58,53 @@ final class Wire {
         DriverNotice.Builder notice = DriverNotice.newBuilder();
         RunKey run = key(report.run());
         return (switch (report) {
-            case Driver.Started started -> notice.setStarted(DriverNotice.Started.newBuilder().setRun(run)
-                    .setEndpoint(started.endpoint().toBuilder().clearHost()).setProbationMillis(started.probation().toMillis()));
-            case Driver.Exited exited -> notice.setExited(DriverNotice.Exited.newBuilder().setRun(run).setWhy(exited.why()).setWithSuccess(exited.withSuccess()));
-            case Driver.Measured measured -> notice.setMeasured(DriverNotice.Measured.newBuilder().setRun(run).setCores(measured.cores()));
-            case Driver.Stopped stopped -> notice.setStopped(DriverNotice.Stopped.newBuilder().setRun(run).setDisposal(disposal(stopped.ending())));
-            case Driver.Suspended _ -> notice.setSuspended(run);
-        }).build();
+                    case Driver.Started started ->
+                        notice.setStarted(DriverNotice.Started.newBuilder()
+                                .setRun(run)
+                                .setEndpoint(started.endpoint().toBuilder().clearHost())
+                                .setProbationMillis(started.probation().toMillis()));
+                    case Driver.Exited exited ->
+                        notice.setExited(DriverNotice.Exited.newBuilder()
+                                .setRun(run)
+                                .setWhy(exited.why())
+                                .setWithSuccess(exited.withSuccess()));
+                    case Driver.Measured measured ->
+                        notice.setMeasured(
+                                DriverNotice.Measured.newBuilder().setRun(run).setCores(measured.cores()));
+                    case Driver.Stopped stopped ->
+                        notice.setStopped(
+                                DriverNotice.Stopped.newBuilder().setRun(run).setDisposal(disposal(stopped.ending())));
+                    case Driver.Suspended _ -> notice.setSuspended(run);
+                })
+                .build();
     }
 
     /** Empty for a survey, and for a kind of notice that a later version has added. */
     static Optional<Driver.Report> report(DriverNotice notice, String driverHost) {
         DriverNotice.Started started = notice.getStarted();
         DriverNotice.Exited exited = notice.getExited();
-        return Optional.ofNullable(switch (notice.getNoticeCase()) {
-            case STARTED -> new Driver.Started(run(started.getRun()),
-                    started.getEndpoint().getHost().isEmpty() ? started.getEndpoint().toBuilder().setHost(driverHost).build() : started.getEndpoint(), Duration.ofMillis(started.getProbationMillis()));
-            case EXITED -> new Driver.Exited(run(exited.getRun()), exited.getWhy(), exited.getWithSuccess());
-            case MEASURED -> new Driver.Measured(run(notice.getMeasured().getRun()), notice.getMeasured().getCores());
-            case STOPPED -> new Driver.Stopped(run(notice.getStopped().getRun()), ending(notice.getStopped().getDisposal()));
-            case SUSPENDED -> new Driver.Suspended(run(notice.getSuspended()));
-            case SURVEY, NOTICE_NOT_SET -> null;
-        });
+        return Optional.ofNullable(
+                switch (notice.getNoticeCase()) {
+                    case STARTED ->
+                        new Driver.Started(
+                                run(started.getRun()),
+                                started.getEndpoint().getHost().isEmpty()
+                                        ? started.getEndpoint().toBuilder()
+                                                .setHost(driverHost)
+                                                .build()
+                                        : started.getEndpoint(),
+                                Duration.ofMillis(started.getProbationMillis()));
+                    case EXITED -> new Driver.Exited(run(exited.getRun()), exited.getWhy(), exited.getWithSuccess());
+                    case MEASURED ->
+                        new Driver.Measured(
+                                run(notice.getMeasured().getRun()),
+                                notice.getMeasured().getCores());
+                    case STOPPED ->
+                        new Driver.Stopped(
+                                run(notice.getStopped().getRun()),
+                                ending(notice.getStopped().getDisposal()));
+                    case SUSPENDED -> new Driver.Suspended(run(notice.getSuspended()));
+                    case SURVEY, NOTICE_NOT_SET -> null;
+                });
     }
 }

@@ -83,7 +83,9 @@ public record Demand(String project, String group, InstanceProperties properties
     /** Whether a claim for this would also do for that. */
     public boolean isSameHardware(Demand other) {
         return choices.equals(other.choices)
-                && isSameMachine(other) && properties.getResources().equals(other.properties.getResources()) && properties.getScheduling().equals(other.properties.getScheduling())
+                && isSameMachine(other)
+                && properties.getResources().equals(other.properties.getResources())
+                && properties.getScheduling().equals(other.properties.getScheduling())
                 && properties.getReservationAffinity().equals(other.properties.getReservationAffinity());
     }
 

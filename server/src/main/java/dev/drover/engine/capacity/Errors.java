@@ -11,17 +11,19 @@ public final class Errors {
 
     private static final int QUOTED_OUTPUT = 300;
 
-private Errors() {}
+    private Errors() {}
 
-public static ErrorDetail startFailed(Exception why) {
-  return of("START_FAILED", "The instance cannot start: " + why.getMessage() + ".");
-}
+    public static ErrorDetail startFailed(Exception why) {
+        return of("START_FAILED", "The instance cannot start: " + why.getMessage() + ".");
+    }
 
-/** How an instance ended, with the last of what it wrote. */
-public static String quoting(String how, String output) {
-  String all = output.strip();
-  return all.isEmpty() ? how : how + " Its last output: " + all.substring(Math.max(0, all.length() - QUOTED_OUTPUT));
-}
+    /** How an instance ended, with the last of what it wrote. */
+    public static String quoting(String how, String output) {
+        String all = output.strip();
+        return all.isEmpty()
+                ? how
+                : how + " Its last output: " + all.substring(Math.max(0, all.length() - QUOTED_OUTPUT));
+    }
 
     public static ErrorDetail of(String code, String message) {
         return ErrorDetail.newBuilder().setCode(code).setMessage(message).build();

@@ -23,7 +23,10 @@ public final class Ledger {
         SPOT,
         RESERVED_SLOTS,
         INSTANCES,
-        CPUS, COMPACT, CPU_MHZ, MEMORY_MB
+        CPUS,
+        COMPACT,
+        CPU_MHZ,
+        MEMORY_MB
     }
 
     /** Written out, since a record's own methods are slow until the optimizing compiler reaches them. */
@@ -85,10 +88,10 @@ public final class Ledger {
             add(Measure.COMPACT, instance.getGroup(), claim.getZone() + "/" + claim.getPool(), count);
         }
         if (claim.getMemoryMb() > 0) {
-  add(Measure.CPU_MHZ, claim.getZone(), "", count * claim.getCpuMhz());
-  add(Measure.MEMORY_MB, claim.getZone(), "", count * claim.getMemoryMb());
-}
-String project = Paths.project(instance.getGroup());
+            add(Measure.CPU_MHZ, claim.getZone(), "", count * claim.getCpuMhz());
+            add(Measure.MEMORY_MB, claim.getZone(), "", count * claim.getMemoryMb());
+        }
+        String project = Paths.project(instance.getGroup());
         for (String place : List.of(Paths.zone(claim.getZone()), claim.getRegion())) {
             add(Measure.INSTANCES, project, place, count);
             add(Measure.CPUS, project, place, count * claim.getCpus());
@@ -134,12 +137,13 @@ String project = Paths.project(instance.getGroup());
     }
 
     /** How many more instances of one size a zone's supply holds. */
-int supplyLeft(Zone zone, InstanceResources each) {
-  return Math.min((zone.getSupply().getCpuMhz() - get(Measure.CPU_MHZ, zone.getName(), "")) / each.getCpuMhz(),
-     (zone.getSupply().getMemoryMb() - get(Measure.MEMORY_MB, zone.getName(), "")) / each.getMemoryMb());
-}
+    int supplyLeft(Zone zone, InstanceResources each) {
+        return Math.min(
+                (zone.getSupply().getCpuMhz() - get(Measure.CPU_MHZ, zone.getName(), "")) / each.getCpuMhz(),
+                (zone.getSupply().getMemoryMb() - get(Measure.MEMORY_MB, zone.getName(), "")) / each.getMemoryMb());
+    }
 
-int spotUsed(String zone) {
+    int spotUsed(String zone) {
         return spotUsed(zone, WHOLE_ZONE);
     }
 

@@ -56,7 +56,8 @@ public final class Room {
         Zone zone = zone(zoneName);
         Offer ordinary = null;
         for (Demand.Choice choice : demand.choices()) {
-            if (isClosed(zone) || (ordinary != null && choice.rank() > ordinary.choice().rank())) {
+            if (isClosed(zone)
+                    || (ordinary != null && choice.rank() > ordinary.choice().rank())) {
                 break;
             }
             if (quotaLeft(zone, demand, choice) == 0) {
@@ -80,18 +81,17 @@ public final class Room {
     }
 
     /** Down, or out of its driver's reach. */
-public static boolean isClosed(Zone zone) {
-  return zone.getDown() || !zone.getProblem().isEmpty();
-}
+    public static boolean isClosed(Zone zone) {
+        return zone.getDown() || !zone.getProblem().isEmpty();
+    }
 
-private static Claim.Builder claim(Zone zone, String pool, Demand demand, Demand.Choice choice) {
-Claim.Builder claim = Claim.newBuilder();
-if (zone.hasSupply()) {
-  InstanceResources each = TemplateRules.resources(demand.properties());
-  claim.setCpuMhz(each.getCpuMhz()).setMemoryMb(each.getMemoryMb());
-}
-return claim
-                .setZone(zone.getName())
+    private static Claim.Builder claim(Zone zone, String pool, Demand demand, Demand.Choice choice) {
+        Claim.Builder claim = Claim.newBuilder();
+        if (zone.hasSupply()) {
+            InstanceResources each = TemplateRules.resources(demand.properties());
+            claim.setCpuMhz(each.getCpuMhz()).setMemoryMb(each.getMemoryMb());
+        }
+        return claim.setZone(zone.getName())
                 .setRegion(zone.getRegion())
                 .setPool(pool)
                 .setSpot(demand.isSpot())
@@ -172,11 +172,13 @@ return claim
     }
 
     private int zoneLeft(Zone zone, Demand demand) {
-  int left = zoneLeft(zone, demand.isSpot());
-  return zone.hasSupply() ? Math.min(left, ledger.supplyLeft(zone, TemplateRules.resources(demand.properties()))) : left;
-}
+        int left = zoneLeft(zone, demand.isSpot());
+        return zone.hasSupply()
+                ? Math.min(left, ledger.supplyLeft(zone, TemplateRules.resources(demand.properties())))
+                : left;
+    }
 
-private int zoneLeft(Zone zone, boolean spot) {
+    private int zoneLeft(Zone zone, boolean spot) {
         int left = Math.min(capacity(zone).orElse(UNLIMITED), UNLIMITED) - ledger.used(zone.getName());
         return spot && zone.hasSpotCapacity()
                 ? Math.min(left, zone.getSpotCapacity() - ledger.spotUsed(zone.getName()))
@@ -215,9 +217,9 @@ private int zoneLeft(Zone zone, boolean spot) {
         if (zone.getDown()) {
             return Errors.zoneDown(zoneName);
         }
-if (isClosed(zone)) {
-  return Errors.of("ZONE_UNREACHABLE", zone.getProblem());
-}
+        if (isClosed(zone)) {
+            return Errors.of("ZONE_UNREACHABLE", zone.getProblem());
+        }
         return quotas(zone, demand)
                 .filter(quota -> quotaLeft(quota, demand.choices().getFirst()) == 0)
                 .findFirst()

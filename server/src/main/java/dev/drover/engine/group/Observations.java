@@ -33,13 +33,17 @@ public final class Observations {
     }
 
     /** A later run of its name is alive than the store knew of. */
-public static Instance found(Instance instance, long id, int incarnation, long now) {
-  Instance.Builder found = Instances.isLeaving(instance) ? instance.toBuilder().setPhase(Phase.STOPPING)
-     : Instances.withoutRun(instance).setPhase(Phase.STARTING).setAction(InstanceAction.Value.VERIFYING).setLaunchedAt(now);
-  return found.setId(id).setIncarnation(incarnation).build();
-}
+    public static Instance found(Instance instance, long id, int incarnation, long now) {
+        Instance.Builder found = Instances.isLeaving(instance)
+                ? instance.toBuilder().setPhase(Phase.STOPPING)
+                : Instances.withoutRun(instance)
+                        .setPhase(Phase.STARTING)
+                        .setAction(InstanceAction.Value.VERIFYING)
+                        .setLaunchedAt(now);
+        return found.setId(id).setIncarnation(incarnation).build();
+    }
 
-/** It ended, or never began, without being asked to. */
+    /** It ended, or never began, without being asked to. */
     public static Instance exited(Instance instance, ErrorDetail why, boolean withSuccess) {
         if (instance.getPhase() == Phase.DRAINING) {
             return instance.toBuilder()

@@ -167,7 +167,9 @@ final class Repairs {
         members.sort(comparingInt(Instance::getHeals));
         for (Instance instance : members) {
             // What cuts a zone's driver off is likely to fail the checks too.
-if (!Instances.isRunning(instance) || !Instances.isUnhealthy(instance) || Room.isClosed(draft.room.zone(instance.getZone()))) {
+            if (!Instances.isRunning(instance)
+                    || !Instances.isUnhealthy(instance)
+                    || Room.isClosed(draft.room.zone(instance.getZone()))) {
                 continue;
             }
             // One that never recovers is left running between tries: the fault may be in the check.

@@ -1,7 +1,5 @@
 package dev.drover.engine.group;
 
-import static java.util.Comparator.comparingInt;
-
 import com.google.common.collect.Multiset;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.drover.resources.GroupRules;
@@ -32,9 +30,11 @@ final class Resizer {
     }
 
     /** Instances that the store does not know take the place of new ones, but are no reason to remove any. */
-private int missing(Role role) {
-int missing = (draft.state.getDeleting() ? 0 : Sizes.of(draft.state, role)) - draft.count(role);
-return missing > 0 && role == Role.SERVING ? Math.max(0, missing - draft.snapshot.surroundings().unknownInstances(draft.spec.getPath())) : missing;
+    private int missing(Role role) {
+        int missing = (draft.state.getDeleting() ? 0 : Sizes.of(draft.state, role)) - draft.count(role);
+        return missing > 0 && role == Role.SERVING
+                ? Math.max(0, missing - draft.snapshot.surroundings().unknownInstances(draft.spec.getPath()))
+                : missing;
     }
 
     private Reason.Cause cause(Role role) {

@@ -16,9 +16,9 @@ public interface Surroundings extends Supply {
     boolean instanceExists(String path);
 
     /** How many of a group's instances run without the store's knowledge. */
-int unknownInstances(String group);
+    int unknownInstances(String group);
 
-Collection<PerInstanceConfig> configsOf(String group);
+    Collection<PerInstanceConfig> configsOf(String group);
 
     /** The longest draining timeout of the backend services that a group is in; 0 if it is in none. */
     Duration balancerDraining(String group);

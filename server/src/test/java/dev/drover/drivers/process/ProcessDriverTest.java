@@ -195,7 +195,8 @@ class ProcessDriverTest extends DriverContract {
 
     @Test
     void aSuspendedProcessIsFrozenAndAnAbandonedOneRunsOn() throws Exception {
-        Path status = Path.of("/proc/" + contract.start(contract.lasting(1)).endpoint().getPid() + "/status");
+        Path status = Path.of(
+                "/proc/" + contract.start(contract.lasting(1)).endpoint().getPid() + "/status");
         contract.driver().suspend(contract.lasting(1));
         contract.next(Driver.Suspended.class);
         await().until(() -> Files.readString(status).contains("(stopped)"));
@@ -212,7 +213,8 @@ class ProcessDriverTest extends DriverContract {
         for (int run = 1; run <= endings.size(); run++) {
             Driver.Launch plain =
                     launch(run, shell("printf " + run + " >>runs; touch done" + run + "; exec sleep 600"));
-            contract.start(new Driver.Launch(plain.run(), plain.zone(), plain.properties(), plain.requestedAt(), run > 2));
+            contract.start(
+                    new Driver.Launch(plain.run(), plain.zone(), plain.properties(), plain.requestedAt(), run > 2));
             Path done = files(plain).data().resolve("done" + run);
             await().until(() -> Files.exists(done));
             seen.add(Files.readString(done.resolveSibling("runs")));
