@@ -19,6 +19,7 @@ import dev.drover.control.ControlPlane;
 import dev.drover.control.Rig;
 import dev.drover.control.Script;
 import dev.drover.control.access.Owner;
+import dev.drover.control.access.Sessions;
 import dev.drover.grpc.GrpcApi;
 import dev.drover.grpc.Switchboard;
 import dev.drover.http.Handler;
@@ -178,15 +179,15 @@ class AccessTest {
             for (String verb : List.of("GET", "POST")) {
                 all.put(
                         "console " + verb + " /" + page,
-                        holder -> http(console, verb, consolePath(page.replace("GROUP", GROUP)), holder)
+                        holder -> http(console, verb, consolePath(holder, page.replace("GROUP", GROUP)), holder)
                                 .status());
             }
         }
         return all;
     }
 
-    private String consolePath(String page) {
-        return "/console/" + plane.gate.consoleKey() + "/" + page;
+    private String consolePath(String holder, String page) {
+        return "/console/" + Sessions.key(cookies.getOrDefault(holder, tokens.get(holder))) + "/" + page;
     }
 
     private io.grpc.Channel as(String holder) {
@@ -314,8 +315,14 @@ class AccessTest {
                         .list(ListRequest.getDefaultInstance())
                         .getItemsList())
                 .isEmpty();
-        assertThat(http(console, "GET", consolePath(""), "viewer").body()).contains(GROUP);
-        assertThat(http(console, "GET", consolePath(""), "other-admin").body()).doesNotContain(GROUP);
+        assertThat(http(console, "GET", consolePath("viewer", ""), "viewer").body())
+                .contains(GROUP);
+        assertThat(http(console, "GET", consolePath("other-admin", ""), "other-admin")
+                        .body())
+                .doesNotContain(GROUP);
+        assertThat(http(console, "GET", consolePath("viewer", ""), "admin").status())
+                .as("another's path")
+                .isEqualTo(401);
     }
 
     @Test
@@ -359,6 +366,29 @@ class AccessTest {
         assertThatThrownBy(() -> admin.revoke(
                         GetRequest.newBuilder().setPath("tokens/all-admin").build()))
                 .hasMessageStartingWith("PERMISSION_DENIED");
+    }
+
+    @Test
+    void aTokenCannotOutliveItsMaker() {
+        String end = Rig.START.plusSeconds(600).toString();
+        tokens.put(
+                "brief",
+                TokensGrpc.newBlockingStub(as("admin"))
+                        .create(ApiToken.newBuilder()
+                                .setName("brief")
+                                .putRoles("default", AccessRole.ADMIN)
+                                .setExpiresAt(end)
+                                .build())
+                        .getSecret());
+
+        assertThat(TokensGrpc.newBlockingStub(as("brief"))
+                        .create(ApiToken.newBuilder()
+                                .setName("x")
+                                .putRoles("default", AccessRole.ADMIN)
+                                .build())
+                        .getToken()
+                        .getExpiresAt())
+                .isEqualTo(end);
     }
 
     @Test

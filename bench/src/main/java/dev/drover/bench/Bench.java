@@ -1,12 +1,18 @@
 package dev.drover.bench;
 
+import static com.google.common.base.Preconditions.checkState;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Sets;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.Callable;
 
-/** Runs the benchmarks named in the arguments, or all. */
+/** Runs the benchmarks named in the arguments, or all but {@code churn}, which times nothing. */
 public final class Bench {
     interface Benchmark {
         void run(Workbench bench) throws Exception;
@@ -15,24 +21,28 @@ public final class Bench {
     private static final Map<String, Benchmark> ALL = ImmutableMap.of(
             "provider",
             ProviderBench::run,
-            "operator-small",
-            bench -> OperatorBench.run(bench, 1),
-            "operator-large",
-            bench -> OperatorBench.run(bench, LargeFleet.GROUPS),
+            "describe",
+            DescribeBench::run,
             "placement",
             PlacementBench::run,
             "processes",
             ProcessBench::run,
-            "reaction",
-            ReactionBench::run,
+            "failover",
+            FailoverBench::run,
+            "fleet",
+            FleetBench::run,
+            "operations",
+            _ -> OperationsBench.run(),
             "simulate",
-            SimulateBench::run);
+            SimulateBench::run,
+            "churn",
+            ChurnBench::run);
 
     private Bench() {}
 
     public static void main(String[] args) throws Exception {
         System.out.printf("%d cores, Java %s%n", Runtime.getRuntime().availableProcessors(), Runtime.version());
-        for (String name : args.length == 0 ? ALL.keySet() : List.of(args)) {
+        for (String name : args.length == 0 ? Sets.difference(ALL.keySet(), Set.of("churn")) : List.of(args)) {
             Benchmark benchmark = requireNonNull(ALL.get(name), "Choose from " + ALL.keySet());
             System.out.println("\n== " + name);
             try (Workbench bench = new Workbench()) {
@@ -50,6 +60,22 @@ public final class Bench {
         long began = System.nanoTime();
         work.run();
         return (System.nanoTime() - began) / 1e9;
+    }
+
+    static double medianSeconds(int runs, Work work) throws Exception {
+        List<Double> times = new ArrayList<>();
+        for (int run = 0; run < runs; run++) {
+            times.add(seconds(work));
+        }
+        return median(times);
+    }
+
+    static void await(Callable<Boolean> condition) throws Exception {
+        long began = System.nanoTime();
+        while (!condition.call()) {
+            checkState(System.nanoTime() - began < Duration.ofMinutes(3).toNanos(), "The wait timed out");
+            Thread.sleep(20);
+        }
     }
 
     static double median(List<Double> values) {

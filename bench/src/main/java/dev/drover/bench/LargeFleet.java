@@ -8,6 +8,9 @@ import dev.drover.v1.InstanceGroupManager;
 import dev.drover.v1.InstanceTemplate;
 import dev.drover.v1.ScalingSchedule;
 import dev.drover.v1.Version;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -37,11 +40,11 @@ final class LargeFleet {
                 groups.add(group.get());
             }
         }
-        System.out.printf("%,d groups, %,d schedules, %,d instances%n", count, count * SCHEDULES, count * SIZE);
+
         return groups;
     }
 
-    private static String create(Connection server, int index) {
+    static String create(Connection server, int index) {
         InstanceGroupManager group = InstanceGroupManager.newBuilder()
                 .setName("g" + index)
                 .setRegion("us-central1")
@@ -71,7 +74,14 @@ final class LargeFleet {
         return autoscaler;
     }
 
-    static ScalingSchedule schedule(String cron) {
+    /** One that starts once a year. */
+    static ScalingSchedule schedule(Instant start) {
+        ZonedDateTime at = start.atZone(ZoneOffset.UTC);
+        return schedule(
+                "%d %d %d %d *".formatted(at.getMinute(), at.getHour(), at.getDayOfMonth(), at.getMonthValue()));
+    }
+
+    private static ScalingSchedule schedule(String cron) {
         return ScalingSchedule.newBuilder()
                 .setSchedule(cron)
                 .setDurationSec(3600)

@@ -12,6 +12,8 @@ import java.util.List;
 
 /** Terraform's commands with Drover's provider and with Google's, against one emulator, and with a {@link RecordedProvider}. */
 final class ProviderBench {
+    private static final String TERRAFORM =
+            Workbench.TOOLS.resolve("bin/terraform").toString();
     private static final List<String> STEPS = List.of("validate", "plan", "apply", "re-plan", "destroy");
 
     private static final String CONFIGURATION = """
@@ -21,7 +23,7 @@ final class ProviderBench {
               }
             }
             provider "NAME" {
-              project = "NAME"
+              project = "PROJECT"
               region  = "us-central1"
             }
             resource "NAME_compute_instance_template" "t" {
@@ -55,7 +57,6 @@ final class ProviderBench {
             """;
 
     private final Workbench bench;
-    private final String terraform = Workbench.TOOLS.resolve("bin/terraform").toString();
 
     private final RecordedProvider recording;
 
@@ -76,17 +77,17 @@ final class ProviderBench {
     }
 
     private void compare(int groups, int warmUps, int runs) throws Exception {
-        List<String> folders = prepare(groups);
-        ListMultimap<List<String>, Double> times = ArrayListMultimap.create();
+        List<Folder> folders = prepare(groups);
+        ListMultimap<List<Object>, Double> times = ArrayListMultimap.create();
         recording.record(() -> {
             for (String step : STEPS) {
-                var _ = time(folders.getLast(), step, 1 + 2 * groups);
+                var _ = folders.getLast().time(step);
             }
         });
         for (int run = -warmUps; run < runs; run++) {
             for (String step : STEPS) {
-                for (String folder : folders) {
-                    double seconds = time(folder, step, 1 + 2 * groups);
+                for (Folder folder : folders) {
+                    double seconds = folder.time(step);
                     if (run >= 0) {
                         times.put(List.of(step, folder), seconds);
                     }
@@ -110,13 +111,13 @@ final class ProviderBench {
     }
 
     private void compareFirstPlans(int runs) throws Exception {
-        List<String> folders = prepare(1);
+        List<Folder> folders = prepare(1);
         List<Double> ours = new ArrayList<>();
         List<Double> theirs = new ArrayList<>();
         for (int run = 0; run < runs; run++) {
-            theirs.add(time(folders.get(1), "plan", 3));
+            theirs.add(folders.get(1).time("plan"));
             bench.endPluginHost();
-            ours.add(time(folders.get(0), "plan", 3));
+            ours.add(folders.get(0).time("plan"));
             bench.endPluginHost();
         }
         System.out.printf(
@@ -125,41 +126,52 @@ final class ProviderBench {
     }
 
     /** A folder for each of Drover's provider, Google's, and the recording. */
-    private List<String> prepare(int groups) throws IOException, InterruptedException {
-        List<String> folders = new ArrayList<>();
-        for (String text : List.of(
-                CONFIGURATION.replace("NAME", "drover").replace("SOURCE", "drover.internal/drover/drover"),
-                CONFIGURATION.replace("NAME", "google").replace("SOURCE", "hashicorp/google"),
-                CONFIGURATION
-                        .replace("\"NAME\"\n", "\"floor\"\n")
-                        .replace("NAME", "drover")
-                        .replace("SOURCE", RecordedProvider.SOURCE))) {
-            Path folder = Files.createTempDirectory(bench.home, "config");
-            Files.writeString(folder.resolve("main.tf"), text.replace("GROUPS", Integer.toString(groups)));
-            folders.add("-chdir=" + folder);
+    private List<Folder> prepare(int groups) throws IOException, InterruptedException {
+        return List.of(
+                Folder.of(bench, "drover", "drover.internal/drover/drover", "drover", groups),
+                Folder.of(bench, "google", "hashicorp/google", "google", groups),
+                Folder.of(bench, "drover", RecordedProvider.SOURCE, "floor", groups));
+    }
+
+    static Folder ownFolder(Workbench bench) throws IOException, InterruptedException {
+        return Folder.of(bench, "drover", "drover.internal/drover/drover", "drover", 1);
+    }
+
+    record Folder(Workbench bench, Path path, int resources) {
+        static Folder of(Workbench bench, String provider, String source, String project, int groups)
+                throws IOException, InterruptedException {
+            Path path = Files.createTempDirectory(bench.home, "config");
+            Files.writeString(
+                    path.resolve("main.tf"),
+                    CONFIGURATION
+                            .replace("NAME", provider)
+                            .replace("SOURCE", source)
+                            .replace("PROJECT", project)
+                            .replace("GROUPS", Integer.toString(groups)));
             bench.run(
-                    terraform,
-                    folders.getLast(),
+                    TERRAFORM,
+                    "-chdir=" + path,
                     "init",
                     "-plugin-dir=" + bench.home.resolve(".terraform.d/plugins"),
                     "-plugin-dir=" + Workbench.TOOLS.resolve("plugins"));
+            return new Folder(bench, path, 1 + 2 * groups);
         }
-        return folders;
-    }
 
-    private double time(String folder, String step, int resources) throws Exception {
-        String expected = switch (step) {
-            case "validate" -> "is valid";
-            case "plan" -> resources + " to add";
-            case "apply" -> resources + " added";
-            case "re-plan" -> "No changes";
-            default -> resources + " destroyed";
-        };
-        List<String> command = new ArrayList<>(List.of(terraform, folder, step.replace("re-", ""), "-no-color"));
-        if (step.equals("apply") || step.equals("destroy")) {
-            command.add("-auto-approve");
+        double time(String step) throws Exception {
+            String expected = switch (step) {
+                case "validate" -> "is valid";
+                case "plan" -> resources + " to add";
+                case "apply" -> resources + " added";
+                case "re-plan" -> "No changes";
+                default -> resources + " destroyed";
+            };
+            List<String> command =
+                    new ArrayList<>(List.of(TERRAFORM, "-chdir=" + path, step.replace("re-", ""), "-no-color"));
+            if (step.equals("apply") || step.equals("destroy")) {
+                command.add("-auto-approve");
+            }
+            return Bench.seconds(
+                    () -> checkState(bench.run(command.toArray(String[]::new)).contains(expected), command));
         }
-        return Bench.seconds(
-                () -> checkState(bench.run(command.toArray(String[]::new)).contains(expected), command));
     }
 }

@@ -14,8 +14,6 @@ import dev.drover.v1.WatchRequest;
 import dev.drover.v1.WriteMetricRequest;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.ZoneOffset;
-import java.time.ZonedDateTime;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -33,6 +31,10 @@ import java.util.stream.Stream;
 final class ReactionBench {
     private static final int WARM_UPS = 200;
     private static final int SAMPLES = 1000;
+
+    /** Each moves the clock a minute, and every forecast with it. */
+    private static final int EDGES = 200;
+
     private static final int SHARING_AN_EDGE = 100;
 
     private final Connection server;
@@ -44,10 +46,10 @@ final class ReactionBench {
         this.server = server;
     }
 
-    static void run(Workbench bench) throws Exception {
-        try (Connection server = bench.server("--emulate")) {
-            ReactionBench reactions = new ReactionBench(server, LargeFleet.load(server, LargeFleet.GROUPS));
-            reactions.watch();
+    static void run(Connection server, List<String> groups) throws InterruptedException {
+        ReactionBench reactions = new ReactionBench(server, groups);
+        try (io.grpc.Context.CancellableContext watch = io.grpc.Context.ROOT.withCancellation()) {
+            watch.run(reactions::watch);
             report("Pushed sample", reactions.samples());
             report(SHARING_AN_EDGE + " groups sharing one edge of the real clock", reactions.sharedEdge());
             report("Edges one at a time, from the request that moves the clock", reactions.separateEdges());
@@ -63,14 +65,9 @@ final class ReactionBench {
     }
 
     private void schedule(int index, Instant edge) {
-        ZonedDateTime at = edge.atZone(ZoneOffset.UTC);
+
         Autoscaler.Builder autoscaler = LargeFleet.autoscaler(index);
-        autoscaler
-                .getAutoscalingPolicyBuilder()
-                .putScalingSchedules(
-                        "s0",
-                        LargeFleet.schedule("%d %d %d %d *"
-                                .formatted(at.getMinute(), at.getHour(), at.getDayOfMonth(), at.getMonthValue())));
+        autoscaler.getAutoscalingPolicyBuilder().putScalingSchedules("s0", LargeFleet.schedule(edge));
         server.resources(Autoscaler.getDefaultInstance()).update(autoscaler.build());
     }
 
@@ -114,7 +111,7 @@ final class ReactionBench {
     }
 
     private List<Double> sharedEdge() throws InterruptedException {
-        Instant edge = Instant.now().plusSeconds(65).truncatedTo(ChronoUnit.MINUTES);
+        Instant edge = Instant.now().plusSeconds(63).truncatedTo(ChronoUnit.MINUTES);
         IntStream.range(0, SHARING_AN_EDGE).forEach(i -> schedule(LargeFleet.GROUPS - 1 - i, edge));
         List<Double> millis = new ArrayList<>();
         for (int i = 0; i < SHARING_AN_EDGE; i++) {
@@ -124,19 +121,20 @@ final class ReactionBench {
     }
 
     private List<Double> separateEdges() throws InterruptedException {
-        Instant first = Instant.now().plus(Duration.ofDays(1)).truncatedTo(ChronoUnit.MINUTES);
-        IntStream.range(0, SAMPLES).forEach(i -> schedule(LargeFleet.GROUPS / 2 + i, first.plusSeconds(60L * i)));
-        moveTo(first.minusSeconds(1));
+        Instant first = Instant.now().plus(Duration.ofMinutes(5)).truncatedTo(ChronoUnit.MINUTES);
+        IntStream.range(0, EDGES).forEach(i -> schedule(LargeFleet.GROUPS / 2 + i, first.plusSeconds(60L * i)));
+
         List<Double> millis = new ArrayList<>();
-        for (int i = 0; i < SAMPLES; i++) {
+        for (int i = 0; i < EDGES; i++) {
+            moveTo(server, first.plusSeconds(60L * i - 1));
             Instant sent = Instant.now();
-            moveTo(first.plusSeconds(60L * i));
+            moveTo(server, first.plusSeconds(60L * i));
             millis.add(millisToNextStart(sent));
         }
         return millis;
     }
 
-    private void moveTo(Instant time) {
+    static void moveTo(Connection server, Instant time) {
         var _ = server.emulator()
                 .moveClock(MoveClockRequest.newBuilder()
                         .setTo(Timestamps.fromMillis(time.toEpochMilli()))

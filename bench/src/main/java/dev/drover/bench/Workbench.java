@@ -13,6 +13,7 @@ import java.io.BufferedReader;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -23,7 +24,8 @@ import java.util.stream.Stream;
 final class Workbench implements AutoCloseable {
     static final Path TOOLS = Path.of(".tools/bench").toAbsolutePath();
 
-    final Path home = Files.createTempDirectory("drover-bench");
+    final Path home = Files.setPosixFilePermissions(
+            Files.createTempDirectory("drover-bench"), PosixFilePermissions.fromString("rwx--x--x"));
     final Map<String, String> environment = new HashMap<>(Map.of(
             "PATH", "/usr/bin:/bin",
             "HOME", home.toString(),
@@ -37,17 +39,73 @@ final class Workbench implements AutoCloseable {
 
     /** Starts a server with a 2 GiB heap, and connects to it. */
     Connection server(String... options) throws IOException {
-        environment.put("DROVER_JAVA_OPTIONS", "-Xmx2g");
-        Process server = start(
-                Stream.concat(Stream.of("bin/drover", "server", "--grpc-port=0", "--http-port=0"), Stream.of(options))
+        startServer(options);
+        return new Connection(Target.local(DataDir.standard(environment)));
+    }
+
+    @CanIgnoreReturnValue
+    Process startServer(String... options) throws IOException {
+        return startUntil(
+                "is ready",
+                Stream.concat(
+                                Stream.of(
+                                        "env",
+                                        "DROVER_JAVA_OPTIONS=-Xmx2g",
+                                        "bin/drover",
+                                        "server",
+                                        "--grpc-port=0",
+                                        "--http-port=0"),
+                                Stream.of(options))
                         .toList());
-        environment.remove("DROVER_JAVA_OPTIONS");
+    }
+
+    Process latest() {
+        return servers.getLast();
+    }
+
+    /** Returns the option that uses it. */
+    String postgres() throws IOException {
+        startUntil("ready to accept connections", local("postgres", home + "/postgres", "5432"));
+        return "--database=jdbc:postgresql://127.0.0.1/postgres?user=drover";
+    }
+
+    static List<String> local(String program, String... arguments) {
+        return Stream.concat(
+                        Stream.of(
+                                "env",
+                                "PATH=" + TOOLS.resolveSibling("infra/bin") + ":/usr/bin:/bin",
+                                "bin/local-" + program),
+                        Stream.of(arguments))
+                .toList();
+    }
+
+    @CanIgnoreReturnValue
+    Process startUntil(String ready, List<String> command) throws IOException {
+        Process server = start(command);
         servers.add(server);
         BufferedReader output = server.inputReader();
-        String line = output.readLine();
-        checkState(line != null && line.contains("is ready"), "The server said: %s", line);
-        Thread.startVirtualThread(() -> output.lines().forEach(System.err::println));
-        return new Connection(Target.local(DataDir.standard(environment)));
+        StringBuilder said = new StringBuilder();
+        while (said.indexOf(ready) < 0) {
+            String line = output.readLine();
+            checkState(line != null, "%s said: %s", command, said);
+            said.append(line).append('\n');
+        }
+        Thread.ofPlatform()
+                .daemon()
+                .uncaughtExceptionHandler((_, _) -> {})
+                .start(() ->
+                        output.lines().filter(line -> line.contains("ERROR ")).forEach(System.err::println));
+        return server;
+    }
+
+    /** In MiB, after a full collection. */
+    long liveHeap(Process server) throws IOException, InterruptedException {
+        String histogram = run(
+                        System.getProperty("java.home") + "/bin/jcmd",
+                        Long.toString(server.pid()),
+                        "GC.class_histogram")
+                .strip();
+        return Long.parseLong(histogram.substring(histogram.lastIndexOf(' ') + 1)) >> 20;
     }
 
     Process start(List<String> command) throws IOException {
@@ -82,6 +140,7 @@ final class Workbench implements AutoCloseable {
 
     @Override
     public void close() throws IOException {
+        servers.stream().flatMap(Process::descendants).toList().forEach(ProcessHandle::destroyForcibly);
         servers.forEach(server -> server.destroyForcibly().onExit().join());
         endPluginHost();
         MoreFiles.deleteRecursively(home);

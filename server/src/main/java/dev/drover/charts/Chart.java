@@ -22,6 +22,7 @@ import java.util.stream.Stream;
 public final class Chart {
     public static final int COLUMNS = 1000;
 
+    private static final int COLORS = 6;
     private static final int LEFT = 56;
     private static final int TOP = 18;
     private static final int BELOW = 22;
@@ -63,6 +64,11 @@ public final class Chart {
     }
 
     /** An entry of a legend. */
+    /** The style of a chart's nth zone. */
+    public static String color(int index) {
+        return "zone" + index % COLORS;
+    }
+
     public static DomContent key(String style, String name) {
         return j2html.TagCreator.span(j2html.TagCreator.i().withClass(style), text(name));
     }

@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.groupingBy;
 import com.sun.security.auth.module.UnixSystem;
 import dev.drover.client.Connection;
 import dev.drover.drivers.process.Access;
+import dev.drover.resources.Endpoints;
 import dev.drover.v1.InstanceAction;
 import dev.drover.v1.ManagedInstance;
 import dev.drover.v1.Zone;
@@ -115,8 +116,7 @@ final class DemoCommand implements Callable<Integer> {
     }
 
     private static URI address(ManagedInstance instance) {
-        return URI.create("http://" + instance.getEndpoint().getHost() + ":"
-                + instance.getEndpoint().getPort() + "/");
+        return URI.create("http://" + Endpoints.address(instance.getEndpoint()) + "/");
     }
 
     private static Optional<String> fetch(ManagedInstance instance) {

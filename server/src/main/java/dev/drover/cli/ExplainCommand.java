@@ -4,18 +4,18 @@ import static java.util.stream.Collectors.joining;
 
 import dev.drover.cli.Output.Column;
 import dev.drover.resources.Explanations;
+import dev.drover.resources.GroupRules;
+import dev.drover.resources.Numbers;
 import dev.drover.v1.Autoscaler;
 import dev.drover.v1.AutoscalingPolicy;
 import dev.drover.v1.ErrorDetail;
 import dev.drover.v1.Explanation;
-import dev.drover.v1.GetRequest;
 import dev.drover.v1.GroupStatus;
 import dev.drover.v1.InstanceStatus;
 import dev.drover.v1.ManagedInstance;
 import dev.drover.v1.Recommendation;
 import dev.drover.v1.SizeChange;
 import dev.drover.v1.Vote;
-import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;
@@ -38,19 +38,14 @@ final class ExplainCommand implements Runnable {
     @Override
     public void run() {
         remote.call(server -> {
-            Explanation explanation = server.scaling()
-                    .explain(GetRequest.newBuilder()
-                            .setPath(remote.groupPath(server, group))
-                            .build());
+            Explanation explanation = server.explainGroup(remote.groupPath(server, group));
             output.result(explanation, text(explanation));
         });
     }
 
     private static String text(Explanation explanation) {
         GroupStatus status = explanation.getGroup().getStatus();
-        int running = status.getZonesMap().values().stream()
-                .mapToInt(GroupStatus.ZoneCount::getRunning)
-                .sum();
+        int running = GroupRules.running(status.getZonesMap());
         List<String> parts = new ArrayList<>();
         parts.add("%s at %s: target size %d, %d running."
                 .formatted(explanation.getGroup().getName(), explanation.getNow(), status.getTargetSize(), running));
@@ -86,8 +81,8 @@ final class ExplainCommand implements Runnable {
                     recommendation.getVotesList(),
                     List.of(
                             new Column<>("SIGNAL", Explanations::signal),
-                            new Column<>("VALUE", vote -> vote.hasValue() ? number(vote.getValue()) : ""),
-                            new Column<>("TARGET", vote -> vote.hasTarget() ? number(vote.getTarget()) : ""),
+                            new Column<>("VALUE", vote -> vote.hasValue() ? Numbers.show(vote.getValue()) : ""),
+                            new Column<>("TARGET", vote -> vote.hasTarget() ? Numbers.show(vote.getTarget()) : ""),
                             new Column<>("VOTE", Vote::getSize),
                             new Column<>(
                                     "", vote -> Explanations.note(vote, vote.equals(recommendation.getVotes(0)))))));
@@ -136,15 +131,6 @@ final class ExplainCommand implements Runnable {
                 .map(ErrorDetail::getMessage)
                 .findFirst()
                 .orElse("starts when the instance that it replaces has gone");
-    }
-
-    private static String number(double value) {
-        return value < 1e15
-                ? BigDecimal.valueOf(value)
-                        .setScale(3, java.math.RoundingMode.HALF_UP)
-                        .stripTrailingZeros()
-                        .toPlainString()
-                : Double.toString(value);
     }
 
     private static <T> List<T> first(List<T> items) {

@@ -4,7 +4,6 @@ import dev.drover.client.Connection;
 import dev.drover.resources.ScheduleEdits;
 import dev.drover.v1.Autoscaler;
 import dev.drover.v1.Explanation;
-import dev.drover.v1.GetRequest;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
@@ -25,9 +24,7 @@ final class GroupArgument {
     }
 
     void explain(BiConsumer<Connection, Explanation> work) {
-        call((server, path) -> work.accept(
-                server,
-                server.scaling().explain(GetRequest.newBuilder().setPath(path).build())));
+        call((server, path) -> work.accept(server, server.explainGroup(path)));
     }
 
     static Autoscaler autoscaler(Explanation explanation) {

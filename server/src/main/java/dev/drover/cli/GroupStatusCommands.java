@@ -4,8 +4,6 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Strings;
 import com.google.common.collect.ImmutableMap;
-import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import dev.drover.client.Connection;
 import dev.drover.resources.GroupRules;
 import dev.drover.resources.Paths;
 import dev.drover.v1.ChangesGrpc;
@@ -17,16 +15,12 @@ import dev.drover.v1.ManagedInstance;
 import dev.drover.v1.ManagedInstancesGrpc;
 import dev.drover.v1.WatchEvent;
 import dev.drover.v1.WatchRequest;
-import io.grpc.Status;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.Future;
-import java.util.concurrent.TimeoutException;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -35,25 +29,7 @@ import picocli.CommandLine.Parameters;
 
 /** The {@code groups} commands that show or follow one group. */
 final class GroupStatusCommands {
-    private static final Duration PROGRESS_INTERVAL = Duration.ofSeconds(1);
-
     private GroupStatusCommands() {}
-
-    private static String progress(InstanceGroupManager group) {
-        GroupStatus status = group.getStatus();
-        String actions = new TreeMap<>(group.getCurrentActionsMap())
-                .entrySet().stream()
-                        .filter(action -> !action.getKey().equals("none"))
-                        .map(action -> ", " + action.getValue() + " " + action.getKey())
-                        .collect(joining());
-        return "%d of %d running%s"
-                .formatted(
-                        status.getZonesMap().values().stream()
-                                .mapToInt(GroupStatus.ZoneCount::getRunning)
-                                .sum(),
-                        status.getTargetSize(),
-                        actions);
-    }
 
     @Command(
             name = "describe",
@@ -82,7 +58,7 @@ final class GroupStatusCommands {
                     .put("Description", group.getDescription())
                     .put("State", status.getDeleting() ? "deleting" : status.getIsStable() ? "stable" : "changing")
                     .put("Problems", String.join(" ", status.getProblemsList()))
-                    .put("Instances", progress(group))
+                    .put("Instances", GroupProgress.of(group))
                     .put("Zones", GroupsCommand.runningPerZone(List.of(group)))
                     .put("Shape", group.hasZone() ? "" : GroupRules.shape(group).name())
                     .put(
@@ -178,42 +154,13 @@ final class GroupStatusCommands {
             group.call((server, path) -> {
                 var call = ManagedInstancesGrpc.newFutureStub(server.channel());
                 GetRequest request = GetRequest.newBuilder().setPath(path).build();
-                InstanceGroupManager ready = withProgress(
+                InstanceGroupManager ready = GroupProgress.await(
                         server,
                         path,
                         timeout,
                         updated ? call.waitUntilUpdated(request) : call.waitUntilStable(request));
-                output.result(ready, "Stable: " + progress(ready) + ".");
+                output.result(ready, "Stable: " + GroupProgress.of(ready) + ".");
             });
-        }
-    }
-
-    /** Waits for a call, and says on standard error whenever the group's counts have changed. */
-    @CanIgnoreReturnValue
-    static <T> T withProgress(Connection server, String path, Duration timeout, Future<T> call) {
-        long began = System.nanoTime();
-        String shown = "";
-        while (true) {
-            try {
-                return com.google.common.util.concurrent.Uninterruptibles.getUninterruptibly(call, PROGRESS_INTERVAL);
-            } catch (ExecutionException e) {
-                throw Status.fromThrowable(e).asRuntimeException(Status.trailersFromThrowable(e));
-            } catch (TimeoutException _) {
-                String now = server.resources(InstanceGroupManager.getDefaultInstance())
-                        .find(path)
-                        .map(GroupStatusCommands::progress)
-                        .orElse(shown);
-                if (System.nanoTime() - began > timeout.toNanos()) {
-                    throw new CommandFailure(
-                            CommandFailure.TIMED_OUT,
-                            "Timed out with " + now + ". `drover explain " + Paths.name(path)
-                                    + "` shows what it waits for.");
-                }
-                if (!now.equals(shown)) {
-                    Terminal.get().err().println("Waiting: " + now);
-                    shown = now;
-                }
-            }
         }
     }
 
@@ -266,7 +213,7 @@ final class GroupStatusCommands {
                         .collect(joining("  "));
             }
             return event.hasInstanceGroupManager()
-                    ? progress(event.getInstanceGroupManager())
+                    ? GroupProgress.of(event.getInstanceGroupManager())
                     : event.getType() == WatchEvent.Type.DELETED ? "deleted" : "changed";
         }
     }

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.drover.cli.Output.Column;
 import dev.drover.resources.Decisions;
+import dev.drover.resources.Endpoints;
 import dev.drover.resources.GroupRules;
 import dev.drover.resources.Paths;
 import dev.drover.v1.Decision;
@@ -45,10 +46,7 @@ final class GroupsCommand {
                     "TEMPLATE", instance -> Paths.name(instance.getVersion().getInstanceTemplate())),
             new Column<>(
                     "ADDRESS",
-                    instance -> instance.getEndpoint().getPort() == 0
-                            ? ""
-                            : instance.getEndpoint().getHost() + ":"
-                                    + instance.getEndpoint().getPort()),
+                    instance -> instance.getEndpoint().getPort() == 0 ? "" : Endpoints.address(instance.getEndpoint())),
             new Column<>(
                     "PID",
                     instance -> instance.getEndpoint().getPid() == 0
@@ -135,7 +133,7 @@ final class GroupsCommand {
     void delete(@Parameters(paramLabel = "GROUP") String group, @Mixin Remote remote, @Mixin Output output) {
         remote.call(server -> {
             String path = remote.groupPath(server, group);
-            GroupStatusCommands.withProgress(
+            GroupProgress.await(
                     server,
                     path,
                     Duration.ofDays(365),

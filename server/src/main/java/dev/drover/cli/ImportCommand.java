@@ -47,10 +47,7 @@ final class ImportCommand implements Callable<Integer> {
     public Integer call() throws IOException {
         PlanFile plan = plans.read(file);
         Loader loader = remote.askEmulator(server -> {
-            if (!server.info().getEmulated()) {
-                throw new CommandFailure(
-                        "This server runs real instances. Start an emulator with `drover server --emulate`, and add --emulate.");
-            }
+            Remote.requireEmulator(server.info());
             return new Loader(plan, new Emulator(server));
         });
         Map<String, String> loaded = Maps.transformValues(

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.drover.resources.AutoscalerRules;
 import dev.drover.v1.Explanation;
-import dev.drover.v1.GetRequest;
 import dev.drover.v1.SetLoadRequest;
 import java.util.Map;
 import java.util.Optional;
@@ -47,8 +46,7 @@ final class LoadCommand {
             Optional.ofNullable(cpu).ifPresent(request::setCpu);
             Optional.ofNullable(outage).ifPresent(request::setOutage);
             var _ = server.emulator().setLoad(request.build());
-            Explanation after = server.scaling()
-                    .explain(GetRequest.newBuilder().setPath(request.getPath()).build());
+            Explanation after = server.explainGroup(request.getPath());
             output.result(
                     after.getGroup(),
                     "The target size is " + after.getGroup().getStatus().getTargetSize() + ".");

@@ -58,10 +58,7 @@ final class RehearseCommand implements Callable<Integer> {
             environment.put("DROVER_TOKEN", server.target().token());
             return server.info();
         });
-        if (!emulator.getEmulated()) {
-            throw new CommandFailure(
-                    "This server runs real instances. Start an emulator with `drover server --emulate`, and add --emulate.");
-        }
+        Remote.requireEmulator(emulator);
         environment.put("DROVER_URL", emulator.getUrl());
         // A rehearsal's state describes one emulator's store.
         Path home = PrivateFiles.folder(

@@ -7,6 +7,7 @@ import dev.drover.client.DataDir;
 import dev.drover.client.Target;
 import dev.drover.resources.Paths;
 import dev.drover.v1.InstanceGroupManager;
+import dev.drover.v1.ServerInfo;
 import io.grpc.StatusRuntimeException;
 import java.util.List;
 import java.util.function.Consumer;
@@ -41,6 +42,13 @@ final class Remote extends LocalServer {
     /** With no settings, a control is meant for the emulator, even while a real server runs too. */
     <T> T askEmulator(Function<Connection, T> work) {
         return ask(candidates().reversed(), work);
+    }
+
+    static void requireEmulator(ServerInfo server) {
+        if (!server.getEmulated()) {
+            throw new CommandFailure(
+                    "This server runs real instances. Start an emulator with `drover server --emulate`, and add --emulate.");
+        }
     }
 
     private static Function<Connection, Empty> answeringNothing(Consumer<Connection> work) {

@@ -6,10 +6,10 @@ import static java.util.stream.Collectors.joining;
 import com.google.common.collect.ImmutableMap;
 import dev.drover.cli.Output.Column;
 import dev.drover.resources.ScheduleEdits;
+import dev.drover.resources.SchedulePreview;
 import dev.drover.resources.Spans;
 import dev.drover.v1.Autoscaler;
 import dev.drover.v1.Explanation;
-import dev.drover.v1.GetRequest;
 import dev.drover.v1.ScalingSchedule;
 import dev.drover.v1.ScheduleStatus;
 import java.time.Duration;
@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -120,6 +121,10 @@ final class SchedulesCommand {
                 COLUMNS);
     }
 
+    private static void edit(GroupArgument group, String name, Output output, UnaryOperator<Autoscaler> edit) {
+        group.editAutoscaler(edit, edited -> show(edited, name::equals, output));
+    }
+
     @Command(name = "list", description = "Lists them, with their state and their last and next starts.")
     void list(@Mixin GroupArgument group, @Mixin Output output) {
         group.explain((_, explanation) -> show(explanation.getAutoscaler(), _ -> true, output));
@@ -136,9 +141,7 @@ final class SchedulesCommand {
             throw new CommandFailure(
                     CommandLine.ExitCode.USAGE, "A new schedule needs --cron, --duration and --min-instances.");
         }
-        group.editAutoscaler(
-                autoscaler -> ScheduleEdits.add(autoscaler, name, schedule),
-                edited -> show(edited, name::equals, output));
+        edit(group, name, output, autoscaler -> ScheduleEdits.add(autoscaler, name, schedule));
     }
 
     @Command(name = "update", description = "Changes the settings that are given.")
@@ -147,9 +150,7 @@ final class SchedulesCommand {
             @Parameters(index = "1", paramLabel = "NAME") String name,
             @Mixin Settings settings,
             @Mixin Output output) {
-        group.editAutoscaler(
-                autoscaler -> ScheduleEdits.change(autoscaler, name, settings.schedule.build()),
-                edited -> show(edited, name::equals, output));
+        edit(group, name, output, autoscaler -> ScheduleEdits.change(autoscaler, name, settings.schedule.build()));
     }
 
     @Command(name = "disable", description = "Keeps one without acting on it.")
@@ -157,9 +158,7 @@ final class SchedulesCommand {
             @Mixin GroupArgument group,
             @Parameters(index = "1", paramLabel = "NAME") String name,
             @Mixin Output output) {
-        group.editAutoscaler(
-                autoscaler -> ScheduleEdits.setDisabled(autoscaler, name, true),
-                edited -> show(edited, name::equals, output));
+        edit(group, name, output, autoscaler -> ScheduleEdits.setDisabled(autoscaler, name, true));
     }
 
     @Command(name = "enable", description = "Acts on one again.")
@@ -167,9 +166,7 @@ final class SchedulesCommand {
             @Mixin GroupArgument group,
             @Parameters(index = "1", paramLabel = "NAME") String name,
             @Mixin Output output) {
-        group.editAutoscaler(
-                autoscaler -> ScheduleEdits.setDisabled(autoscaler, name, false),
-                edited -> show(edited, name::equals, output));
+        edit(group, name, output, autoscaler -> ScheduleEdits.setDisabled(autoscaler, name, false));
     }
 
     @Command(name = "delete", description = "Removes one, unless it is the autoscaler's last signal.")
@@ -201,17 +198,14 @@ final class SchedulesCommand {
         }
         Explanation explanation = group == null
                 ? Explanation.newBuilder().setNow(Instant.now().toString()).build()
-                : remote.ask(server -> server.scaling()
-                        .explain(GetRequest.newBuilder()
-                                .setPath(remote.groupPath(server, group))
-                                .build()));
+                : remote.ask(server -> server.explainGroup(remote.groupPath(server, group)));
         ScalingSchedule.Builder schedule = name == null
                 ? ScalingSchedule.newBuilder().setDurationSec(3600).setMinRequiredReplicas(0)
                 : ScheduleEdits.get(explanation.getAutoscaler(), name).toBuilder();
         int maximum = explanation.hasAutoscaler()
                 ? explanation.getAutoscaler().getAutoscalingPolicy().getMaxNumReplicas()
                 : Integer.MAX_VALUE;
-        ScheduleEdits.Preview preview = ScheduleEdits.preview(
+        SchedulePreview preview = SchedulePreview.of(
                 requireNonNullElse(name, "new"),
                 schedule.mergeFrom(given).build(),
                 maximum,

@@ -6,6 +6,7 @@ import com.google.common.net.HostAndPort;
 import com.google.common.net.InetAddresses;
 import dev.drover.client.Tls;
 import dev.drover.client.Transports;
+import dev.drover.resources.InstanceVariables;
 import dev.drover.store.PostgresDatabase;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -120,9 +121,9 @@ final class ServerSettings {
     /** What each instance is told of the API, beside its token. */
     Map<String, String> forInstances(String ownUrl) throws IOException {
         Map<String, String> variables =
-                new HashMap<>(Map.of("DROVER_URL", instanceUrl.isEmpty() ? ownUrl : instanceUrl));
+                new HashMap<>(Map.of(InstanceVariables.URL, instanceUrl.isEmpty() ? ownUrl : instanceUrl));
         if (listening.isSecure()) {
-            variables.put("DROVER_CA_PEM", Tls.certificatesAlone(caFile()));
+            variables.put(InstanceVariables.CA, Tls.certificatesAlone(caFile()));
         }
         return variables;
     }

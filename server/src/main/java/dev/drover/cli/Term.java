@@ -15,6 +15,7 @@ import dev.drover.drivers.nomad.NomadLink;
 import dev.drover.drivers.process.ProcessDriver;
 import dev.drover.drivers.remote.RemoteLink;
 import dev.drover.health.NetworkProber;
+import dev.drover.resources.InstanceVariables;
 import dev.drover.signals.PrometheusSource;
 import dev.drover.v1.Zone;
 import java.io.IOException;
@@ -71,7 +72,7 @@ final class Term implements AutoCloseable {
     private Map<Zone.Driver, Driver> drivers(DriverContext context, Authority authority, Map<String, String> api) {
         Function<Driver.Run, Map<String, String>> credentials = run -> ImmutableMap.<String, String>builder()
                 .putAll(api)
-                .put("DROVER_INSTANCE_TOKEN", authority.tokens().apply(run))
+                .put(InstanceVariables.TOKEN, authority.tokens().apply(run))
                 .buildOrThrow();
         SecretFiles secrets = new SecretFiles(server.files().secrets());
         return Map.of(

@@ -11,6 +11,8 @@ import com.google.protobuf.InvalidProtocolBufferException;
 import com.google.protobuf.Message;
 import com.google.rpc.BadRequest;
 import dev.drover.v1.EmulatorGrpc;
+import dev.drover.v1.Explanation;
+import dev.drover.v1.GetRequest;
 import dev.drover.v1.GroupPageRequest;
 import dev.drover.v1.ListManagedInstancesResponse;
 import dev.drover.v1.ManagedInstance;
@@ -91,6 +93,10 @@ public final class Connection implements AutoCloseable {
 
     public EmulatorGrpc.EmulatorBlockingStub emulator() {
         return EmulatorGrpc.newBlockingStub(channel);
+    }
+
+    public Explanation explainGroup(String group) {
+        return scaling().explain(GetRequest.newBuilder().setPath(group).build());
     }
 
     public List<ManagedInstance> instancesOf(String group) {

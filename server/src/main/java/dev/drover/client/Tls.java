@@ -78,10 +78,14 @@ public final class Tls {
 
     /** The file's certificates as PEM, without any key that it holds too. */
     public static String certificatesAlone(String file) throws IOException {
+        return pem(Iterables.filter(read(file), X509CertificateHolder.class));
+    }
+
+    public static String pem(Iterable<?> parts) throws IOException {
         java.io.StringWriter text = new java.io.StringWriter();
         try (var pem = new org.bouncycastle.openssl.jcajce.JcaPEMWriter(text)) {
-            for (X509CertificateHolder certificate : Iterables.filter(read(file), X509CertificateHolder.class)) {
-                pem.writeObject(certificate);
+            for (Object part : parts) {
+                pem.writeObject(part);
             }
         }
         return text.toString();

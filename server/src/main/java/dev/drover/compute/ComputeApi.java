@@ -6,6 +6,7 @@ import dev.drover.control.ControlPlane;
 import dev.drover.control.access.Caller;
 import dev.drover.control.access.Gate;
 import dev.drover.control.catalog.Catalogs;
+import dev.drover.control.loop.ControlLoop;
 import dev.drover.http.Handler;
 import dev.drover.http.Reply;
 import dev.drover.http.Request;
@@ -14,7 +15,6 @@ import dev.drover.v1.AccessRole;
 import java.io.EOFException;
 import java.io.IOException;
 import java.util.Set;
-import java.util.concurrent.CompletionException;
 import java.util.stream.Stream;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.ZipException;
@@ -107,12 +107,12 @@ public final class ComputeApi implements Handler {
             return Json.reply(
                     200, admitted(caller, call).call(() -> methods.find(call).apply(call)));
         } catch (RuntimeException e) {
-            return switch (e instanceof CompletionException ? e.getCause() : e) {
+            return switch (ControlLoop.causeOf(e)) {
                 case Failure failure -> failure.reply();
                 case Refusal refusal -> Failure.of(refusal).reply();
-                case null, default -> {
+                default -> {
                     LOG.error("A request failed", e);
-                    yield new Failure(500, "internalError", Reply.FAULT).reply();
+                    yield new Failure(500, "internalError", Refusal.FAULT).reply();
                 }
             };
         }

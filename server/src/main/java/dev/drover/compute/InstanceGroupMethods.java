@@ -5,7 +5,7 @@ import com.google.gson.JsonObject;
 import com.google.gson.JsonPrimitive;
 import dev.drover.control.ControlPlane;
 import dev.drover.control.catalog.Page;
-import dev.drover.v1.GroupStatus;
+import dev.drover.resources.GroupRules;
 import dev.drover.v1.InstanceGroupManager;
 import dev.drover.v1.InstanceStatus;
 import dev.drover.v1.ManagedInstance;
@@ -54,9 +54,7 @@ final class InstanceGroupMethods {
                 "kind",
                 "compute#instanceGroup",
                 "size",
-                group.getStatus().getZonesMap().values().stream()
-                        .mapToInt(GroupStatus.ZoneCount::getRunning)
-                        .sum(),
+                GroupRules.running(group.getStatus().getZonesMap()),
                 "fingerprint",
                 StandardMethods.fingerprint(group),
                 "selfLink",

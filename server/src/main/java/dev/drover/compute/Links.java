@@ -27,11 +27,6 @@ record Links(String version, String project) {
         return group.replace("/instanceGroupManagers/", "/instanceGroups/");
     }
 
-    /** What follows the host and version in a link. */
-    static String path(String link) {
-        return link.substring(link.indexOf("/projects/") + 1);
-    }
-
     /** The part of a path after the project, such as {@code global} or {@code zones/us-east1-b}. */
     static String location(String path) {
         List<String> parts = Splitter.on('/').splitToList(path);

@@ -116,7 +116,7 @@ final class Operations {
                 warning.getMessage(),
                 "data",
                 List.of(
-                        Json.of("key", "instance", "value", Links.path(warning.getInstance())),
+                        Json.of("key", "instance", "value", Paths.ofLink(warning.getInstance())),
                         Json.of("key", "validation_error", "value", warning.getMessage())));
     }
 }

@@ -3,6 +3,7 @@ package dev.drover.compute;
 import com.google.protobuf.Descriptors.FieldDescriptor;
 import com.google.protobuf.Message;
 import dev.drover.resources.Fields;
+import dev.drover.resources.Paths;
 import java.util.HashMap;
 import java.util.Map;
 
@@ -35,6 +36,6 @@ final class OwnFields {
     private static Object identity(Message item) {
         FieldDescriptor first = item.getDescriptorForType().getFields().getFirst();
         Object value = item.getField(first);
-        return Fields.rules(first).getRefersTo().isEmpty() ? value : Links.instanceGroup(Links.path((String) value));
+        return Fields.rules(first).getRefersTo().isEmpty() ? value : Links.instanceGroup(Paths.ofLink((String) value));
     }
 }

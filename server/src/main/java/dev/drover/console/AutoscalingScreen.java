@@ -16,6 +16,7 @@ import com.google.common.collect.ImmutableMap;
 import dev.drover.control.ControlPlane;
 import dev.drover.control.catalog.Catalog;
 import dev.drover.resources.AutoscalerRules;
+import dev.drover.resources.Fallbacks;
 import dev.drover.resources.Kinds;
 import dev.drover.resources.Refusal;
 import dev.drover.resources.ScheduleEdits;
@@ -63,7 +64,8 @@ record AutoscalingScreen(ControlPlane plane, Explanation explanation) implements
                 "target",
                         policy.hasCpuUtilization()
                                 ? Double.toString(policy.getCpuUtilization().getUtilizationTarget())
-                                : "0.6",
+                                : Fallbacks.of(CpuUtilization.getDescriptor().findFieldByName("utilization_target"))
+                                        .toString(),
                 "balancer", "on"));
         if (policy.hasCpuUtilization()) {
             values.put("cpu", "on");

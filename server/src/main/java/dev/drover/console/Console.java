@@ -35,14 +35,11 @@ public final class Console implements Handler {
     private final Pages pages;
     private final Map<String, Reply> assets;
 
-    /** A browser sends a cookie to every port of a host, instances' too. So it is confined to a path that they cannot guess. */
-    private final String base;
-
     /** @param url the server's own */
     public Console(ControlPlane plane, String url) throws IOException {
         sessions = plane.sessions;
         this.url = URI.create(url);
-        base = "/console/" + plane.gate.consoleKey() + "/";
+
         pages = new Pages(plane);
         assets = Map.of(
                 "/console/console.css",
@@ -87,6 +84,7 @@ public final class Console implements Handler {
         }
         Optional<String> session = sessions.redeem(request.query().getOrDefault("ticket", ""));
         if (session.isPresent()) {
+            String base = base(session.get());
             return Reply.seeOther(base)
                     .with(Map.of(
                             "Set-Cookie",
@@ -97,17 +95,24 @@ public final class Console implements Handler {
                                             base,
                                             url.getScheme().equals("https") ? "; Secure" : "")));
         }
-        Optional<Caller> caller = Splitter.on(';')
+        String held = Splitter.on(';')
                 .trimResults()
                 .splitToStream(request.header("Cookie"))
-                .filter(cookie ->
-                        cookie.startsWith(COOKIE + "=") && request.path().startsWith(base))
-                .flatMap(cookie -> sessions.caller(cookie.substring(COOKIE.length() + 1)).stream())
-                .findFirst();
-        return caller.isEmpty() ? Layout.signedOut() : caller.get().call(() -> show(request));
+                .filter(cookie -> cookie.startsWith(COOKIE + "="))
+                .map(cookie -> cookie.substring(COOKIE.length() + 1))
+                .filter(each -> request.path().startsWith(base(each)))
+                .findFirst()
+                .orElse("");
+        Optional<Caller> caller = sessions.caller(held);
+        return caller.isEmpty() ? Layout.signedOut() : caller.get().call(() -> show(request, base(held)));
     }
 
-    private Reply show(Request request) throws IOException {
+    /** A browser sends a cookie to every port of a host, instances' too. So it is confined to a path that they cannot guess. */
+    private static String base(String session) {
+        return "/console/" + Sessions.key(session) + "/";
+    }
+
+    private Reply show(Request request, String base) throws IOException {
         byte[] body = request.body().readNBytes(LARGEST_FORM + 1);
         if (body.length > LARGEST_FORM) {
             return Reply.text(413, "The form has more than " + LARGEST_FORM + " bytes. Shorten its text.");

@@ -16,6 +16,7 @@ import com.google.common.base.Ascii;
 import dev.drover.control.ControlPlane;
 import dev.drover.control.catalog.Page;
 import dev.drover.resources.Decisions;
+import dev.drover.resources.Endpoints;
 import dev.drover.resources.Explanations;
 import dev.drover.resources.GroupRules;
 import dev.drover.resources.MetricRules;
@@ -118,7 +119,7 @@ record GroupScreen(ControlPlane plane, Explanation explanation) implements Pages
         return div(
                         Parts.tile(
                                 "Running",
-                                Numbers.show(Parts.running(status.getZonesMap())),
+                                Numbers.show(GroupRules.running(status.getZonesMap())),
                                 "of a target of " + Numbers.show(status.getTargetSize())),
                         explanation.hasAutoscaler()
                                 ? Parts.tile(
@@ -198,8 +199,7 @@ record GroupScreen(ControlPlane plane, Explanation explanation) implements Pages
                                         Ascii.truncate(version(instance.getVersion()), 40, "…"),
                                         instance.getEndpoint().getPort() == 0
                                                 ? "–"
-                                                : instance.getEndpoint().getHost() + ":"
-                                                        + instance.getEndpoint().getPort(),
+                                                : Endpoints.address(instance.getEndpoint()),
                                         Parts.wrapped(
                                                 instance.hasLastAttempt()
                                                         ? instance.getLastAttempt()

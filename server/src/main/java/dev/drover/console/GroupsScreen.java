@@ -45,7 +45,7 @@ record GroupsScreen(ControlPlane plane) implements Pages.Screen {
                                         Parts.tile("Groups", Numbers.show(groups.matching()), ""),
                                         Parts.tile(
                                                 "Running",
-                                                Numbers.show(Parts.running(groups.zones())),
+                                                Numbers.show(GroupRules.running(groups.zones())),
                                                 "of " + Numbers.show(instances) + " instances"),
                                         div(small("By zone"), Parts.zoneCounts(groups.zones()))
                                                 .withClasses("tile", "wide"))
@@ -80,7 +80,7 @@ record GroupsScreen(ControlPlane plane) implements Pages.Screen {
                         Parts.go(group.getName(), visit.link(group.getPath())),
                         div(small(group.getProject() + " · " + group.getZone() + group.getRegion()))),
                 row.unhealthy() > 0 ? Parts.badge(row.unhealthy() + " failing", "bad") : GroupScreen.state(status),
-                Numbers.show(Parts.running(status.getZonesMap())) + " of " + Numbers.show(status.getTargetSize()),
+                Numbers.show(GroupRules.running(status.getZonesMap())) + " of " + Numbers.show(status.getTargetSize()),
                 group.hasZone() ? "one zone" : Explanations.words(GroupRules.shape(group)),
                 Parts.zoneCounts(status.getZonesMap()),
                 status.getAutoscaler().isEmpty()

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.drover.control.ControlPlane;
 import dev.drover.control.access.Caller;
+import dev.drover.control.loop.ControlLoop;
 import dev.drover.http.Reply;
 import dev.drover.resources.Refusal;
 import dev.drover.resources.Spans;
@@ -18,7 +19,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.CompletionException;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
@@ -123,7 +123,7 @@ final class Pages {
     }
 
     private static Refusal refusal(RuntimeException failure) {
-        if ((failure instanceof CompletionException ? failure.getCause() : failure) instanceof Refusal refusal) {
+        if (ControlLoop.causeOf(failure) instanceof Refusal refusal) {
             return refusal;
         }
         throw failure;

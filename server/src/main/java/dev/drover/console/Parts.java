@@ -51,7 +51,6 @@ final class Parts {
     static final String HTML = "text/html; charset=utf-8";
 
     private static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("EEE d MMM yyyy HH:mm", Locale.ENGLISH);
-    private static final int COLORS = 6;
 
     private Parts() {}
 
@@ -62,10 +61,6 @@ final class Parts {
     /** In the offset that it was written with; a dash if it is empty. */
     static String time(String timestamp) {
         return timestamp.isEmpty() ? "–" : TIME.format(OffsetDateTime.parse(timestamp));
-    }
-
-    static String color(int index) {
-        return "zone" + index % COLORS;
     }
 
     /** @param tone {@code good}, {@code warn}, {@code bad}, {@code note} or {@code plain} */
@@ -187,12 +182,6 @@ final class Parts {
                                     whole ? "plain" : "warn");
                         }))
                         .withClass("chips");
-    }
-
-    static int running(Map<String, GroupStatus.ZoneCount> zones) {
-        return zones.values().stream()
-                .mapToInt(GroupStatus.ZoneCount::getRunning)
-                .sum();
     }
 
     /** The trail of a page below a group's. */

@@ -22,6 +22,7 @@ import static j2html.TagCreator.ul;
 import dev.drover.control.ControlPlane;
 import dev.drover.resources.Refusal;
 import dev.drover.resources.ScheduleEdits;
+import dev.drover.resources.SchedulePreview;
 import dev.drover.schedule.Recurrence;
 import dev.drover.v1.Autoscaler;
 import dev.drover.v1.Explanation;
@@ -157,7 +158,7 @@ record ScheduleScreen(ControlPlane plane, Explanation explanation) implements Pa
             ScalingSchedule schedule = stored(visit).toBuilder()
                     .mergeFrom(ScheduleForm.read(visit, stored(visit).getSchedule()))
                     .build();
-            ScheduleEdits.Preview preview = ScheduleEdits.preview(
+            SchedulePreview preview = SchedulePreview.of(
                     name,
                     schedule,
                     explanation.getAutoscaler().getAutoscalingPolicy().getMaxNumReplicas(),

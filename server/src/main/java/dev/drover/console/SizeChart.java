@@ -123,7 +123,7 @@ final class SizeChart {
                             zones,
                             counts -> below.stream().mapToInt(counts::count).sum(),
                             until),
-                    Parts.color(count - 1),
+                    Chart.color(count - 1),
                     true);
         }
         chart.band(until, to, "warm-up", "from now on", true);
@@ -131,7 +131,7 @@ final class SizeChart {
         chart.plot(expected, "forecast", false);
         return div(
                 p(
-                                each(names, zone -> Chart.key(Parts.color(names.indexOf(zone)), zone)),
+                                each(names, zone -> Chart.key(Chart.color(names.indexOf(zone)), zone)),
                                 explanation.hasAutoscaler() ? Chart.key("target", "Recommended") : null,
                                 forecast.isEmpty() ? null : Chart.key("forecast", "Forecast"))
                         .withClass("legend"),

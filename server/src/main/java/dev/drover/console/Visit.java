@@ -1,11 +1,9 @@
 package dev.drover.console;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
-
+import dev.drover.http.Request;
 import dev.drover.resources.Refusal;
 import java.math.BigDecimal;
-import java.net.URLEncoder;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -44,11 +42,11 @@ record Visit(String base, boolean post, String path, Map<String, String> values,
 
     /** A link below the console, with names and values in turn as its query. Empty values are left out. */
     String link(String to, String... query) {
-        String parameters = IntStream.range(0, query.length / 2)
+        Map<String, String> given = new LinkedHashMap<>();
+        IntStream.range(0, query.length / 2)
                 .filter(i -> !query[2 * i + 1].isEmpty())
-                .mapToObj(i -> query[2 * i] + "=" + URLEncoder.encode(query[2 * i + 1], UTF_8))
-                .collect(joining("&"));
-        return base + to + (parameters.isEmpty() ? "" : "?" + parameters);
+                .forEach(i -> given.put(query[2 * i], query[2 * i + 1]));
+        return base + to + (given.isEmpty() ? "" : "?" + Request.encode(given));
     }
 
     /** This page again, with the parameters that choose what it shows. */

@@ -173,7 +173,7 @@ final class WeekCalendar {
             String words = bar.name() + " · " + bar.size();
             shapes.add(Chart.shape(
                             "rect",
-                            Parts.color(bar.color()),
+                            Chart.color(bar.color()),
                             "x",
                             x,
                             "y",

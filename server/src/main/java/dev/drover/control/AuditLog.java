@@ -22,7 +22,6 @@ import java.util.stream.Stream;
 
 /** Who changed what. An entry is committed with its change. */
 public final class AuditLog {
-    private static final int PAGE = 500;
 
     private final Workplace at;
     private final InstantSource wallClock;
@@ -87,7 +86,7 @@ public final class AuditLog {
     }
 
     public CompletableFuture<Page<AuditEntry>> list(ListRequest request) {
-        int size = request.getPageSize() == 0 ? PAGE : Math.min(request.getPageSize(), PAGE);
+        int size = Page.size(request.getPageSize(), Page.STANDARD_SIZE);
         return at.loop()
                 .read(() -> Page.of(
                         at.fleet().audit.newestFirst(book(request.getParent())),

@@ -6,7 +6,6 @@ import dev.drover.control.catalog.GroupSizes;
 import dev.drover.control.catalog.Page;
 import dev.drover.control.catalog.Workplace;
 import dev.drover.control.state.Fleet;
-import dev.drover.control.state.History;
 import dev.drover.engine.group.GroupViews;
 import dev.drover.engine.group.Instances;
 import dev.drover.resources.GroupRules;
@@ -108,7 +107,7 @@ public final class GroupOperations {
     }
 
     private static int pageSize(GroupPageRequest request) {
-        return request.getPageSize() == 0 ? History.LIMIT : Math.min(request.getPageSize(), History.LIMIT);
+        return Page.size(request.getPageSize(), Page.STANDARD_SIZE);
     }
 
     public CompletableFuture<InstanceGroupManager> resize(ResizeRequest request) {
@@ -140,9 +139,6 @@ public final class GroupOperations {
     }
 
     private CompletableFuture<InstanceGroupManager> waitUntil(String path, Predicate<GroupStatus> reached) {
-        return at.loop()
-                .changeAndWait(
-                        () -> {},
-                        () -> Optional.of(groups.view(path)).filter(group -> reached.test(group.getStatus())));
+        return at.loop().waitFor(() -> Optional.of(groups.view(path)).filter(group -> reached.test(group.getStatus())));
     }
 }

@@ -87,9 +87,7 @@ public final class OperationLog {
 
     public CompletableFuture<Operation> whenDone(String path) {
         return at.loop()
-                .changeAndWait(
-                        () -> {},
-                        () -> Optional.of(view(operations.get(path))).filter(operation -> !operation.getRunning()));
+                .waitFor(() -> Optional.of(view(operations.get(path))).filter(operation -> !operation.getRunning()));
     }
 
     public CompletableFuture<Page<Operation>> list(String parent, String token) {

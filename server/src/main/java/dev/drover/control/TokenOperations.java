@@ -40,11 +40,10 @@ public final class TokenOperations {
         requireAdmin(request);
         Instant now = wallClock.instant().truncatedTo(ChronoUnit.SECONDS);
         check(request);
-        ApiToken token = request.toBuilder()
+        ApiToken.Builder token = request.toBuilder()
                 .setExpiresAt(expiry(request.getExpiresAt(), now))
                 .setCreatedAt(now.toString())
-                .setCreatedBy(caller.name())
-                .build();
+                .setCreatedBy(caller.name());
         String secret = "drv_" + Secrets.fresh();
         return at.loop()
                 .change(
@@ -60,6 +59,7 @@ public final class TokenOperations {
                                         Refusal.Code.CONDITION_NOT_MET,
                                         "There are already " + MOST_TOKENS + " tokens. Revoke some.");
                             }
+                            endWithMaker(token);
                             tokens.put(
                                     PREFIX + token.getName(),
                                     StoredToken.newBuilder()
@@ -71,6 +71,17 @@ public final class TokenOperations {
                                 .setToken(token)
                                 .setSecret(secret)
                                 .build());
+    }
+
+    /** Or a token that expires could make one that does not. */
+    private void endWithMaker(ApiToken.Builder token) {
+        StoredToken maker = tokens.find(PREFIX + token.getCreatedBy());
+        String end = maker == null ? "" : maker.getToken().getExpiresAt();
+        if (!end.isEmpty()
+                && (token.getExpiresAt().isEmpty()
+                        || Instant.parse(token.getExpiresAt()).isAfter(Instant.parse(end)))) {
+            token.setExpiresAt(end);
+        }
     }
 
     private static void check(ApiToken token) {

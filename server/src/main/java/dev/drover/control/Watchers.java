@@ -87,7 +87,7 @@ public final class Watchers {
                 watcher.sink().end(new Refusal(Refusal.Code.UNAUTHENTICATED, Gate.REMEDY));
                 return true;
             }
-            return !watcher.sink().accept(events(changes, watcher.path()));
+            return !watcher.sink().accept(watcher.caller().call(() -> events(changes, watcher.path())));
         });
     }
 

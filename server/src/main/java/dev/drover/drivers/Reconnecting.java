@@ -47,7 +47,7 @@ public final class Reconnecting implements Driver {
     }
 
     @Override
-    public void attach(Zone zone) {
+    public synchronized void attach(Zone zone) {
         with(zone.getName(), link -> link.attach(zone));
         followers.computeIfAbsent(zone.getName(), _ -> Thread.startVirtualThread(() -> follow(zone)));
     }
@@ -56,14 +56,16 @@ public final class Reconnecting implements Driver {
         try {
             while (true) {
                 try (Link link = opener.open(zone)) {
-                    links.put(zone.getName(), link);
+                    if (!register(zone.getName(), link)) {
+                        return;
+                    }
                     try {
                         link.follow();
                     } finally {
                         links.remove(zone.getName(), link);
                     }
                 } catch (IOException | RuntimeException e) {
-                    if (!Thread.currentThread().equals(followers.get(zone.getName()))) {
+                    if (!isFollower(zone.getName())) {
                         return;
                     }
                     context.report(
@@ -78,14 +80,30 @@ public final class Reconnecting implements Driver {
         }
     }
 
+    private synchronized boolean isFollower(String zone) {
+        return Thread.currentThread().equals(followers.get(zone));
+    }
+
+    /** Not if the zone was detached while the link was being opened. */
+    private synchronized boolean register(String zone, Link link) {
+        if (isFollower(zone)) {
+            links.put(zone, link);
+        }
+        return isFollower(zone);
+    }
+
     @Override
-    public void detach(String zone) {
+    public synchronized void detach(String zone) {
         links.remove(zone);
         Optional.ofNullable(followers.remove(zone)).ifPresent(Thread::interrupt);
     }
 
     private void with(String zone, Consumer<Link> call) {
-        Optional.ofNullable(links.get(zone)).ifPresent(call);
+        try {
+            Optional.ofNullable(links.get(zone)).ifPresent(call);
+        } catch (java.util.concurrent.RejectedExecutionException _) {
+            // The link has just been closed, so the call is dropped like any other until the next.
+        }
     }
 
     @Override
@@ -112,9 +130,7 @@ public final class Reconnecting implements Driver {
     public String output(Launch launch) {
         Link link = links.get(launch.run().zone());
         if (link == null) {
-            throw new Refusal(
-                    Refusal.Code.UNAVAILABLE,
-                    "The zone '" + launch.run().zone() + "' cannot be reached. See `drover zones list`.");
+            throw Refusal.unreachable(launch.run().zone());
         }
         return link.output(launch);
     }

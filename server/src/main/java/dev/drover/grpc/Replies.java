@@ -6,6 +6,7 @@ import com.google.common.base.Ascii;
 import com.google.protobuf.Any;
 import com.google.rpc.BadRequest;
 import dev.drover.client.Connection;
+import dev.drover.control.loop.ControlLoop;
 import dev.drover.resources.Problem;
 import dev.drover.resources.Refusal;
 import io.grpc.Metadata;
@@ -16,7 +17,6 @@ import io.grpc.protobuf.StatusProto;
 import io.grpc.stub.ServerCallStreamObserver;
 import io.grpc.stub.StreamObserver;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 import java.util.function.Function;
@@ -56,8 +56,7 @@ final class Replies {
                         reply.onNext(view.apply(value));
                         reply.onCompleted();
                     } else if (!result.isCancelled()) {
-                        reply.onError(status(
-                                failure instanceof CompletionException ? requireNonNull(failure.getCause()) : failure));
+                        reply.onError(status(ControlLoop.causeOf(failure)));
                     }
                 },
                 SENDER);
@@ -73,9 +72,7 @@ final class Replies {
     static StatusRuntimeException status(Throwable failure) {
         if (!(failure instanceof Refusal refusal)) {
             LOG.error("A call failed", failure);
-            return Status.INTERNAL
-                    .withDescription("This is a fault in Drover; the server's log has the details.")
-                    .asRuntimeException();
+            return Status.INTERNAL.withDescription(Refusal.FAULT).asRuntimeException();
         }
         Status.Code code = switch (refusal.code()) {
             case INVALID -> Status.Code.INVALID_ARGUMENT;

@@ -3,6 +3,7 @@ package dev.drover.health;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.drover.control.ports.Prober;
+import dev.drover.resources.Endpoints;
 import dev.drover.v1.Endpoint;
 import dev.drover.v1.GrpcProbe;
 import dev.drover.v1.HealthCheck;
@@ -75,7 +76,7 @@ final class Probes implements AutoCloseable {
     private boolean http(String scheme, HttpClient.Version version, Endpoint at, HttpProbe probe)
             throws IOException, InterruptedException {
         HttpRequest.Builder request = HttpRequest.newBuilder(
-                        URI.create(scheme + "://" + at.getHost() + ":" + at.getPort() + probe.getRequestPath()))
+                        URI.create(scheme + "://" + Endpoints.address(at) + probe.getRequestPath()))
                 .version(version);
         if (version == HttpClient.Version.HTTP_1_1) {
             request.header("Connection", "close");

@@ -2,6 +2,7 @@ package dev.drover.http;
 
 import com.google.common.collect.ImmutableMap;
 import dev.drover.control.Publications;
+import dev.drover.resources.Endpoints;
 import dev.drover.resources.Paths;
 import dev.drover.v1.BackendService;
 import java.util.List;
@@ -50,6 +51,6 @@ final class Discovery {
     }
 
     private static String address(Publications.Member member) {
-        return member.endpoint().getHost() + ":" + member.endpoint().getPort();
+        return Endpoints.address(member.endpoint());
     }
 }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Comparator.comparingInt;
 import static java.util.Objects.requireNonNull;
 
+import dev.drover.control.loop.ControlLoop;
 import dev.drover.resources.Refusal;
 import java.io.IOException;
 import java.io.InputStream;
@@ -11,7 +12,6 @@ import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executors;
 import org.eclipse.jetty.http.UriCompliance;
 import org.eclipse.jetty.io.Content;
@@ -122,11 +122,11 @@ public final class HttpApi implements AutoCloseable {
         try {
             return requireNonNull(handlers.get(prefix)).answer(request);
         } catch (RuntimeException e) {
-            if ((e instanceof CompletionException ? e.getCause() : e) instanceof Refusal refusal) {
+            if (ControlLoop.causeOf(e) instanceof Refusal refusal) {
                 return Reply.of(refusal);
             }
             LOG.error("A request failed", e);
-            return Reply.text(500, Reply.FAULT);
+            return Reply.text(500, Refusal.FAULT);
         }
     }
 

@@ -1,12 +1,10 @@
 package dev.drover.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
 
 import dev.drover.resources.Refusal;
 import java.io.IOException;
 import java.net.URI;
-import java.net.URLEncoder;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
@@ -31,11 +29,10 @@ public record Relay(HttpClient client, String leaderUrl) implements Handler {
         if (!request.header(FORWARDED).isEmpty()) {
             throw Refusal.leaderLost();
         }
-        String query = request.query().entrySet().stream()
-                .map(each -> URLEncoder.encode(each.getKey(), UTF_8) + "=" + URLEncoder.encode(each.getValue(), UTF_8))
-                .collect(joining("&"));
+
         HttpRequest.Builder onward = HttpRequest.newBuilder(
-                        URI.create(leaderUrl + org.eclipse.jetty.util.URIUtil.encodePath(request.path()) + "?" + query))
+                        URI.create(leaderUrl + org.eclipse.jetty.util.URIUtil.encodePath(request.path()) + "?"
+                                + Request.encode(request.query())))
                 .method(
                         request.method(),
                         HttpRequest.BodyPublishers.ofByteArray(request.body().readNBytes(LARGEST_BODY)))

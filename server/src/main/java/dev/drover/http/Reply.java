@@ -6,7 +6,6 @@ import dev.drover.resources.Refusal;
 import java.util.Map;
 
 public record Reply(int status, String contentType, String body, Map<String, String> headers) {
-    public static final String FAULT = "This is a fault in Drover; the server's log has the details.";
 
     public Reply(int status, String contentType, String body) {
         this(status, contentType, body, Map.of());

@@ -2,8 +2,10 @@ package dev.drover.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
 
 import java.io.InputStream;
+import java.net.URLEncoder;
 import java.util.HashMap;
 import java.util.Map;
 import org.eclipse.jetty.http.HttpFields;
@@ -34,6 +36,12 @@ public record Request(String method, String path, Map<String, String> query, Htt
         Map<String, String> values = new HashMap<>();
         UrlEncoded.decodeTo(encoded, values::put, UTF_8);
         return values;
+    }
+
+    public static String encode(Map<String, String> values) {
+        return values.entrySet().stream()
+                .map(each -> URLEncoder.encode(each.getKey(), UTF_8) + "=" + URLEncoder.encode(each.getValue(), UTF_8))
+                .collect(joining("&"));
     }
 
     /** Empty if it is absent. */

@@ -1,5 +1,6 @@
 package dev.drover.resources;
 
+import dev.drover.v1.AutoscalingPolicy;
 import dev.drover.v1.Backend;
 import dev.drover.v1.BackendService;
 import java.util.HashSet;
@@ -13,6 +14,11 @@ public final class BackendServiceRules implements Kind.Rules<BackendService> {
 
     public static double maxUtilization(Backend backend) {
         return backend.hasMaxUtilization() ? backend.getMaxUtilization() : DEFAULT_MAX_UTILIZATION;
+    }
+
+    /** The share of a backend's stated capacity that its autoscaler aims for. */
+    public static double targetShare(AutoscalingPolicy policy, Backend backend) {
+        return capacityScaler(backend) * policy.getLoadBalancingUtilization().getUtilizationTarget();
     }
 
     public static double capacityScaler(Backend backend) {

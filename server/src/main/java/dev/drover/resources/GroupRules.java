@@ -4,6 +4,7 @@ import dev.drover.v1.AutoHealingPolicy;
 import dev.drover.v1.Disruption;
 import dev.drover.v1.DistributionPolicy.Shape;
 import dev.drover.v1.FixedOrPercent;
+import dev.drover.v1.GroupStatus;
 import dev.drover.v1.InstanceGroupManager;
 import dev.drover.v1.LifecyclePolicy;
 import dev.drover.v1.Listing;
@@ -11,6 +12,7 @@ import dev.drover.v1.Redistribution;
 import dev.drover.v1.UpdatePolicy;
 import dev.drover.v1.Version;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
@@ -35,6 +37,12 @@ public final class GroupRules {
     }
 
     /** In order of name. */
+    public static int running(Map<String, GroupStatus.ZoneCount> zones) {
+        return zones.values().stream()
+                .mapToInt(GroupStatus.ZoneCount::getRunning)
+                .sum();
+    }
+
     public static List<String> zones(InstanceGroupManager group) {
         return group.hasZone()
                 ? List.of(group.getZone())

@@ -62,11 +62,8 @@ final class Normalizer {
         }
         if (value instanceof String text && !text.isEmpty()) {
             if (!rules.getRefersTo().isEmpty()) {
-                // A group's `instanceGroup` link names the group.
-                return Paths.resolve(
-                        text.replace("/instanceGroups/", "/instanceGroupManagers/"),
-                        Kinds.named(rules.getRefersTo()),
-                        resource);
+
+                return Paths.resolve(Paths.ofManager(text), Kinds.named(rules.getRefersTo()), resource);
             }
             // A zone or region may be given as its path or URL.
             if (rules.getIsName() && !field.getName().equals("name")) {

@@ -52,12 +52,21 @@ public final class Paths {
                         && (path.length() == parent.length() || path.charAt(parent.length()) == '/'));
     }
 
+    /** A link's path, without the query that a template's {@code self_link_unique} has. Other text is left as it is. */
+    public static String ofLink(String link) {
+        return link.substring(link.startsWith("projects/") ? 0 : link.indexOf("/projects/") + 1)
+                .replaceFirst("\\?uniqueId=\\d+$", "");
+    }
+
+    /** A group's {@code instanceGroup} link names the group too. */
+    public static String ofManager(String path) {
+        return path.replace("/instanceGroups/", "/instanceGroupManagers/");
+    }
+
     /** Completes a reference given as a URL, a path, a path inside the project, or a bare name. */
     static String resolve(String reference, Kind<?> target, MessageOrBuilder from) {
-        int projects = reference.startsWith("projects/") ? 0 : reference.indexOf("/projects/") + 1;
-        if (reference.startsWith("projects/", projects)) {
-            // A template's `self_link_unique` has its id as a query.
-            return reference.substring(projects).replaceFirst("\\?uniqueId=\\d+$", "");
+        if (ofLink(reference).startsWith("projects/")) {
+            return ofLink(reference);
         }
         return reference.contains("/")
                 ? "projects/" + Fields.text(from, "project") + "/" + reference

@@ -26,6 +26,9 @@ public final class Refusal extends RuntimeException {
         FORBIDDEN
     }
 
+    /** What users are told of any failure that is no refusal. */
+    public static final String FAULT = "This is a fault in Drover; the server's log has the details.";
+
     private final Code code;
     private final transient List<Problem> problems;
 
@@ -54,6 +57,10 @@ public final class Refusal extends RuntimeException {
         return new Refusal(
                 Code.NO_LEADER,
                 "The leading server, or its database, cannot be reached. Instances are left alone. Try again in a few seconds; a change may or may not have been made.");
+    }
+
+    public static Refusal unreachable(String zone) {
+        return new Refusal(Code.UNAVAILABLE, "The zone '" + zone + "' cannot be reached. See `drover zones list`.");
     }
 
     public static Refusal notFound(String path) {

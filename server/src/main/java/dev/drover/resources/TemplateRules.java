@@ -5,21 +5,13 @@ import dev.drover.v1.InstanceResources;
 import dev.drover.v1.InstanceTemplate;
 import dev.drover.v1.ReservationAffinity;
 import java.util.List;
-import java.util.Set;
 import java.util.regex.Pattern;
 
 public final class TemplateRules implements Kind.Rules<InstanceTemplate> {
     private static final FieldPath PROPERTIES = FieldPath.of("properties");
     private static final Pattern VARIABLE = Pattern.compile("[A-Za-z_]\\w*");
     private static final Pattern SECRET_FILE = Pattern.compile("\\w[\\w.-]*");
-    private static final Set<String> RESERVED = Set.of(
-            "PORT",
-            "DROVER_INSTANCE",
-            "DROVER_ZONE",
-            "DROVER_RUN",
-            "DROVER_METADATA",
-            "DROVER_URL",
-            "DROVER_INSTANCE_TOKEN");
+
     private static final String RESERVATION_KEY = "compute.googleapis.com/reservation-name";
 
     /** With Nomad's defaults. */
@@ -97,7 +89,7 @@ public final class TemplateRules implements Kind.Rules<InstanceTemplate> {
         if (!VARIABLE.matcher(name).matches()) {
             problems.add(
                     path, name, "A variable's name has letters, digits and underscores, and starts with no digit.");
-        } else if (RESERVED.contains(name)) {
+        } else if (InstanceVariables.ALL.contains(name)) {
             problems.add(path, name, "Drover sets this variable for each instance. Remove it.");
         }
     }

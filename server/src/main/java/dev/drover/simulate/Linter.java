@@ -8,11 +8,13 @@ import dev.drover.hcl.Value;
 import dev.drover.plan.PlanFile;
 import dev.drover.plan.PlannedResource;
 import dev.drover.resources.AutoscalerRules;
+import dev.drover.resources.Fallbacks;
 import dev.drover.resources.FieldPath;
 import dev.drover.resources.Kinds;
 import dev.drover.resources.Problems;
 import dev.drover.schedule.Starts;
 import dev.drover.v1.Autoscaler;
+import dev.drover.v1.ScalingSchedule;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.format.DateTimeFormatter;
@@ -132,7 +134,11 @@ public final class Linter {
             }
             Starts starts = AutoscalerRules.starts(
                     written.getTimeZone().isEmpty()
-                            ? written.toBuilder().setTimeZone("UTC").build()
+                            ? written.toBuilder()
+                                    .setTimeZone(Fallbacks.of(ScalingSchedule.getDescriptor()
+                                                    .findFieldByName("time_zone"))
+                                            .toString())
+                                    .build()
                             : written);
             Duration length = Duration.ofSeconds(written.getDurationSec());
             Stream.concat(

@@ -25,7 +25,6 @@ import java.util.stream.Stream;
 /** One replay over one stretch of time: its load against its capacity, and its instances by zone. */
 final class ReplayCharts {
     private static final int MOST_MARKS = 500;
-    private static final int COLORS = 6;
 
     private final Replay replay;
     private final Scenario scenario;
@@ -107,7 +106,7 @@ final class ReplayCharts {
                     series(step -> below.stream()
                             .mapToInt(zone -> step.zones().getOrDefault(zone, 0))
                             .sum()),
-                    "zone" + (count - 1) % COLORS,
+                    Chart.color(count - 1),
                     true);
         }
         addBands(chart, scenario.trace().isEmpty());
@@ -122,9 +121,7 @@ final class ReplayCharts {
         }
         return div(
                 p(
-                                each(
-                                        zones,
-                                        zone -> Chart.key("zone" + zones.indexOf(zone) % COLORS, replay.redact(zone))),
+                                each(zones, zone -> Chart.key(Chart.color(zones.indexOf(zone)), replay.redact(zone))),
                                 replay.policy.getScalingSchedulesCount() > 0
                                         ? Chart.key("window", "Schedule window")
                                         : null)

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toSet;
 import com.google.common.collect.Lists;
 import com.google.protobuf.Message;
 import dev.drover.control.state.Change;
+import dev.drover.control.state.History;
 import dev.drover.engine.group.InstanceRequests;
 import dev.drover.engine.group.Instances;
 import dev.drover.plan.PlanFile;
@@ -231,8 +232,7 @@ public final class Simulation {
             count(change.before(), -1);
             count(change.after(), 1);
             if (change.after() instanceof SizeChange resize) {
-                Optional.ofNullable(replays.get(
-                                change.key().substring(0, change.key().lastIndexOf('#'))))
+                Optional.ofNullable(replays.get(History.owner(change.key())))
                         .ifPresent(replay -> replay.record(resize));
             }
         }

@@ -73,8 +73,7 @@ record Workload(double atTarget, double capacity, BiFunction<Double, Integer, Se
 
     private static Workload ofBalancer(
             AutoscalingPolicy policy, Backend backend, int cores, SetLoadRequest idle, Scenario scenario) {
-        double share = policy.getLoadBalancingUtilization().getUtilizationTarget()
-                * BackendServiceRules.capacityScaler(backend);
+        double share = BackendServiceRules.targetShare(policy, backend);
         if (backend.getBalancingMode() == Backend.Mode.UTILIZATION && share > 0) {
             return ofCpu(share * BackendServiceRules.maxUtilization(backend), cores, idle, scenario);
         }

@@ -87,13 +87,8 @@ final class PostgresStore implements Store {
 
     @Override
     public void load(String table, BiConsumer<String, byte[]> row) {
-        try (PreparedStatement select = connection.prepareStatement("SELECT key, body FROM records WHERE kind = ?")) {
-            select.setString(1, table);
-            try (ResultSet rows = select.executeQuery()) {
-                while (rows.next()) {
-                    row.accept(rows.getString(1), rows.getBytes(2));
-                }
-            }
+        try {
+            Records.load(connection, table, row);
         } catch (SQLException e) {
             throw database.failure(e);
         }

@@ -63,13 +63,8 @@ public final class SqliteStore implements Store {
 
     @Override
     public void load(String table, BiConsumer<String, byte[]> row) {
-        try (PreparedStatement select = connection.prepareStatement("SELECT key, body FROM records WHERE kind = ?")) {
-            select.setString(1, table);
-            try (ResultSet rows = select.executeQuery()) {
-                while (rows.next()) {
-                    row.accept(rows.getString(1), rows.getBytes(2));
-                }
-            }
+        try {
+            Records.load(connection, table, row);
         } catch (SQLException e) {
             throw new StoreException("The database " + file + " cannot be read: " + e.getMessage(), e);
         }

@@ -36,8 +36,7 @@ final class Lookup<T extends Message> {
     T find(Connection server, String id) {
         Resources<T> api = server.resources(type.kind().prototype());
         List<T> found = (id.contains(type.kind().collection() + "/")
-                        ? api.find(id.substring(id.indexOf("/projects/") + 1).replaceFirst("\\?.*", "")).stream()
-                                .toList()
+                        ? api.find(Paths.ofLink(id)).stream().toList()
                         : byShortForm(api, id))
                 .stream().filter(type::covers).toList();
         if (found.size() == 1) {

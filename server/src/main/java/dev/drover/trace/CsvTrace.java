@@ -76,9 +76,7 @@ final class CsvTrace {
             int first = Iterables.indexOf(rows, CsvTrace::isData);
             if (first >= 0) {
                 // A first row with no value is still no heading.
-                while (first > 0
-                        && rows.get(first - 1).cells().size() > 0
-                        && isLike(rows.get(first - 1), rows.get(first))) {
+                while (first > 0 && isLike(rows.get(first - 1), rows.get(first))) {
                     first--;
                 }
                 findColumns(rows.subList(0, first), rows.subList(first, rows.size()));

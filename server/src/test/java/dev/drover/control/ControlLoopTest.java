@@ -7,12 +7,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.drover.control.ports.Driver;
 import dev.drover.control.ports.MetricSource;
 import dev.drover.v1.ManagedInstance;
+import dev.drover.v1.ResizeRequest;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
 class ControlLoopTest {
@@ -32,6 +34,22 @@ class ControlLoopTest {
 
         rig.store.failing = false;
         script.run("resize g 6", "running g 2/2/2");
+    }
+
+    @Test
+    void aRepeatOfAWriteThatCannotBeStoredIsNotAcknowledged() {
+        script.run("group g target_size: 3");
+        ResizeRequest request = ResizeRequest.newBuilder()
+                .setPath(Rig.groupPath("g"))
+                .setSize(5)
+                .build();
+        rig.store.failing = true;
+
+        List<CompletableFuture<?>> replies =
+                List.of(rig.plane.groups.resize(request), rig.plane.groups.resize(request));
+        rig.plane.loop.runUntilIdle();
+
+        assertThat(replies).allMatch(CompletableFuture::isCompletedExceptionally);
     }
 
     @Test

@@ -65,6 +65,7 @@ public final class Rig {
 
     public ControlPlane plane;
     public int starts;
+    public String host = "here";
 
     private final Map<Long, Consumer<Health.State>> probes = new HashMap<>();
     private final Set<Long> sick = new HashSet<>();
@@ -90,8 +91,8 @@ public final class Rig {
                         () -> wallClock,
                         () -> elapsedNanos,
                         random,
-                        "here",
-                        () -> List.of(Owner.of("here", TOKEN)),
+                        host,
+                        () -> List.of(Owner.of(host, TOKEN)),
                         (given, _) -> drivers(given),
                         prober(),
                         metrics()));

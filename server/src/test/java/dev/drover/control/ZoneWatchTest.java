@@ -84,10 +84,16 @@ class ZoneWatchTest {
 
     @Test
     void aProcessZoneOfAnotherServerIsUnreachable() {
-        rig.put(rig.plane.catalogs.zones, "local-a", "", "host: 'there'");
+        assertThatThrownBy(() -> rig.put(rig.plane.catalogs.zones, "local-a", "", "host: 'there'"))
+                .hasMessageContaining("would be left behind");
 
-        assertThat(problems()).contains("belong to the server 'there'");
-        assertThat(rig.instances(GROUP)).hasSize(3);
+        rig.host = "there";
+        rig.restart();
+
+        assertThat(problems()).contains("belong to the server 'here'");
+        assertThat(rig.instances(GROUP))
+                .hasSize(3)
+                .allMatch(instance -> instance.getInstanceStatus() == InstanceStatus.Value.RUNNING);
     }
 
     @Test

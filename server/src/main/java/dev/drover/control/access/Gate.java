@@ -77,11 +77,6 @@ public final class Gate {
         return current ? Optional.of(new Caller(token.getName(), hash, token.getRolesMap())) : Optional.empty();
     }
 
-    /** A part of the console's paths that only those who have signed in know. */
-    public String consoleKey() {
-        return Secrets.hash(Secrets.signed("console", key)).substring(0, 20);
-    }
-
     public String tokenFor(Driver.Run run) {
         String claims =
                 String.join(" ", run.group(), run.path(), Long.toString(run.id()), Integer.toString(run.incarnation()));

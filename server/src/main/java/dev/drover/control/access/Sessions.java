@@ -34,6 +34,11 @@ public final class Sessions {
                 .map(tokenHash -> issue(sessions, tokenHash));
     }
 
+    /** A part of the console's paths that only this session's browser knows. */
+    public static String key(String session) {
+        return Secrets.hash("path " + session).substring(0, 20);
+    }
+
     /** A session lasts no longer than the token that it came from. */
     public Optional<Caller> caller(String session) {
         return Optional.ofNullable(sessions.getIfPresent(Secrets.hash(session))).flatMap(gate::holder);

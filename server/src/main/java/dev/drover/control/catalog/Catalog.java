@@ -28,7 +28,7 @@ import java.util.function.Predicate;
 
 /** Get, list, create, update and delete for one kind of resource. */
 public final class Catalog<T extends Message> {
-    private static final int DEFAULT_PAGE = 500;
+
     private static final int LARGEST_PAGE = 5000;
 
     private final Kind<T> kind;
@@ -72,7 +72,7 @@ public final class Catalog<T extends Message> {
 
     public CompletableFuture<Page<T>> list(ListRequest request) {
         String prefix = request.getParent().isEmpty() ? "" : request.getParent() + "/";
-        int size = request.getPageSize() == 0 ? DEFAULT_PAGE : Math.min(request.getPageSize(), LARGEST_PAGE);
+        int size = Page.size(request.getPageSize(), LARGEST_PAGE);
         Caller caller = Caller.current();
         Predicate<T> wanted =
                 row -> (request.getName().isEmpty() || Fields.text(row, "name").equals(request.getName()))

@@ -10,6 +10,8 @@ import java.util.function.Predicate;
 
 /** Part of a list. An empty token means that nothing follows. */
 public record Page<T>(List<T> items, String nextToken) {
+    public static final int STANDARD_SIZE = 500;
+
     /** The rows that follow a token, in the map's own order. */
     public static <R, T> Page<T> of(
             SortedMap<String, R> rows, String token, int size, Predicate<R> wanted, Function<R, T> view) {
@@ -29,6 +31,11 @@ public record Page<T>(List<T> items, String nextToken) {
             last = row.getKey();
         }
         return new Page<>(items, "");
+    }
+
+    /** A size of 0 asks for the standard one. */
+    public static int size(int asked, int largest) {
+        return asked == 0 ? STANDARD_SIZE : Math.min(asked, largest);
     }
 
     /** Every page of a list, given the one that follows a token. */

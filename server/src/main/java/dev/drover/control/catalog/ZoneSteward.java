@@ -65,12 +65,31 @@ final class ZoneSteward implements Steward<Zone> {
                         "'" + user + "' uses the zone. Keep its project, or delete it first.");
             }
         }
-        if (!place(zone).equals(place(stored)) && fleet.ledger().used(zone.getName()) > 0) {
+        if (fleet.runsAnything(zone) && fleet.ledger().used(zone.getName()) > 0) {
+            refuseMove(zone, stored);
+        }
+    }
+
+    /** The instances would go on running where they are, and be started again in the new place. */
+    private static void refuseMove(Zone zone, Zone stored) {
+        String remedy = "The zone's instances would be left behind. Make a new zone, and move the groups to it.";
+        if (!zone.getHost().equals(stored.getHost())) {
             throw Refusal.invalid(
-                    "nomad",
-                    place(zone),
-                    "The zone's instances would be left behind in " + place(stored)
-                            + ". Make a new zone, and move the groups to it.");
+                    "host",
+                    zone.getHost(),
+                    remedy + " If its machine is gone, write '" + stored.getHost()
+                            + "' in another server's file `host`.");
+        }
+        if (!place(zone).equals(place(stored))) {
+            throw Refusal.invalid("nomad", place(zone), remedy);
+        }
+        String address = zone.getNomad().getAddress() + zone.getRemote().getEndpoint();
+        if (!address.equals(stored.getNomad().getAddress() + stored.getRemote().getEndpoint())
+                && stored.getProblem().isEmpty()) {
+            throw Refusal.invalid(
+                    zone.hasNomad() ? "nomad.address" : "remote.endpoint",
+                    address,
+                    remedy + " An address can change only once the old one no longer answers.");
         }
     }
 

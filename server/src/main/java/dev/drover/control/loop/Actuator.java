@@ -110,9 +110,7 @@ public final class Actuator implements DriverContext, AutoCloseable {
         Zone zone = fleet.zone(instance.getZone());
         Driver.Launch launch = launch(run(instance), zone, instance);
         if (!zones.isInTouch(zone)) {
-            throw new Refusal(
-                    Refusal.Code.UNAVAILABLE,
-                    "The zone '" + zone.getName() + "' cannot be reached. See `drover zones list`.");
+            throw Refusal.unreachable(zone.getName());
         }
         return () -> driverOf(zone).output(launch);
     }

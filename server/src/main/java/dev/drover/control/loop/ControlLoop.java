@@ -1,5 +1,7 @@
 package dev.drover.control.loop;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.drover.control.access.Caller;
 import dev.drover.control.ports.Store;
 import dev.drover.control.ports.StoreException;
@@ -13,6 +15,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.BlockingDeque;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.LinkedBlockingDeque;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
@@ -37,6 +40,8 @@ public final class ControlLoop {
 
     /** Work for the loop. One with no reply is an observation, which is kept until it has been committed. */
     private record Task(Runnable work, @Nullable Waiter<?> waiter) {}
+
+    private static final Runnable NO_CHANGE = () -> {};
 
     private record Waiter<T>(Caller caller, Supplier<Optional<T>> answer, CompletableFuture<T> reply) {
         /** Whether it is finished with. */
@@ -111,7 +116,9 @@ public final class ControlLoop {
     public <T> CompletableFuture<T> changeAndWait(Runnable change, Supplier<Optional<T>> answer) {
         CompletableFuture<T> reply = new CompletableFuture<>();
         Caller caller = Caller.current();
-        inbox.add(new Task(() -> perform(caller, change), new Waiter<>(caller, answer, reply)));
+        inbox.add(new Task(
+                change.equals(NO_CHANGE) ? change : () -> perform(caller, change),
+                new Waiter<>(caller, answer, reply)));
         if (ended) {
             reply.completeExceptionally(Refusal.leaderLost());
         }
@@ -131,7 +138,16 @@ public final class ControlLoop {
     }
 
     public <T> CompletableFuture<T> read(Supplier<T> answer) {
-        return change(() -> {}, answer);
+        return change(NO_CHANGE, answer);
+    }
+
+    public <T> CompletableFuture<T> waitFor(Supplier<Optional<T>> answer) {
+        return changeAndWait(NO_CHANGE, answer);
+    }
+
+    /** What a reply failed with, whether or not {@code join} has wrapped it. */
+    public static Throwable causeOf(Throwable failure) {
+        return failure instanceof CompletionException ? requireNonNull(failure.getCause()) : failure;
     }
 
     /** Records something that has happened. If the store fails, it is recorded later. */
@@ -238,8 +254,8 @@ public final class ControlLoop {
             if (task.waiter() != null) {
                 waiters.add(task.waiter());
             }
-            // An observation that changed nothing may do so once the others have been taken back.
-            if (journal.size() > mark || task.waiter() == null) {
+            // One that changed nothing may only have found the work of another done, which can still be taken back.
+            if (!task.work().equals(NO_CHANGE)) {
                 changed.add(task);
             }
         }

@@ -3,6 +3,7 @@ package dev.drover.control.loop;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
+import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import dev.drover.control.ports.MetricSource;
 import dev.drover.control.state.Change;
@@ -141,15 +142,20 @@ public final class SignalWatch {
                         group,
                         each -> each.getMetric().equals(feed.metric())
                                 && (each.hasFault() || !series.containsKey(each.getLabelsMap())));
-                series.forEach((labels, value) -> fleet.addSample(
-                        Series.newBuilder()
-                                .setGroup(group)
-                                .setMetric(feed.metric())
-                                .setInstance(labels.getOrDefault(INSTANCE_LABEL, ""))
-                                .putAllLabels(labels)
-                                .build(),
-                        value,
-                        timeline.now()));
+                Maps.filterKeys(
+                                series,
+                                labels ->
+                                        labels.getOrDefault(INSTANCE_LABEL, "").isEmpty()
+                                                || fleet.instancesOf(group).containsKey(labels.get(INSTANCE_LABEL)))
+                        .forEach((labels, value) -> fleet.addSample(
+                                Series.newBuilder()
+                                        .setGroup(group)
+                                        .setMetric(feed.metric())
+                                        .setInstance(labels.getOrDefault(INSTANCE_LABEL, ""))
+                                        .putAllLabels(labels)
+                                        .build(),
+                                value,
+                                timeline.now()));
             }
         }
     }

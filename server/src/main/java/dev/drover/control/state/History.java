@@ -28,6 +28,11 @@ public final class History<T extends Message> {
         return group + "#" + Strings.padStart(Long.toString(number), DIGITS, '0');
     }
 
+    /** The group that a row with this key is about. */
+    public static String owner(String key) {
+        return key.substring(0, key.lastIndexOf('#'));
+    }
+
     private NavigableMap<String, T> of(String group) {
         return table.startingWith(group + "#");
     }

@@ -4,8 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.collect.Maps;
 import com.google.common.hash.Hashing;
-import com.google.gson.GsonBuilder;
 import dev.drover.control.ports.Driver;
+import dev.drover.drivers.Conventions;
+import dev.drover.engine.group.Instances;
+import dev.drover.resources.InstanceVariables;
 import dev.drover.resources.Paths;
 import dev.drover.resources.TemplateRules;
 import dev.drover.v1.InstanceProperties;
@@ -16,14 +18,12 @@ import java.util.Base64;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 
 /** The job that is one run. Nomad never restarts or moves it, since that is the group's business. */
 final class Jobs {
     static final String TASK = "instance";
 
     private static final String PORT = "port";
-    private static final String DEFAULT_USER = "nobody";
 
     private final String prefix;
 
@@ -107,28 +107,20 @@ final class Jobs {
         InstanceProperties properties = launch.properties();
         boolean container = !properties.getContainerImage().isEmpty();
         Map<String, String> environment = new HashMap<>(credentials);
-        environment.putAll(Map.of(
-                "PORT",
-                "${NOMAD_PORT_" + PORT + "}",
-                "DROVER_INSTANCE",
-                Paths.name(launch.run().path()),
-                "DROVER_ZONE",
-                launch.zone().getName(),
-                "LANG",
-                "C.UTF-8"));
+        environment.putAll(Conventions.variables(launch));
+        environment.put(InstanceVariables.PORT, "${NOMAD_PORT_" + PORT + "}");
         List<Map<String, Object>> files = new ArrayList<>();
-        // Beyond the two entries that every instance has. A file makes each start slower.
-        if (properties.getMetadataCount() > 2) {
-            environment.put("DROVER_METADATA", "${NOMAD_TASK_DIR}/metadata.json");
-            String json =
-                    new GsonBuilder().disableHtmlEscaping().create().toJson(new TreeMap<>(properties.getMetadataMap()));
+        // Only for metadata of the user's, since a file makes each start slower.
+        if (!Instances.BUILT_IN_METADATA.containsAll(properties.getMetadataMap().keySet())) {
+            environment.put(InstanceVariables.METADATA, "${NOMAD_TASK_DIR}/metadata.json");
+            String json = Conventions.metadataFile(launch);
             files.add(Map.of(
                     "DestPath",
                     "local/metadata.json",
                     "ChangeMode",
                     "noop",
                     "EmbeddedTmpl",
-                    "{{ base64Decode \"" + Base64.getEncoder().encodeToString(json.getBytes(UTF_8)) + "\" }}\n"));
+                    "{{ base64Decode \"" + Base64.getEncoder().encodeToString(json.getBytes(UTF_8)) + "\" }}"));
         }
         if (readsVariable) {
             files.add(Map.of(
@@ -152,7 +144,7 @@ final class Jobs {
                 "Driver",
                 container ? "docker" : launch.zone().getNomad().getTaskDriver(),
                 "User",
-                launch.zone().hasRunAs() ? launch.zone().getRunAs() : container ? "" : DEFAULT_USER,
+                launch.zone().hasRunAs() ? launch.zone().getRunAs() : container ? "" : Conventions.DEFAULT_USER,
                 "Config",
                 config(properties),
                 "Env",

@@ -1,6 +1,7 @@
 package dev.drover.drivers.nomad;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Ascii;
@@ -32,6 +33,12 @@ final class NomadApi implements AutoCloseable {
         Rejected(int status, String message) {
             super(message);
             this.status = status;
+        }
+
+        /** Whether the request will never take effect. Nomad gives 500 for a job that is not valid, as for a lost leader. */
+        boolean isFinal() {
+            return (status < 500 && status != 429)
+                    || requireNonNull(getMessage()).matches("(?i).*(validat|errors? occurred).*");
         }
     }
 

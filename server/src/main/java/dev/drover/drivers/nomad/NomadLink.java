@@ -7,6 +7,7 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.drover.control.ports.Authority;
 import dev.drover.control.ports.DriverContext;
 import dev.drover.control.ports.ZoneReport;
+import dev.drover.drivers.Conventions;
 import dev.drover.drivers.Lanes;
 import dev.drover.drivers.Reconnecting;
 import dev.drover.drivers.SecretFiles;
@@ -29,7 +30,7 @@ import java.util.function.Function;
 
 /** One zone's connection to Nomad. A stopped job is left for Nomad to collect, so that a late start of it is refused. */
 public final class NomadLink implements Reconnecting.Link {
-    private static final Duration PROBATION = Duration.ofSeconds(1);
+
     private static final Duration RECHECK = Duration.ofSeconds(5);
 
     private interface Step {
@@ -188,12 +189,14 @@ public final class NomadLink implements Reconnecting.Link {
                             "JobModifyIndex",
                             0));
         } catch (NomadApi.Rejected e) {
-            // Either it exists, from an earlier try, or it never will.
+            // It may exist, from an earlier try.
             Optional<Tree> existing = api.find("job/" + job).map(Tree::new);
-            if (existing.isEmpty()) {
+            if (existing.isEmpty() && !e.isFinal()) {
+                throw e;
+            } else if (existing.isEmpty()) {
                 end(launch, Errors.startFailed(e), false);
             } else if (existing.get().text("Status").equals("dead")) {
-                end(launch, Errors.of("INSTANCE_EXITED", "Its Nomad job has ended."), false);
+                end(launch, Errors.exited("Its Nomad job has ended."), false);
             } else {
                 new Tree(api.get("job/" + job + "/evaluations")).parts().forEach(this::evaluated);
             }
@@ -207,11 +210,11 @@ public final class NomadLink implements Reconnecting.Link {
             return;
         }
         if (cluster.isLost(allocation)) {
-            end(launch, Errors.of("INSTANCE_EXITED", "Its Nomad node is down."), false);
+            end(launch, Errors.exited("Its Nomad node is down."), false);
         } else if (allocation.hasEnded()) {
-            end(launch, Errors.of("INSTANCE_EXITED", output.describeEnd(allocation, launch)), allocation.succeeded());
+            end(launch, Errors.exited(output.describeEnd(allocation, launch)), allocation.succeeded());
         } else if (allocation.isRunning()) {
-            context.report(new Started(launch.run(), allocation.endpoint(), PROBATION));
+            context.report(new Started(launch.run(), allocation.endpoint(), Conventions.PROBATION));
         }
     }
 
@@ -241,11 +244,22 @@ public final class NomadLink implements Reconnecting.Link {
                     var _ = cluster.awaitEnd(job, RECHECK);
                 }
             } while (!left.isEmpty());
-            if (Jobs.readsVariable(stored.get())) {
-                api.delete("var/" + Jobs.variablePath(job));
-            }
+        }
+        if (stored.map(Jobs::readsVariable).orElse(true)) {
+            deleteVariable(job);
         }
         cluster.forget(job);
+    }
+
+    private void deleteVariable(String job) throws IOException, InterruptedException {
+        try {
+            api.delete("var/" + Jobs.variablePath(job));
+        } catch (NomadApi.Rejected e) {
+            // A token that may not touch variables has written none.
+            if (!e.isFinal()) {
+                throw e;
+            }
+        }
     }
 
     @Override
@@ -256,7 +270,7 @@ public final class NomadLink implements Reconnecting.Link {
             if (signal(job, "SIGSTOP")) {
                 context.report(new Suspended(launch.run()));
             } else {
-                end(launch, Errors.of("INSTANCE_EXITED", "Its Nomad task has ended, or cannot be frozen."), false);
+                end(launch, Errors.exited("Its Nomad task has ended, or cannot be frozen."), false);
             }
         });
     }
@@ -291,8 +305,8 @@ public final class NomadLink implements Reconnecting.Link {
             }
             return running.isPresent();
         } catch (NomadApi.Rejected e) {
-            // Any other means that the task has just ended, or that its node is gone.
-            if (e.status == 403) {
+            // 404 is for a node that is not connected.
+            if (e.status != 404 && !cluster.awaitEnd(job, RECHECK)) {
                 throw e;
             }
             return false;

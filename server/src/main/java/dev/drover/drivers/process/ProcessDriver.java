@@ -6,6 +6,7 @@ import com.google.common.collect.Maps;
 import dev.drover.control.ports.Driver;
 import dev.drover.control.ports.DriverContext;
 import dev.drover.control.ports.ZoneReport;
+import dev.drover.drivers.Conventions;
 import dev.drover.drivers.Lanes;
 import dev.drover.drivers.SecretFiles;
 import dev.drover.engine.capacity.Errors;
@@ -36,8 +37,6 @@ import org.slf4j.LoggerFactory;
 public final class ProcessDriver implements Driver {
     private static final Logger LOG = LoggerFactory.getLogger(ProcessDriver.class);
     private static final int STARTS_AT_ONCE = 8;
-    /** Tells a command that works from one that exits at once. */
-    private static final Duration PROBATION = Duration.ofSeconds(1);
 
     private static final Duration LEFTOVER_GRACE = Duration.ofSeconds(2);
     private static final Duration WATCH_INTERVAL = Duration.ofMillis(250);
@@ -206,7 +205,7 @@ public final class ProcessDriver implements Driver {
                     .setPort((int) files.number("port").orElseThrow())
                     .setPid(command.getAsLong())
                     .build();
-            context.report(new Started(launch.run(), endpoint, PROBATION));
+            context.report(new Started(launch.run(), endpoint, Conventions.PROBATION));
         }
         if (!watched.add(launch.run())) {
             return;
@@ -229,7 +228,7 @@ public final class ProcessDriver implements Driver {
             terminator.terminate(files, LEFTOVER_GRACE, justNow);
             context.report(new Exited(
                     launch.run(),
-                    Errors.of("INSTANCE_EXITED", describeExit(launch, files)),
+                    Errors.exited(describeExit(launch, files)),
                     files.number("exit").orElse(1) == 0));
             watched.remove(launch.run());
         }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.base.Splitter;
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
+import dev.drover.resources.InstanceVariables;
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
@@ -25,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 final class ProcessTable {
     record Entry(long pid, long parent, long session, long startTicks, long cpuTicks, String mark) {}
 
-    static final String MARK_VARIABLE = "DROVER_RUN";
+    private static final String MARK_VARIABLE = InstanceVariables.RUN;
 
     private static final Path PROC = Path.of("/proc");
     private static final Pattern MARK = Pattern.compile("(?:^|\0)" + MARK_VARIABLE + "=([^\0]*)");

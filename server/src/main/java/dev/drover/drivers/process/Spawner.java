@@ -4,11 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Splitter;
-import com.google.gson.GsonBuilder;
 import com.sun.security.auth.module.UnixSystem;
 import dev.drover.control.ports.Driver;
+import dev.drover.drivers.Conventions;
 import dev.drover.drivers.SecretFiles;
-import dev.drover.resources.Paths;
+import dev.drover.resources.InstanceVariables;
 import dev.drover.v1.Zone;
 import java.io.File;
 import java.io.IOException;
@@ -47,8 +47,6 @@ final class Spawner {
             for _drover in $2; do eval "export $_drover=\\"\\$DROVER_SET_$_drover\\"; unset DROVER_SET_$_drover"; done; \
             shift 2; exec "$@"\
             """;
-
-    private static final String DEFAULT_USER = "nobody";
 
     private final UnixSystem server = new UnixSystem();
     private final Map<String, String> groupIds = new ConcurrentHashMap<>();
@@ -107,23 +105,19 @@ final class Spawner {
         }
         environment.put("HOME", run.data().toString());
         environment.putAll(credentials);
-        environment.put("LANG", "C.UTF-8");
-        environment.put("DROVER_METADATA", run.metadata().toString());
-        environment.put("PORT", Integer.toString(ports.reserve(run)));
-        environment.put("DROVER_INSTANCE", Paths.name(launch.run().path()));
-        environment.put("DROVER_ZONE", launch.zone().getName());
-        environment.put(ProcessTable.MARK_VARIABLE, run.mark());
+        environment.putAll(Conventions.variables(launch));
+        environment.put(InstanceVariables.METADATA, run.metadata().toString());
+        environment.put(InstanceVariables.PORT, Integer.toString(ports.reserve(run)));
+        environment.put(InstanceVariables.RUN, run.mark());
         variables.forEach((name, value) -> environment.put("DROVER_SET_" + name, value));
         return process.start();
     }
 
     /** Replaces the file whole, so that the instance never reads half of it. */
     void writeMetadata(Driver.Launch launch, RunFiles run) throws IOException {
-        String json = new GsonBuilder()
-                .disableHtmlEscaping()
-                .create()
-                .toJson(new TreeMap<>(launch.properties().getMetadataMap()));
-        Path draft = Files.writeString(Files.createTempFile(run.run(), "metadata", ""), json + "\n");
+
+        Path draft =
+                Files.writeString(Files.createTempFile(run.run(), "metadata", ""), Conventions.metadataFile(launch));
         Files.setOwner(draft, Files.getOwner(run.data()));
         Files.move(draft, run.metadata(), StandardCopyOption.ATOMIC_MOVE);
     }
@@ -131,7 +125,8 @@ final class Spawner {
     /** The user to switch to, if the instance is not to run as the server does. */
     private Optional<String> otherUser(Zone zone) throws IOException {
         if (server.getUid() == 0) {
-            return Optional.of(zone.hasRunAs() ? zone.getRunAs() : DEFAULT_USER).filter(user -> !user.equals("root"));
+            return Optional.of(zone.hasRunAs() ? zone.getRunAs() : Conventions.DEFAULT_USER)
+                    .filter(user -> !user.equals("root"));
         }
         if (zone.hasRunAs() && !zone.getRunAs().equals(server.getUsername())) {
             throw new IOException(

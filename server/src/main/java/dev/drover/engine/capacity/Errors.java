@@ -13,6 +13,10 @@ public final class Errors {
 
     private Errors() {}
 
+    public static ErrorDetail exited(String message) {
+        return of("INSTANCE_EXITED", message);
+    }
+
     public static ErrorDetail startFailed(Exception why) {
         return of("START_FAILED", "The instance cannot start: " + why.getMessage() + ".");
     }

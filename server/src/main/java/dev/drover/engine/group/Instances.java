@@ -1,5 +1,7 @@
 package dev.drover.engine.group;
 
+import static java.util.Comparator.comparingLong;
+
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
 import dev.drover.resources.GroupRules;
@@ -14,10 +16,26 @@ import dev.drover.v1.InstanceGroupManager;
 import dev.drover.v1.InstanceProperties;
 import dev.drover.v1.PerInstanceConfig;
 import java.util.Collection;
+import java.util.Optional;
+import java.util.Set;
 
 /** Facts about one instance. */
 public final class Instances {
+    private static final String TEMPLATE_KEY = "instance-template";
+    private static final String GROUP_KEY = "created-by";
+
+    /** The keys that every instance's metadata has. */
+    public static final Set<String> BUILT_IN_METADATA = Set.of(TEMPLATE_KEY, GROUP_KEY);
+
     private Instances() {}
+
+    public static long initializedAt(Instance instance, int initializationSec) {
+        return instance.getRunningSince() + initializationSec * 1000L;
+    }
+
+    public static Optional<Instance> newestServing(Collection<Instance> instances) {
+        return instances.stream().filter(Instances::isServing).max(comparingLong(Instance::getLaunchedAt));
+    }
 
     public static String path(Instance instance) {
         return Paths.instance(Paths.project(instance.getGroup()), instance.getZone(), instance.getName());
@@ -113,8 +131,8 @@ public final class Instances {
         return revision.getProperties().toBuilder()
                 .putAllMetadata(revision.getAllInstancesConfig().getMetadataMap())
                 .putAllMetadata(instance.getPreserved().getMetadataMap())
-                .putMetadata("instance-template", revision.getTemplate())
-                .putMetadata("created-by", instance.getGroup())
+                .putMetadata(TEMPLATE_KEY, revision.getTemplate())
+                .putMetadata(GROUP_KEY, instance.getGroup())
                 .build();
     }
 }

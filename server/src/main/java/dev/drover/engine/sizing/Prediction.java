@@ -1,7 +1,5 @@
 package dev.drover.engine.sizing;
 
-import static java.util.Comparator.comparingLong;
-
 import dev.drover.engine.forecast.Forecaster;
 import dev.drover.engine.group.Instances;
 import dev.drover.state.Instance;
@@ -27,9 +25,7 @@ public final class Prediction {
     /** The sizes that the next hours' load would need. */
     public static List<ExpectedSize> outlook(
             AutoscalingPolicy policy, Collection<Instance> instances, Forecaster forecaster) {
-        int cpus = instances.stream()
-                .filter(Instances::isServing)
-                .max(comparingLong(Instance::getLaunchedAt))
+        int cpus = Instances.newestServing(instances)
                 .map(newest -> newest.getClaim().getCpus())
                 .orElse(0);
         double each = policy.getCpuUtilization().getUtilizationTarget() * cpus;
@@ -56,7 +52,7 @@ public final class Prediction {
                 .setSignal(Vote.Signal.PREDICTED_CPU)
                 .setSize(0)
                 .setTarget(target);
-        Instance newest = signals.newest().orElse(null);
+        Instance newest = Instances.newestServing(load.instances()).orElse(null);
         if (newest == null) {
             return vote.setName("(no instance runs)").build();
         }

@@ -28,7 +28,7 @@ public final class Samples {
     public static Sample ofGroup(double value, Collection<Instance> instances, int initializationSec, long now) {
         List<Instance> running = instances.stream().filter(Instances::isServing).toList();
         long initialized = running.stream()
-                .filter(instance -> instance.getRunningSince() + initializationSec * 1000L <= now)
+                .filter(instance -> Instances.initializedAt(instance, initializationSec) <= now)
                 .count();
         return Sample.newBuilder()
                 .setTime(now)

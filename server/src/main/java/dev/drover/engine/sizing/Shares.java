@@ -1,6 +1,5 @@
 package dev.drover.engine.sizing;
 
-import static java.util.Comparator.comparingLong;
 import static java.util.stream.Collectors.groupingBy;
 
 import dev.drover.engine.Wake;
@@ -9,10 +8,8 @@ import dev.drover.state.Instance;
 import dev.drover.state.Series;
 import dev.drover.v1.CustomMetric;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
@@ -36,14 +33,8 @@ final class Shares {
         return serving.size();
     }
 
-    Optional<Instance> newest() {
-        return serving.isEmpty()
-                ? Optional.empty()
-                : Optional.of(Collections.max(serving, comparingLong(Instance::getLaunchedAt)));
-    }
-
     private long initializedAt(Instance instance) {
-        return instance.getRunningSince() + initializationSec * 1000L;
+        return Instances.initializedAt(instance, initializationSec);
     }
 
     List<Ballots.Share> spread(double total, ToDoubleFunction<Instance> scale) {

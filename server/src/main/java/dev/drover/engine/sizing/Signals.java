@@ -98,10 +98,6 @@ public final class Signals {
         return settled.getCount() == 0 ? Optional.empty() : Optional.of(new Cores(estimate, settled.getSum()));
     }
 
-    Optional<Instance> newest() {
-        return shares.newest();
-    }
-
     private Vote.Builder cpu(double target) {
         ToDoubleFunction<Instance> perCore =
                 instance -> 1.0 / instance.getClaim().getCpus();
@@ -128,8 +124,7 @@ public final class Signals {
         }
         Backend backend = load.backends().getFirst();
         StatusDetail.Type noData = StatusDetail.Type.MISSING_LOAD_BALANCING_DATA_POINTS;
-        double share = BackendServiceRules.capacityScaler(backend)
-                * policy.getLoadBalancingUtilization().getUtilizationTarget();
+        double share = BackendServiceRules.targetShare(policy, backend);
         if (share == 0) {
             return ballots.missing(noData, "The backend's capacity_scaler is 0, so it gets no traffic.");
         }

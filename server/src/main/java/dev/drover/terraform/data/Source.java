@@ -6,6 +6,7 @@ import dev.drover.hcl.Block;
 import dev.drover.hcl.Member;
 import dev.drover.hcl.Value;
 import dev.drover.hcl.ValueType;
+import dev.drover.resources.Paths;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -69,7 +70,7 @@ public interface Source {
         String given =
                 config.get("self_link").textOrEmpty() + config.get("name").textOrEmpty();
         if (given.contains("projects/")) {
-            return given.substring(given.indexOf("projects/")).replace("/instanceGroups/", "/instanceGroupManagers/");
+            return Paths.ofManager(Paths.ofLink(given));
         }
         if (given.isEmpty() || reader.location(scope).isEmpty()) {
             throw new ClientException("Set self_link; or set name, and " + scope + " here or in the provider block.");

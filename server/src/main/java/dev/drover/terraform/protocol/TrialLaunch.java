@@ -2,6 +2,7 @@ package dev.drover.terraform.protocol;
 
 import com.google.common.base.Splitter;
 import com.google.common.net.HostAndPort;
+import dev.drover.client.Tls;
 import dev.drover.hcl.Member;
 import dev.drover.tfplugin.ProviderGrpc;
 import dev.drover.tfplugin.Wire;
@@ -44,10 +45,8 @@ public final class TrialLaunch {
         }
     }
 
-    static String pem(HostIdentity identity) throws CertificateException {
-        return "-----BEGIN CERTIFICATE-----\n"
-                + Base64.getMimeEncoder().encodeToString(identity.certificate().getEncoded())
-                + "\n-----END CERTIFICATE-----\n";
+    static String pem(HostIdentity identity) throws IOException {
+        return Tls.pem(List.of(identity.certificate()));
     }
 
     static ManagedChannel connect(Launch launch, @Nullable HostIdentity client)
