@@ -92,8 +92,8 @@ public final class Linter {
         resource.unsettled().stream().filter(Complaint::isError).forEach(complaint -> add(resource, complaint));
         List<Complaint> shown = complaints(resource, resource.guarded());
         for (Complaint complaint : complaints(resource, resource.config())) {
-            String attribute =
-                    complaint.isError() ? complaint.summary().replaceFirst("\\[\".*", "") : "A doubtful setting";
+            // A key may be sensitive too.
+String attribute = (complaint.isError() ? complaint.summary() : ("Doubtful " + complaint.at()).strip()).replaceFirst("\\[\".*", "");
             add(
                     resource,
                     shown.contains(complaint)

@@ -85,7 +85,7 @@ final class CsvTrace {
         }
         throw new BadInput(
                 "its first " + OPENING_ROWS
-                        + " rows have no time with a number beside it. Write rows such as 2027-03-15 07:00,120, and save the file as CSV in UTF-8.");
+                        + " rows have no time with a number beside it. Write rows such as 2027-03-15 07:00,120, and save the file as CSV in UTF-8. A spreadsheet's day numbers, such as 46461.29, must first be formatted as dates.");
     }
 
     private static boolean isData(Row row) {
