@@ -1,5 +1,7 @@
 package dev.drover.client;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import com.google.protobuf.Descriptors.Descriptor;
 import com.google.protobuf.DynamicMessage;
@@ -50,21 +52,25 @@ public final class Resources<T extends Message> {
     }
 
     /** Every page. An empty name matches all. */
-    @SuppressWarnings("unchecked") // A message's own builder builds its own type.
+    @SuppressWarnings("unchecked") // A list's items are of its resource's type.
     public List<T> list(String parent, String name) {
         Descriptor reply = service.findMethodByName("List").getOutputType();
         ListRequest.Builder request =
                 ListRequest.newBuilder().setParent(parent).setName(name).setPageSize(PAGE_SIZE);
         List<T> all = new ArrayList<>();
         do {
-            Message page = call("List", request.build(), DynamicMessage.getDefaultInstance(reply));
-            for (Object item : (List<?>) page.getField(reply.findFieldByName("items"))) {
-                all.add((T)
-                        prototype.newBuilderForType().mergeFrom((Message) item).build());
-            }
+            Message page = call("List", request.build(), generated(reply));
+            all.addAll((List<T>) page.getField(reply.findFieldByName("items")));
             request.setPageToken((String) page.getField(reply.findFieldByName("next_page_token")));
         } while (!request.getPageToken().isEmpty());
         return all;
+    }
+
+    /** Its generated class reads a long list several times faster than a dynamic message would. */
+    private Message generated(Descriptor type) {
+        return com.google.protobuf.Internal.getDefaultInstance(requireNonNull(Class.forName(
+                        prototype.getClass().getModule(), prototype.getClass().getPackageName() + "." + type.getName()))
+                .asSubclass(Message.class));
     }
 
     @CanIgnoreReturnValue

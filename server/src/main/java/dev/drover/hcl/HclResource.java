@@ -91,9 +91,9 @@ public final class HclResource<T extends Message> {
     /** The top-level members in which a change needs a new resource. */
     public Set<String> replacedBy(Value prior, Value planned) {
         T written = kind.normalize(decode(prior, new Problems()));
-// What either side leaves to the server is no change.
-T after = kind.cast(Updates.keep(written, kind.normalize(decode(planned, new Problems()))));
-T before = kind.cast(Updates.keep(after, written));
+        // What either side leaves to the server is no change.
+        T after = kind.cast(Updates.keep(written, kind.normalize(decode(planned, new Problems()))));
+        T before = kind.cast(Updates.keep(after, written));
         Set<String> names = new TreeSet<>();
         Updates.immutableChanges(before, after)
                 .keySet()

@@ -93,7 +93,8 @@ public final class Linter {
         List<Complaint> shown = complaints(resource, resource.guarded());
         for (Complaint complaint : complaints(resource, resource.config())) {
             // A key may be sensitive too.
-String attribute = (complaint.isError() ? complaint.summary() : ("Doubtful " + complaint.at()).strip()).replaceFirst("\\[\".*", "");
+            String attribute = (complaint.isError() ? complaint.summary() : ("Doubtful " + complaint.at()).strip())
+                    .replaceFirst("\\[\".*", "");
             add(
                     resource,
                     shown.contains(complaint)

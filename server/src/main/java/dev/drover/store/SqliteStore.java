@@ -7,7 +7,9 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.BiConsumer;
 import org.sqlite.SQLiteConfig;
 import org.sqlite.SQLiteDataSource;
@@ -16,7 +18,13 @@ import org.sqlite.SQLiteDataSource;
 public final class SqliteStore implements Store {
     private static final int BUSY_TIMEOUT_MILLIS = 2000;
 
+    /** With the defaults, a large commit spills pages to the log and then copies each to the database at once. */
+    private static final int CACHE_KIB = 64 << 10;
+
+    private static final int LOG_PAGES_BEFORE_CHECKPOINT = 16_000;
+
     private final Path file;
+    private final Map<String, PreparedStatement> statements = new HashMap<>();
     private final Connection connection;
     private final long epoch;
 
@@ -27,11 +35,16 @@ public final class SqliteStore implements Store {
         config.setSynchronous(SQLiteConfig.SynchronousMode.FULL);
         config.setBusyTimeout(BUSY_TIMEOUT_MILLIS);
         config.setGetGeneratedKeys(false);
+        config.setCacheSize(-CACHE_KIB);
         SQLiteDataSource source = new SQLiteDataSource(config);
         source.setUrl("jdbc:sqlite:" + file.toUri());
         Migrations.apply(source, "sqlite", file.toString());
         try {
             connection = source.getConnection();
+            try (PreparedStatement pragma =
+                    connection.prepareStatement("PRAGMA wal_autocheckpoint = " + LOG_PAGES_BEFORE_CHECKPOINT)) {
+                pragma.execute();
+            }
             try (PreparedStatement claim = connection.prepareStatement(
                             "UPDATE leader SET epoch = max(epoch + 1, unixepoch() * 1000) RETURNING epoch");
                     ResultSet claimed = claim.executeQuery()) {
@@ -79,18 +92,30 @@ public final class SqliteStore implements Store {
             write(writes);
             execute("COMMIT");
         } catch (SQLException e) {
-            try {
-                execute("ROLLBACK");
-            } catch (SQLException alreadyRolledBack) {
-                e.addSuppressed(alreadyRolledBack);
-            }
+            recover(e);
             throw new StoreException("The database " + file + " cannot be written: " + e.getMessage(), e);
         }
     }
 
+    /** The driver cannot use a statement again once it has failed, and each step here may fail as that did. */
+    private void recover(SQLException failure) {
+        for (PreparedStatement statement : statements.values()) {
+            try {
+                statement.close();
+            } catch (SQLException e) {
+                failure.addSuppressed(e);
+            }
+        }
+        statements.clear();
+        try (PreparedStatement rollback = connection.prepareStatement("ROLLBACK")) {
+            rollback.execute();
+        } catch (SQLException alreadyRolledBack) {
+            failure.addSuppressed(alreadyRolledBack);
+        }
+    }
+
     private void checkStillLeader() throws SQLException {
-        try (PreparedStatement select = connection.prepareStatement("SELECT epoch FROM leader");
-                ResultSet leader = select.executeQuery()) {
+        try (ResultSet leader = prepared("SELECT epoch FROM leader").executeQuery()) {
             if (leader.getLong(1) != epoch) {
                 throw new SQLException("another server has taken it over");
             }
@@ -98,27 +123,33 @@ public final class SqliteStore implements Store {
     }
 
     private void write(List<Write> writes) throws SQLException {
-        try (PreparedStatement put = connection.prepareStatement("INSERT OR REPLACE INTO records VALUES (?, ?, ?)");
-                PreparedStatement delete =
-                        connection.prepareStatement("DELETE FROM records WHERE kind = ? AND key = ?")) {
-            for (Write write : writes) {
-                PreparedStatement statement = write.value() == null ? delete : put;
-                statement.setString(1, write.table());
-                statement.setString(2, write.key());
-                if (write.value() != null) {
-                    statement.setBytes(3, write.value().toByteArray());
-                }
-                statement.addBatch();
+        PreparedStatement put =
+                prepared("INSERT INTO records VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET body = excluded.body");
+        PreparedStatement delete = prepared("DELETE FROM records WHERE kind = ? AND key = ?");
+        for (Write write : writes) {
+            PreparedStatement statement = write.value() == null ? delete : put;
+            statement.setString(1, write.table());
+            statement.setString(2, write.key());
+            if (write.value() != null) {
+                statement.setBytes(3, write.value().toByteArray());
             }
-            put.executeBatch();
-            delete.executeBatch();
+            statement.addBatch();
         }
+        put.executeBatch();
+        delete.executeBatch();
     }
 
     private void execute(String sql) throws SQLException {
-        try (PreparedStatement statement = connection.prepareStatement(sql)) {
-            statement.execute();
+        prepared(sql).execute();
+    }
+
+    private PreparedStatement prepared(String sql) throws SQLException {
+        PreparedStatement statement = statements.get(sql);
+        if (statement == null) {
+            statement = connection.prepareStatement(sql);
+            statements.put(sql, statement);
         }
+        return statement;
     }
 
     @Override
