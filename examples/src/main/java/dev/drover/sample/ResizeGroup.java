@@ -10,6 +10,7 @@ import io.grpc.Grpc;
 import io.grpc.InsecureChannelCredentials;
 import io.grpc.ManagedChannel;
 import io.grpc.Metadata;
+import io.grpc.StatusRuntimeException;
 import io.grpc.stub.MetadataUtils;
 import java.util.concurrent.TimeUnit;
 
@@ -47,6 +48,9 @@ public final class ResizeGroup {
                         .forEach(instance -> System.out.println(instance.getName() + " " + instance.getZone()));
                 request.setPageToken(page.getNextPageToken());
             } while (!request.getPageToken().isEmpty());
+        } catch (StatusRuntimeException e) {
+            System.err.println(e.getMessage());
+            System.exit(1);
         } finally {
             channel.shutdownNow();
         }

@@ -195,6 +195,17 @@ class ClusterIT {
                                 "--ca-file=tls.pem")
                         .failed())
                 .contains("refuses the token");
+        assertThat(sandbox.drover("stop", "--data-dir=agent", "--instances").ok())
+                .contains("Instances stopped: 4");
+        Path other = Certificates.write(sandbox.home, "other");
+        assertThat(sandbox.drover(
+                                "agent",
+                                "--data-dir=agent",
+                                "--port=0",
+                                "--tls-cert=tls.pem",
+                                "--tls-key=" + Certificates.key(other))
+                        .failed())
+                .contains("is not that of");
     }
 
     private HttpResponse<String> get(String server, String path) throws IOException, InterruptedException {

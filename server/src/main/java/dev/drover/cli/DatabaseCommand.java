@@ -31,6 +31,9 @@ final class DatabaseCommand {
         if (Files.exists(file)) {
             throw new CommandFailure(file + " exists. Give a new file.");
         }
+        if (!Files.isDirectory(file.toAbsolutePath().resolveSibling("."))) {
+            throw new CommandFailure("The folder of " + file + " does not exist. Create it, or give another file.");
+        }
         DataDir dir = local.find();
         if (dir.usesPostgres()) {
             throw new CommandFailure("The store of " + dir.root() + " is in PostgreSQL. Back it up with pg_dump.");
@@ -60,7 +63,8 @@ final class DatabaseCommand {
                 Files.move(draft, store);
                 output.result(
                         Map.of("rows", rows, "replaced", replaced.toString()),
-                        "Restored " + rows + " rows. What was there is in " + replaced + ".");
+                        "Restored " + rows + " rows. What was there is in " + replaced
+                                + ". Tokens that were revoked since the backup work again: see `drover tokens list`.");
             } finally {
                 Files.deleteIfExists(draft);
             }

@@ -29,7 +29,13 @@ final class GroupProgress {
                         .map(action -> ", " + action.getValue() + " " + action.getKey())
                         .collect(joining());
         return "%d of %d running%s"
-                .formatted(GroupRules.running(status.getZonesMap()), status.getTargetSize(), actions);
+                .formatted(
+                        GroupRules.running(status.getZonesMap()),
+                        status.getTargetSize(),
+                        actions
+                                + (status.getProblemsCount() == 0
+                                        ? ""
+                                        : "; it has problems, which `drover explain` names"));
     }
 
     /** Waits for a call, and says on standard error whenever the group's counts have changed. */

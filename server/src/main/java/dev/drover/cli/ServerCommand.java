@@ -74,6 +74,10 @@ final class ServerCommand implements Callable<Integer> {
                 var _ = self.info();
                 return true;
             } catch (StatusRuntimeException e) {
+                Connection.tlsFault(e).ifPresent(fault -> {
+                    throw new CommandFailure("No client could call " + self.target() + ": " + fault
+                            + ". Give --advertise a name that the certificate has, and --tls-ca what signed it.");
+                });
                 if (System.nanoTime() - began > LEADER_WAIT.toNanos()) {
                     Terminal.get().err().println("drover: The server cannot call itself yet. " + self.explain(e));
                     return false;

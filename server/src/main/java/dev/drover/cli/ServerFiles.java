@@ -10,6 +10,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.time.Duration;
 import java.util.function.Supplier;
 
 /** A data directory, held against any other server or agent until it is closed. */
@@ -33,8 +34,17 @@ final class ServerFiles implements AutoCloseable {
         lock = FileChannel.open(dir.root().resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
         if (lock.tryLock() == null) {
             lock.close();
-            throw new CommandFailure("A server is already running in " + dir.root()
+            throw new CommandFailure("A server or an agent is already running in " + dir.root()
                     + ". End it with `drover stop`, or give another --data-dir.");
+        }
+    }
+
+    /** A process that has ended holds its lock until its last thread has. */
+    static void awaitRelease(DataDir dir) throws IOException {
+        try (FileChannel file = FileChannel.open(dir.root().resolve("lock"), StandardOpenOption.WRITE)) {
+            for (int tries = 0; tries < 500 && file.tryLock() == null; tries++) {
+                com.google.common.util.concurrent.Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(10));
+            }
         }
     }
 

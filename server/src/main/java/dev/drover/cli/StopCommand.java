@@ -12,7 +12,9 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-@Command(name = "stop", description = "Ends a local server. Its instances keep running unless --instances is given.")
+@Command(
+        name = "stop",
+        description = "Ends a local server or agent. Its instances keep running unless --instances is given.")
 final class StopCommand implements Callable<Integer> {
     static final Duration INSTANCE_GRACE = Duration.ofSeconds(10);
 
@@ -40,6 +42,9 @@ final class StopCommand implements Callable<Integer> {
                 server.get().destroyForcibly();
             }
             Thread.sleep(10);
+        }
+        if (server.isPresent()) {
+            ServerFiles.awaitRelease(dir);
         }
         int ended = 0;
         if (instances && Files.isDirectory(dir.instances())) {

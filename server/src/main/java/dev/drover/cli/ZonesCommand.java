@@ -3,6 +3,7 @@ package dev.drover.cli;
 import static java.util.stream.Collectors.joining;
 
 import dev.drover.cli.Output.Column;
+import dev.drover.engine.capacity.Room;
 import dev.drover.resources.Paths;
 import dev.drover.v1.Pool;
 import dev.drover.v1.SetZoneRequest;
@@ -25,7 +26,12 @@ final class ZonesCommand {
                     "STATUS",
                     zone -> zone.getDown() ? "DOWN" : zone.getProblem().isEmpty() ? "UP" : "UNREACHABLE"),
             new Column<>("USED", Zone::getUsed),
-            new Column<>("CAPACITY", zone -> zone.hasCapacity() ? zone.getCapacity() : "default"),
+            new Column<>(
+                    "CAPACITY",
+                    zone -> Room.capacity(zone).stream()
+                            .mapToObj(Integer::toString)
+                            .findFirst()
+                            .orElse("no limit")),
             new Column<>(
                     "POOLS",
                     zone -> zone.getPoolsList().stream().map(Pool::getName).collect(joining(" "))),

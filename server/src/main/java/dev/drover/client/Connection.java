@@ -31,6 +31,7 @@ import io.grpc.stub.MetadataUtils;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
@@ -136,6 +137,12 @@ public final class Connection implements AutoCloseable {
                         .contains(failure.getStatus().getCode());
     }
 
+    public static Optional<String> tlsFault(Throwable failure) {
+        return Throwables.getCausalChain(failure).stream().anyMatch(javax.net.ssl.SSLException.class::isInstance)
+                ? Optional.of(String.valueOf(Throwables.getRootCause(failure).getMessage()))
+                : Optional.empty();
+    }
+
     /** The same failure, described by {@link #explain}. */
     public StatusRuntimeException explained(StatusRuntimeException failure) {
         return failure.getStatus().withDescription(explain(failure)).asRuntimeException(failure.getTrailers());
@@ -145,10 +152,11 @@ public final class Connection implements AutoCloseable {
     public String explain(StatusRuntimeException failure) {
         Status status = failure.getStatus();
         boolean answered = isAnswered(failure);
-        if (Throwables.getCausalChain(failure).stream().anyMatch(javax.net.ssl.SSLException.class::isInstance)) {
-            return "TLS with " + target + " failed: "
-                    + Throwables.getRootCause(failure).getMessage()
-                    + ". Set DROVER_CA_FILE to what signed its certificate, and use a name that the certificate has.";
+        if (tlsFault(failure).isPresent()) {
+            return tlsFault(failure).get().startsWith("not an SSL")
+                    ? target + " does not use TLS. Unset DROVER_CA_FILE, or give the server a certificate."
+                    : "TLS with " + target + " failed: " + tlsFault(failure).get()
+                            + ". Set DROVER_CA_FILE to what signed its certificate, and use a name that the certificate has.";
         }
         if (status.getCode() == Status.Code.UNAVAILABLE && !answered) {
             return "The server at " + target

@@ -6,6 +6,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
+import java.security.PrivateKey;
 import java.security.cert.CertificateException;
 import java.security.cert.X509Certificate;
 import java.util.ArrayList;
@@ -45,18 +46,33 @@ public final class Tls {
                     .findFirst()
                     .orElseThrow(() -> new ClientException(
                             keyFile + " holds no private key. Give a PEM file with one that has no password."));
+            PrivateKey secret = new JcaPEMKeyConverter().getPrivateKey(key);
+            List<X509Certificate> chain = certificates(certificateFile);
+            if (!arePair(secret, chain.getFirst().getPublicKey())) {
+                throw new ClientException("The key in " + keyFile + " is not that of the first certificate in "
+                        + certificateFile + ". Give its own key.");
+            }
             KeyStore store = emptyStore();
-            store.setKeyEntry(
-                    "key",
-                    new JcaPEMKeyConverter().getPrivateKey(key),
-                    new char[0],
-                    certificates(certificateFile).toArray(X509Certificate[]::new));
+            store.setKeyEntry("key", secret, new char[0], chain.toArray(X509Certificate[]::new));
             KeyManagerFactory factory = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
             factory.init(store, new char[0]);
             return factory.getKeyManagers();
         } catch (IOException | GeneralSecurityException e) {
             throw unusable(certificateFile + " with the key " + keyFile, e);
         }
+    }
+
+    private static boolean arePair(PrivateKey secret, java.security.PublicKey known) throws GeneralSecurityException {
+        java.security.Signature signature = java.security.Signature.getInstance(
+                switch (secret.getAlgorithm()) {
+                    case "RSA" -> "SHA256withRSA";
+                    case "EC" -> "SHA256withECDSA";
+                    default -> secret.getAlgorithm();
+                });
+        signature.initSign(secret);
+        byte[] signed = signature.sign();
+        signature.initVerify(known);
+        return signature.verify(signed);
     }
 
     public static TrustManager[] trust(String caFile) {

@@ -8,6 +8,7 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.drover.control.ports.Driver;
 import dev.drover.control.ports.DriverContext;
 import dev.drover.control.ports.ZoneReport;
+import dev.drover.resources.Refusal;
 import dev.drover.state.Ending;
 import dev.drover.v1.InstanceProperties;
 import dev.drover.v1.Zone;
@@ -116,6 +117,9 @@ public final class Contract implements AutoCloseable {
         do {
             report = reports.poll(patience.toMillis(), TimeUnit.MILLISECONDS);
         } while (report instanceof Driver.Started && !type.isInstance(report));
+        if (report instanceof ZoneReport.Unreachable(String why)) {
+            throw new Refusal(Refusal.Code.UNAVAILABLE, why + ".");
+        }
         if (!type.isInstance(report)) {
             throw new Breach("Expected " + type.getSimpleName() + ", but got "
                     + requireNonNullElse(report, "nothing in " + patience.toSeconds() + " s"));

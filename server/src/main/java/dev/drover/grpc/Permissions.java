@@ -43,7 +43,10 @@ final class Permissions {
             // The use case looks at the token's own projects.
             case "Tokens/Create", "Tokens/List", "Tokens/Revoke" -> {
                 if (!caller.roles().containsValue(AccessRole.ADMIN)) {
-                    caller.require(AccessRole.ADMIN, "");
+                    throw new Refusal(
+                            Refusal.Code.FORBIDDEN,
+                            "The token '" + caller.name()
+                                    + "' needs the role admin in a project to manage its tokens. Ask an admin.");
                 }
                 return caller.doing(name, "");
             }

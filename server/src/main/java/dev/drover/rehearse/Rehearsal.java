@@ -67,7 +67,9 @@ public final class Rehearsal {
             ModuleTree modules = modules(terraform);
             disconnectOthers(modules.folders);
             refuseStrangers(modules, allowed);
-            if (!initializes && terraform.isPresent() && !isCurrent("initialized", modules)) {
+            if (initializes) {
+                Files.writeString(home.resolve("initialized"), signature(modules));
+            } else if (terraform.isPresent() && !isCurrent("initialized", modules)) {
                 initialize(terraform.get(), modules);
             }
         }

@@ -112,6 +112,12 @@ public final class SqliteStore implements Store {
         } catch (SQLException alreadyRolledBack) {
             failure.addSuppressed(alreadyRolledBack);
         }
+        // It may be the log that has filled the disk.
+        try (PreparedStatement checkpoint = connection.prepareStatement("PRAGMA wal_checkpoint(RESTART)")) {
+            checkpoint.execute();
+        } catch (SQLException e) {
+            failure.addSuppressed(e);
+        }
     }
 
     private void checkStillLeader() throws SQLException {

@@ -72,7 +72,9 @@ public final class ZoneWatch {
 
     /** Returns the zones that have just come in touch. */
     Set<String> committed(List<Change<?>> changes) {
-        Set<String> regained = Sets.difference(surveyed, inTouch).immutableCopy();
+        Set<String> regained = surveyed.isEmpty()
+                ? Set.of()
+                : Sets.difference(surveyed, inTouch).immutableCopy();
         inTouch.addAll(regained);
         surveyed.clear();
         for (Change<?> change : changes) {

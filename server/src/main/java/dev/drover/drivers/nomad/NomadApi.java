@@ -9,6 +9,7 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import com.google.gson.Gson;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonParser;
+import dev.drover.client.Connection;
 import dev.drover.client.Tls;
 import dev.drover.drivers.Reconnecting;
 import dev.drover.v1.NomadSettings;
@@ -132,17 +133,24 @@ final class NomadApi implements AutoCloseable {
     }
 
     IOException silent(Throwable cause) {
-        return new IOException("Nomad at " + settings.getAddress() + " does not answer (" + cause + ")", cause);
+        return new IOException(
+                "Nomad at " + settings.getAddress() + " does not answer ("
+                        + Connection.tlsFault(cause)
+                                .map(fault -> fault + "; check the zone's ca_file and identity_file")
+                                .orElse(cause.toString())
+                        + ")",
+                cause);
     }
 
     private Rejected rejected(HttpResponse<?> reply, String body) {
         return new Rejected(
                 reply.statusCode(),
-                "Nomad at %s answers %s %s with %d: %s"
+                "Nomad at %s answers %s %s in the namespace '%s' with %d: %s"
                         .formatted(
                                 settings.getAddress(),
                                 reply.request().method(),
                                 reply.uri().getPath(),
+                                settings.getNamespace(),
                                 reply.statusCode(),
                                 Ascii.truncate(body.strip().replaceAll("\\s+", " "), 300, "...")));
     }

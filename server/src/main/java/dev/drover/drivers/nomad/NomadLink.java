@@ -1,6 +1,7 @@
 package dev.drover.drivers.nomad;
 
 import static java.util.Comparator.comparingDouble;
+import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.Maps;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
@@ -27,6 +28,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** One zone's connection to Nomad. A stopped job is left for Nomad to collect, so that a late start of it is refused. */
 public final class NomadLink implements Reconnecting.Link {
@@ -143,9 +145,11 @@ public final class NomadLink implements Reconnecting.Link {
                             launch,
                             Errors.of(
                                     Errors.STOCKOUT,
-                                    "Nomad has no node for it in the zone '" + zone.getName() + "'. Exhausted: "
-                                            + why.at("DimensionExhausted").json() + "; ruled out: "
-                                            + why.at("ConstraintFiltered").json() + "."),
+                                    "Nomad has no node for it in the zone '" + zone.getName() + "': "
+                                            + Stream.of("DimensionExhausted", "ConstraintFiltered")
+                                                    .flatMap(kind -> why.names(kind).stream())
+                                                    .collect(joining(", "))
+                                            + "."),
                             false);
                 }
             });

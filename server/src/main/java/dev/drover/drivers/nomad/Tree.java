@@ -5,6 +5,7 @@ import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import com.google.gson.JsonPrimitive;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A part of Nomad's JSON, in which what is absent or null reads as empty. */
@@ -23,6 +24,10 @@ record Tree(@Nullable JsonElement json) {
 
     double number(String... names) {
         return at(names).json instanceof JsonPrimitive value ? value.getAsDouble() : 0;
+    }
+
+    Set<String> names(String... names) {
+        return at(names).json instanceof JsonObject object ? object.keySet() : Set.of();
     }
 
     /** An array's elements, or an object's values. */

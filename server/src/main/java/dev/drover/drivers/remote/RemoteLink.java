@@ -106,7 +106,8 @@ public final class RemoteLink implements Reconnecting.Link {
 
     private String describe(Exception failure) {
         return "The driver at " + zone.getRemote().getEndpoint() + " failed: "
-                + requireNonNullElse(Throwables.getRootCause(failure).getMessage(), "it sent no survey");
+                + requireNonNullElse(Throwables.getRootCause(failure).getMessage(), "it sent no survey")
+                + (surveyed.isDone() ? "" : ". Check that it runs, and the token_file and ca_file");
     }
 
     private synchronized void send(DriverOrder.Builder order) {
