@@ -2,11 +2,16 @@ package dev.drover;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.gson.JsonParser;
+import dev.drover.hcl.Value;
+import dev.drover.terraform.DroverPlugin;
+import dev.drover.terraform.protocol.Plugin;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -14,6 +19,22 @@ import org.junit.jupiter.api.io.TempDir;
 class FuzzingTest {
     @TempDir
     Path folder;
+
+    @Test
+    void aNumberTooLargeForADoubleIsRefused() {
+        try (DroverPlugin plugin = new DroverPlugin(Map.of())) {
+            Plugin.ResourceType type = plugin.resources().get("drover_compute_autoscaler");
+            Value config = type.schema()
+                    .type()
+                    .conform(
+                            Value.ofJson(
+                                    JsonParser.parseString(
+                                            "{name: 'a', target: 'g', autoscaling_policy: [{max_replicas: 1, metric: [{name: 'm', target: 1e400}]}]}")));
+
+            assertThat(type.validate(config))
+                    .anyMatch(complaint -> complaint.detail().contains("Write a smaller number"));
+        }
+    }
 
     @Test
     void noInputBreaksADecoder() throws IOException, InterruptedException {

@@ -112,7 +112,10 @@ final class Decoder {
             return switch (field.getJavaType()) {
                 case INT -> Optional.of(number.intValueExact());
                 case LONG -> Optional.of(number.longValueExact());
-                default -> Optional.of(number.doubleValue());
+                default ->
+                    Double.isFinite(number.doubleValue())
+                            ? Optional.of(number.doubleValue())
+                            : refuse(path, number.toString(), "Write a smaller number.");
             };
         } catch (ArithmeticException _) {
             return refuse(
