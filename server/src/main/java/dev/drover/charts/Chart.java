@@ -63,12 +63,12 @@ public final class Chart {
         return Double.toString(Math.round(value * 10) / 10.0);
     }
 
-    /** An entry of a legend. */
     /** The style of a chart's nth zone. */
     public static String color(int index) {
         return "zone" + index % COLORS;
     }
 
+    /** An entry of a legend. */
     public static DomContent key(String style, String name) {
         return j2html.TagCreator.span(j2html.TagCreator.i().withClass(style), text(name));
     }

@@ -36,13 +36,13 @@ public final class GroupRules {
         return group.getListManagedInstancesResults() == Listing.Mode.PAGINATED;
     }
 
-    /** In order of name. */
     public static int running(Map<String, GroupStatus.ZoneCount> zones) {
         return zones.values().stream()
                 .mapToInt(GroupStatus.ZoneCount::getRunning)
                 .sum();
     }
 
+    /** In order of name. */
     public static List<String> zones(InstanceGroupManager group) {
         return group.hasZone()
                 ? List.of(group.getZone())

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Multiset;
 import com.google.protobuf.FieldMask;
@@ -30,6 +31,7 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -88,7 +90,8 @@ final class World {
         event(2, "a driver call will be the last", () -> driver.callsUntilCrash = random.nextInt(4));
         event(4, "the store will fail, or is mended", () -> {
             store.fault = store.fault == FaultyStore.Fault.NONE
-                    ? FaultyStore.Fault.values()[random.nextInt(FaultyStore.Fault.values().length)]
+                    ? Iterables.get(
+                            EnumSet.allOf(FaultyStore.Fault.class), random.nextInt(FaultyStore.Fault.values().length))
                     : FaultyStore.Fault.NONE;
             store.patience = random.nextInt(3);
         });

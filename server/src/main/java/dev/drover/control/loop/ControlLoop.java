@@ -41,6 +41,7 @@ public final class ControlLoop {
     /** Work for the loop. One with no reply is an observation, which is kept until it has been committed. */
     private record Task(Runnable work, @Nullable Waiter<?> waiter) {}
 
+    @SuppressWarnings("UnnecessaryLambda") // Its identity marks a task that only reads.
     private static final Runnable NO_CHANGE = () -> {};
 
     private record Waiter<T>(Caller caller, Supplier<Optional<T>> answer, CompletableFuture<T> reply) {
