@@ -19,8 +19,6 @@ public final class Bench {
     }
 
     private static final Map<String, Benchmark> ALL = ImmutableMap.of(
-            "provider",
-            ProviderBench::run,
             "describe",
             DescribeBench::run,
             "placement",
@@ -35,6 +33,8 @@ public final class Bench {
             _ -> OperationsBench.run(),
             "simulate",
             SimulateBench::run,
+            "provider",
+            ProviderBench::run,
             "churn",
             ChurnBench::run);
 

@@ -279,6 +279,6 @@ class AutoscalingIT {
         await().until(() -> call("GET", url + "/v1/self", own, "").statusCode() == 404);
 
         sandbox.environment.put("DROVER_TOKEN", own);
-        assertThat(sandbox.drover("groups", "list").failed()).contains("refused the token");
+        assertThat(sandbox.drover("groups", "list").failed()).contains("needs the role viewer");
     }
 }

@@ -26,7 +26,7 @@ class FormatsIT {
                         "--emulate",
                         FIXTURES.resolve("0.1.0.db").toAbsolutePath().toString())
                 .ok();
-        Files.copy(FIXTURES.resolve("0.1.0.tfstate.json"), sandbox.home.resolve("terraform.tfstate"));
+        Files.copy(FIXTURES.resolve("0.1.0.state.json"), sandbox.home.resolve("terraform.tfstate"));
         sandbox.startServer("--emulate");
         Terraform terraform = new Terraform(sandbox, "terraform");
         terraform.configure(Files.readString(FIXTURES.resolve("main.tf")));

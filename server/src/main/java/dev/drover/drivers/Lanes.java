@@ -26,6 +26,8 @@ public final class Lanes {
                 () -> {
                     try {
                         step.run();
+                    } catch (java.util.concurrent.RejectedExecutionException _) {
+                        // The driver is closing, and the next one is given the call again.
                     } catch (RuntimeException e) {
                         LoggerFactory.getLogger(Lanes.class).error("A step for {} failed", run.path(), e);
                     } finally {
