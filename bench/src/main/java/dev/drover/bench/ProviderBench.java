@@ -16,46 +16,6 @@ final class ProviderBench {
             Workbench.TOOLS.resolve("bin/terraform").toString();
     private static final List<String> STEPS = List.of("validate", "plan", "apply", "re-plan", "destroy");
 
-    private static final String CONFIGURATION = """
-            terraform {
-              required_providers {
-                NAME = { source = "SOURCE" }
-              }
-            }
-            provider "NAME" {
-              project = "PROJECT"
-              region  = "us-central1"
-            }
-            resource "NAME_compute_instance_template" "t" {
-              name         = "t"
-              machine_type = "e2-medium"
-              disk { source_image = "debian-cloud/debian-12" }
-              network_interface { network = "default" }
-            }
-            resource "NAME_compute_region_instance_group_manager" "g" {
-              count              = GROUPS
-              name               = "g${count.index}"
-              base_instance_name = "g"
-              version { instance_template = NAME_compute_instance_template.t.id }
-            }
-            resource "NAME_compute_region_autoscaler" "a" {
-              count  = GROUPS
-              name   = "a${count.index}"
-              target = NAME_compute_region_instance_group_manager.g[count.index].id
-              autoscaling_policy {
-                min_replicas = 1
-                max_replicas = 5
-                scaling_schedules {
-                  name                  = "day"
-                  schedule              = "0 7 * * MON-FRI"
-                  time_zone             = "America/New_York"
-                  duration_sec          = 43200
-                  min_required_replicas = 2
-                }
-              }
-            }
-            """;
-
     private final Workbench bench;
 
     private final RecordedProvider recording;
@@ -70,14 +30,15 @@ final class ProviderBench {
         bench.server("--emulate").close();
         bench.loadEnv();
         ProviderBench providers = new ProviderBench(bench);
-        providers.compare(1, 3, 7);
+        providers.compare(new Configuration(1, false), 3, 7);
         providers.compareFirstPlans(7);
-        providers.compare(50, 1, 3);
-        providers.compare(500, 0, 1);
+        providers.compare(new Configuration(50, false), 1, 5);
+        providers.compare(new Configuration(50, true), 0, 3);
+        providers.compare(new Configuration(500, false), 0, 1);
     }
 
-    private void compare(int groups, int warmUps, int runs) throws Exception {
-        List<Folder> folders = prepare(groups);
+    private void compare(Configuration configuration, int warmUps, int runs) throws Exception {
+        List<Folder> folders = prepare(configuration);
         ListMultimap<List<Object>, Double> times = ArrayListMultimap.create();
         recording.record(() -> {
             for (String step : STEPS) {
@@ -99,8 +60,8 @@ final class ProviderBench {
                     .map(folder -> Bench.median(times.get(List.of(step, folder))))
                     .toList();
             System.out.printf(
-                    "%4d resources, %-8s Drover %6.2f s, Google %6.2f s, ratio %.2f; floor %6.2f s, which Drover exceeds by %.0f%%%n",
-                    1 + 2 * groups,
+                    "%s, %-8s Drover %6.2f s, Google %6.2f s, ratio %.2f; floor %6.2f s, which Drover exceeds by %.0f%%%n",
+                    configuration,
                     step,
                     medians.get(0),
                     medians.get(1),
@@ -111,7 +72,7 @@ final class ProviderBench {
     }
 
     private void compareFirstPlans(int runs) throws Exception {
-        List<Folder> folders = prepare(1);
+        List<Folder> folders = prepare(new Configuration(1, false));
         List<Double> ours = new ArrayList<>();
         List<Double> theirs = new ArrayList<>();
         for (int run = 0; run < runs; run++) {
@@ -126,35 +87,29 @@ final class ProviderBench {
     }
 
     /** A folder for each of Drover's provider, Google's, and the recording. */
-    private List<Folder> prepare(int groups) throws IOException, InterruptedException {
+    private List<Folder> prepare(Configuration configuration) throws IOException, InterruptedException {
         return List.of(
-                Folder.of(bench, "drover", "drover.internal/drover/drover", "drover", groups),
-                Folder.of(bench, "google", "hashicorp/google", "google", groups),
-                Folder.of(bench, "drover", RecordedProvider.SOURCE, "floor", groups));
+                Folder.of(bench, "drover", "drover.internal/drover/drover", "drover", configuration),
+                Folder.of(bench, "google", "hashicorp/google", "google", configuration),
+                Folder.of(bench, "drover", RecordedProvider.SOURCE, "floor", configuration));
     }
 
     static Folder ownFolder(Workbench bench) throws IOException, InterruptedException {
-        return Folder.of(bench, "drover", "drover.internal/drover/drover", "drover", 1);
+        return Folder.of(bench, "drover", "drover.internal/drover/drover", "drover", new Configuration(1, false));
     }
 
     record Folder(Workbench bench, Path path, int resources) {
-        static Folder of(Workbench bench, String provider, String source, String project, int groups)
+        static Folder of(Workbench bench, String provider, String source, String project, Configuration configuration)
                 throws IOException, InterruptedException {
             Path path = Files.createTempDirectory(bench.home, "config");
-            Files.writeString(
-                    path.resolve("main.tf"),
-                    CONFIGURATION
-                            .replace("NAME", provider)
-                            .replace("SOURCE", source)
-                            .replace("PROJECT", project)
-                            .replace("GROUPS", Integer.toString(groups)));
+            Files.writeString(path.resolve("main.tf"), configuration.text(provider, source, project));
             bench.run(
                     TERRAFORM,
                     "-chdir=" + path,
                     "init",
                     "-plugin-dir=" + bench.home.resolve(".terraform.d/plugins"),
                     "-plugin-dir=" + Workbench.TOOLS.resolve("plugins"));
-            return new Folder(bench, path, 1 + 2 * groups);
+            return new Folder(bench, path, configuration.resources());
         }
 
         double time(String step) throws Exception {

@@ -36,8 +36,6 @@ public final class Shim implements Runnable, HostLink.Conversation {
             }
             Shim shim = new Shim(args);
             shim.link.run(shim);
-            // An orderly exit would keep Terraform waiting 10 ms longer.
-            Runtime.getRuntime().halt(0);
         } catch (IOException e) {
             // Terraform shows the first line of standard output when that is no handshake.
             System.out.println("The Drover provider cannot start: " + e.getMessage());
@@ -64,7 +62,11 @@ public final class Shim implements Runnable, HostLink.Conversation {
         } catch (IOException e) {
             System.err.println("The connection to the plugin host broke: " + e.getMessage());
         }
-        return taken;
+        if (taken) {
+            // An orderly exit, or even closing the socket, would keep Terraform waiting 10 ms longer.
+            Runtime.getRuntime().halt(0);
+        }
+        return false;
     }
 
     /** Exits if Terraform is killed, which ends the launch in the host too. */

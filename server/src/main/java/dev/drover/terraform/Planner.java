@@ -1,5 +1,6 @@
 package dev.drover.terraform;
 
+import com.google.common.base.Suppliers;
 import dev.drover.client.ClientException;
 import dev.drover.hcl.Complaint;
 import dev.drover.hcl.ConfigChecks;
@@ -45,7 +46,11 @@ final class Planner {
                     config.get("name").textOrEmpty(), config.get("region").textOrEmpty());
         }
         Value planned = States.plan(
-                type.schema(), located, prior, type.asStored(located), prior.isNull() ? prior : type.asStored(prior));
+                type.schema(),
+                located,
+                prior,
+                Suppliers.memoize(() -> type.asStored(located)),
+                Suppliers.memoize(() -> type.asStored(prior)));
         if (planned.equals(prior)) {
             return new Plugin.Planned(prior, List.of(), checks.ofChange(prior, located, false));
         }

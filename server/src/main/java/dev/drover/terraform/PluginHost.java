@@ -10,7 +10,7 @@ import java.io.OutputStream;
 import java.nio.channels.Channels;
 import java.nio.channels.SocketChannel;
 import java.security.GeneralSecurityException;
-import java.security.cert.CertificateException;
+import java.util.Map;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -21,12 +21,14 @@ public final class PluginHost {
     private PluginHost() {}
 
     public static void main(String[] args) throws GeneralSecurityException, IOException, InterruptedException {
+        // The first launch needs both the schemas and a key, and neither is quick to make.
+        Thread.ofPlatform().daemon().start(() -> new DroverPlugin(Map.of()).close());
         HostIdentity identity = HostIdentity.generate("secp256r1");
         new ResidentHost(args, request -> serve(request, identity)).serve();
     }
 
     private static void serve(ResidentHost.Launch request, HostIdentity identity)
-            throws IOException, CertificateException {
+            throws IOException, GeneralSecurityException {
         String certificate = request.environment().getOrDefault("PLUGIN_CLIENT_CERT", "");
         try (Launch launch = new Launch(
                 new DroverPlugin(request.environment()), identity, certificate, () -> release(request.toShim()))) {

@@ -7,6 +7,7 @@ import dev.drover.hcl.Missing;
 import dev.drover.hcl.Value;
 import java.util.List;
 import java.util.function.BiFunction;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 /** How a configuration, a prior state and the server's answer combine into the values that Terraform insists on. */
@@ -20,7 +21,7 @@ final class States {
      * @param wanted the configuration as the server would store it
      * @param stored the same for the prior state
      */
-    static Value.Obj plan(Block block, Value config, Value prior, Value wanted, Value stored) {
+    static Value.Obj plan(Block block, Value config, Value prior, Supplier<Value> wanted, Supplier<Value> stored) {
         return block.build(member -> {
             String name = member.name();
             Value written = config.get(name);
@@ -35,15 +36,16 @@ final class States {
                                         member.nested().orElseThrow(),
                                         item,
                                         at(before, i),
-                                        at(wanted.get(name), i),
-                                        at(stored.get(name), i)));
+                                        () -> at(wanted.get().get(name), i),
+                                        () -> at(stored.get().get(name), i)));
             }
             if (!written.isNull()) {
                 boolean respelled = !member.rules().getRefersTo().isEmpty()
                         && written.isWhollyKnown()
                         && !before.isNull()
-                        && !wanted.get(name).isNull()
-                        && wanted.get(name).equals(stored.get(name));
+                        && !before.equals(written)
+                        && !wanted.get().get(name).isNull()
+                        && wanted.get().get(name).equals(stored.get().get(name));
                 return respelled ? before : written;
             }
             if (member.isLocal() || member.mode() == Mode.OPTIONAL || member.mode() == Mode.REQUIRED) {
@@ -53,7 +55,7 @@ final class States {
                 boolean derivable = block.members().stream()
                         .noneMatch(other ->
                                 !other.isBlock() && config.get(other.name()).isUnknown());
-                return derivable ? wanted.get(name) : Missing.UNKNOWN;
+                return derivable ? wanted.get().get(name) : Missing.UNKNOWN;
             }
             if (!member.fallback().isNull()) {
                 return member.fallback();
