@@ -60,7 +60,7 @@ final class Nomad implements AfterEachCallback {
         Files.writeString(
                 folder.resolve("identity.pem"),
                 Files.readString(certificate) + Files.readString(Path.of(Certificates.key(certificate))));
-        Files.writeString(folder.resolve("shared.hcl"), """
+        Files.writeString(folder.resolve("common.hcl"), """
                 acl { enabled = true }
                 tls {
                   http = true

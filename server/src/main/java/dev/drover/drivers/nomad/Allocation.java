@@ -10,7 +10,6 @@ import java.util.Set;
  * One placement of a job on a node.
  *
  * @param index Nomad's count of changes when this was its state
- * @param wanted whether Nomad still means it to run
  * @param ending what happened to its task last
  */
 record Allocation(
@@ -19,7 +18,6 @@ record Allocation(
         String node,
         long index,
         String status,
-        boolean wanted,
         int cpuMhz,
         int memoryMb,
         Endpoint endpoint,
@@ -52,7 +50,6 @@ record Allocation(
                 json.text("NodeID"),
                 (long) json.number("ModifyIndex"),
                 status,
-                wanted,
                 tasks.stream()
                         .mapToInt(task -> (int) task.number("Cpu", "CpuShares"))
                         .sum(),

@@ -27,7 +27,7 @@ final class Jobs {
 
     private final String prefix;
 
-    /** An id holds the store's and a digest of the zone's name, which is how a job is known to be this zone's. */
+    /** An id starts with a digest of the store's id and the zone's name, which is how a job is known to be this zone's. */
     Jobs(String storeId, String zone) {
         prefix = "drover-"
                 + Hashing.sha256()

@@ -156,9 +156,8 @@ final class NomadApi implements AutoCloseable {
     }
 
     private HttpRequest.Builder request(String path) {
-        String namespace = path.contains("namespace=")
-                ? ""
-                : (path.contains("?") ? "&" : "?") + "namespace=" + URLEncoder.encode(settings.getNamespace(), UTF_8);
+        String namespace =
+                (path.contains("?") ? "&" : "?") + "namespace=" + URLEncoder.encode(settings.getNamespace(), UTF_8);
         HttpRequest.Builder request = HttpRequest.newBuilder(
                         URI.create(settings.getAddress().replaceFirst("/+$", "") + "/v1/" + path + namespace))
                 .timeout(TIMEOUT);

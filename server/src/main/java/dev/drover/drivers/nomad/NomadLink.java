@@ -100,8 +100,9 @@ public final class NomadLink implements Reconnecting.Link {
                     default -> {}
                 }
             }
-            if (!cluster.report().equals(nodes)) {
-                nodes = cluster.report();
+            ZoneReport.Nodes latest = cluster.report();
+            if (!latest.equals(nodes)) {
+                nodes = latest;
                 context.report(zone.getName(), nodes);
             }
         }
