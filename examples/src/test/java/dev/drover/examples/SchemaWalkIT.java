@@ -2,6 +2,7 @@ package dev.drover.examples;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
@@ -14,8 +15,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Sets, changes, empties and removes every settable attribute of every resource, each on a resource of its own. */
 class SchemaWalkIT {
@@ -44,13 +46,16 @@ class SchemaWalkIT {
     private final List<String> faults = new ArrayList<>();
     private Terraform terraform;
 
-    @Test
-    void everyAttributeBehaves() throws Exception {
+    /** In parts, since Terraform's time grows with the square of its state. */
+    @ParameterizedTest
+    @ValueSource(ints = {0, 1, 2, 3})
+    void everyAttributeBehaves(int part) throws Exception {
         terraform = new Terraform(sandbox, "terraform");
         sandbox.startServer("--emulate");
         terraform.configure("provider \"drover\" {\n zone = \"us-central1-a\"\n}");
-        SchemaCase.all().forEach(each -> cases.put(each.id(), each));
-        assertThat(cases.size()).isGreaterThan(500);
+        List<SchemaCase> all = SchemaCase.all();
+        assertThat(all.size()).isGreaterThan(500);
+        Lists.partition(all, Math.ceilDiv(all.size(), 4)).get(part).forEach(each -> cases.put(each.id(), each));
         try (Connection server = sandbox.connect()) {
             SchemaCase.createFixtures(server);
             for (Step step : Step.values()) {
