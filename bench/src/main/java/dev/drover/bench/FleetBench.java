@@ -7,6 +7,7 @@ import dev.drover.client.Connection;
 import dev.drover.client.DataDir;
 import dev.drover.control.ports.Store;
 import dev.drover.control.state.Fleet;
+import dev.drover.control.state.History;
 import dev.drover.engine.Wake;
 import dev.drover.engine.forecast.Forecaster;
 import dev.drover.engine.forecast.LoadHistory;
@@ -81,6 +82,8 @@ final class FleetBench {
             checkState(vote.contains("ly cycle"), vote);
             pages(new Web(server));
             System.out.printf("Live heap: %d MiB%n", bench.liveHeap(bench.latest()));
+            // The compiler is still busy with what has just run.
+            Thread.sleep(Duration.ofSeconds(10));
             System.out.printf("Idle: %.1f%% of a core%n", cpuPercent());
             Thread sampler = Thread.startVirtualThread(() -> sampleEachMinute(server));
             Thread.sleep(Duration.ofSeconds(30));
@@ -107,7 +110,7 @@ final class FleetBench {
     private void writeHistory() {
         try (Store store =
                 new SqliteStore(DataDir.standard(bench.environment, true).sqliteFile())) {
-            Fleet fleet = new Fleet();
+            Fleet fleet = new Fleet(History.LIMIT);
             long now = System.currentTimeMillis();
             for (String group : groups.subList(FIRST_FORECAST, FIRST_FORECAST + FORECAST)) {
                 String autoscaler = group.replace("instanceGroupManagers", "autoscalers");
@@ -150,7 +153,7 @@ final class FleetBench {
     }
 
     private void pages(Web web) throws Exception {
-        for (String page : OperationsBench.pages(groups.getFirst())) {
+        for (String page : WebOperations.pages(groups.getFirst())) {
             System.out.printf(
                     "Console /%s: first %.0f ms, median %.0f ms%n",
                     page.replace(groups.getFirst(), "GROUP"),

@@ -4,6 +4,7 @@ import dev.drover.client.Connection;
 import dev.drover.v1.Autoscaler;
 import dev.drover.v1.AutoscalingPolicy;
 import dev.drover.v1.CustomMetric;
+import dev.drover.v1.GetRequest;
 import dev.drover.v1.InstanceGroupManager;
 import dev.drover.v1.InstanceTemplate;
 import dev.drover.v1.ScalingSchedule;
@@ -25,6 +26,7 @@ final class LargeFleet {
     static final int GROUPS = 10_000;
     static final int SCHEDULES = 16;
     static final int SIZE = 20;
+    static final String FIRST = "projects/default/regions/us-central1/instanceGroupManagers/g0";
 
     private LargeFleet() {}
 
@@ -54,6 +56,21 @@ final class LargeFleet {
         Autoscaler autoscaler = autoscaler(index).build();
         server.resources(autoscaler).create(autoscaler);
         return path;
+    }
+
+    /** One with no autoscaler. Returns its path once its instances run. */
+    static String plainGroup(Connection server, String name, String zone) {
+        InstanceGroupManager group = InstanceGroupManager.newBuilder()
+                .setName(name)
+                .setZone(zone)
+                .setTargetSize(SIZE)
+                .addVersions(Version.newBuilder().setInstanceTemplate("t"))
+                .build();
+        return server.instances()
+                .waitUntilStable(GetRequest.newBuilder()
+                        .setPath(server.resources(group).create(group).getPath())
+                        .build())
+                .getPath();
     }
 
     /** Its schedules are years away. */

@@ -94,10 +94,6 @@ final class ProviderBench {
                 Folder.of(bench, "drover", RecordedProvider.SOURCE, "floor", configuration));
     }
 
-    static Folder ownFolder(Workbench bench) throws IOException, InterruptedException {
-        return Folder.of(bench, "drover", "drover.internal/drover/drover", "drover", new Configuration(1, false));
-    }
-
     record Folder(Workbench bench, Path path, int resources) {
         static Folder of(Workbench bench, String provider, String source, String project, Configuration configuration)
                 throws IOException, InterruptedException {

@@ -37,16 +37,24 @@ final class Web {
         send(HttpRequest.newBuilder(console.resolve(path)).POST(HttpRequest.BodyPublishers.ofString(form)));
     }
 
-    void call(String verb, String path, String body) throws IOException, InterruptedException {
-        send(HttpRequest.newBuilder(URI.create(server.info().getUrl() + path))
-                .header("Authorization", "Bearer " + server.target().token())
-                .method(verb, HttpRequest.BodyPublishers.ofString(body)));
+    @CanIgnoreReturnValue
+    String call(String verb, String path, String body) throws IOException, InterruptedException {
+        return call(server.target().token(), verb, path, body);
+    }
+
+    @CanIgnoreReturnValue
+    String call(String token, String verb, String path, String body) throws IOException, InterruptedException {
+        return send(HttpRequest.newBuilder(
+                                URI.create(server.info().getUrl() + path).normalize())
+                        .header("Authorization", "Bearer " + token)
+                        .method(verb, HttpRequest.BodyPublishers.ofString(body)))
+                .body();
     }
 
     @CanIgnoreReturnValue
     private HttpResponse<String> send(HttpRequest.Builder request) throws IOException, InterruptedException {
         HttpResponse<String> response = client.send(request.build(), HttpResponse.BodyHandlers.ofString());
-        checkState(response.statusCode() == 200, "%s answered %s", response.uri(), response.body());
+        checkState(response.statusCode() / 100 == 2, "%s answered %s", response.uri(), response.body());
         return response;
     }
 }

@@ -22,6 +22,7 @@ import java.util.stream.Stream;
 
 /** A scratch home in which a benchmark runs programs. Closing it ends them. */
 final class Workbench implements AutoCloseable {
+    static final String POSTGRES = "--database=jdbc:postgresql://127.0.0.1/postgres?user=drover";
     static final Path TOOLS = Path.of(".tools/bench").toAbsolutePath();
 
     final Path home = Files.setPosixFilePermissions(
@@ -66,7 +67,7 @@ final class Workbench implements AutoCloseable {
     /** Returns the option that uses it. */
     String postgres() throws IOException {
         startUntil("ready to accept connections", local("postgres", home + "/postgres", "5432"));
-        return "--database=jdbc:postgresql://127.0.0.1/postgres?user=drover";
+        return POSTGRES;
     }
 
     static List<String> local(String program, String... arguments) {

@@ -7,6 +7,7 @@ import dev.drover.control.access.Owner;
 import dev.drover.control.ports.Store;
 import dev.drover.control.ports.StoreException;
 import dev.drover.control.state.Fleet;
+import dev.drover.control.state.History;
 import dev.drover.store.PostgresDatabase;
 import dev.drover.store.SqliteStore;
 import java.io.IOException;
@@ -148,7 +149,7 @@ final class DatabaseCommand {
     }
 
     private static List<Store.Write> rowsOf(Store store) {
-        Fleet fleet = new Fleet();
+        Fleet fleet = new Fleet(History.LIMIT);
         fleet.load(store);
         return fleet.everyRow();
     }

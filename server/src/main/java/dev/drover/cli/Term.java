@@ -8,6 +8,7 @@ import dev.drover.control.ports.Authority;
 import dev.drover.control.ports.Driver;
 import dev.drover.control.ports.DriverContext;
 import dev.drover.control.ports.Store;
+import dev.drover.control.state.History;
 import dev.drover.drivers.Reconnecting;
 import dev.drover.drivers.SecretFiles;
 import dev.drover.drivers.SimDriver;
@@ -50,6 +51,7 @@ final class Term implements AutoCloseable {
                     store,
                     new ControlPlane.Setting(
                             server.emulated(),
+                            History.LIMIT,
                             server.settings().now(),
                             InstantSource.system(),
                             System::nanoTime,

@@ -21,6 +21,8 @@ import java.security.GeneralSecurityException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.SplittableRandom;
+import java.util.random.RandomGenerator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -39,10 +41,12 @@ public final class Training {
           {"address": "drover_compute_region_autoscaler.a", "mode": "managed",
            "values": {"name": "a", "target": "g", "autoscaling_policy": [{"max_replicas": 99,
              "cpu_utilization": [{"predictive_method": "OPTIMIZE_AVAILABILITY"}]}]}}]}}}""");
+        RandomGenerator noise = new SplittableRandom(0);
         Path trace = Files.write(
                 folder.resolve("load.csv"),
-                IntStream.range(0, 3000)
-                        .mapToObj(row -> Instant.EPOCH.plusSeconds(row * 1800L) + "," + (20 + row % 48 + row % 5))
+                IntStream.range(0, 6000)
+                        .mapToObj(row -> Instant.EPOCH.plusSeconds(row * 1800L) + ","
+                                + (40 + row % 48 + row / 48 % 7 * 4 + noise.nextInt(4)))
                         .toList());
         checkState(Drover.execute("lint", plan.toString()) == 0);
         checkState(

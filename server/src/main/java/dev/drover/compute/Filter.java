@@ -9,7 +9,9 @@ import com.google.gson.JsonObject;
 import com.google.gson.JsonPrimitive;
 import dev.drover.resources.Numbers;
 import dev.drover.resources.Paths;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -25,15 +27,19 @@ final class Filter {
     private static final Pattern COUNTED_REPEAT = Pattern.compile("\\{\\d");
 
     private final String text;
+    private final Set<String> members = new HashSet<>();
     private int position;
 
     private Filter(String text) {
         this.text = text;
     }
 
-    static Predicate<JsonObject> parse(String text) {
+    /** @param members those at the top of a row that it reads */
+    record Parsed(Predicate<JsonObject> test, Set<String> members) {}
+
+    static Parsed parse(String text) {
         if (text.isBlank()) {
-            return _ -> true;
+            return new Parsed(_ -> true, Set.of());
         }
         Filter filter = new Filter(text);
         if (text.length() > LONGEST) {
@@ -43,7 +49,7 @@ final class Filter {
         if (filter.hasMore()) {
             throw filter.unreadable();
         }
-        return all;
+        return new Parsed(all, filter.members);
     }
 
     private Predicate<JsonObject> all(int depth) {
@@ -82,6 +88,7 @@ final class Filter {
         }
         position = comparison.end();
         List<String> field = Splitter.on('.').splitToList(comparison.group(1));
+        members.add(field.getFirst());
         String operator = comparison.group(2).strip();
         Predicate<String> test = test(operator, value());
         Predicate<JsonObject> matches = row -> values(row, field).anyMatch(test);

@@ -3,13 +3,13 @@ package dev.drover.compute;
 import com.google.gson.JsonArray;
 import com.google.gson.JsonObject;
 import dev.drover.control.catalog.Page;
+import dev.drover.resources.Paths;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.SequencedMap;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.function.Predicate;
 
 /** Lists, plain or aggregated: filtered, and cut into pages. */
 final class Listings {
@@ -27,7 +27,8 @@ final class Listings {
             Function<String, Page<T>> source,
             Function<T, String> key,
             Function<T, JsonObject> view) {
-        Predicate<JsonObject> filter = Filter.parse(call.parameter("filter"));
+        Filter.Parsed filter = Filter.parse(call.parameter("filter"));
+        boolean byName = filter.members().equals(Set.of("name"));
         int size = pageSize(call);
         if (!Set.of("", "name").contains(call.parameter("orderBy"))) {
             throw Failure.parameter(
@@ -40,8 +41,12 @@ final class Listings {
             // One more than fits shows whether another page follows.
             for (Iterator<T> rest = page.items().iterator(); rest.hasNext() && rows.size() <= size; ) {
                 T row = rest.next();
+                // gcloud finds a resource by its name this way, and the JSON of all the others would be wasted.
+                if (byName && !filter.test().test(Json.of("name", Paths.name(key.apply(row))))) {
+                    continue;
+                }
                 JsonObject json = view.apply(row);
-                if (filter.test(json)) {
+                if (filter.test().test(json)) {
                     rows.put(key.apply(row), json);
                 }
             }
@@ -91,7 +96,7 @@ final class Listings {
                 Json.array(
                         page.items().stream()
                                 .map(view)
-                                .filter(Filter.parse(call.parameter("filter")))
+                                .filter(Filter.parse(call.parameter("filter")).test())
                                 .toList(),
                         row -> row));
         return page.nextToken().isEmpty() ? list : Json.with(list, "nextPageToken", page.nextToken());

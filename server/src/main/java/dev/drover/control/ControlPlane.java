@@ -39,12 +39,14 @@ public final class ControlPlane implements AutoCloseable {
     /**
      * What differs between a server, an emulator and a test.
      *
+     * @param decisionsKept for each group
      * @param stopClockAt for an emulator, the time at which its clock stands; a later stored time wins
      * @param host this server's name
      * @param owners of the servers that share the store
      */
     public record Setting(
             boolean emulated,
+            int decisionsKept,
             Optional<Instant> stopClockAt,
             InstantSource wallClock,
             LongSupplier elapsedNanos,
@@ -77,7 +79,7 @@ public final class ControlPlane implements AutoCloseable {
 
     /** @throws StoreException if the store cannot be used, or belongs to the other mode */
     public ControlPlane(Store store, Setting setting) {
-        Fleet fleet = new Fleet();
+        Fleet fleet = new Fleet(setting.decisionsKept());
         Timeline timeline = new Timeline(fleet, setting.wallClock(), setting.elapsedNanos());
         Reconciler reconciler = new Reconciler(fleet, timeline, setting.random());
         loop = new ControlLoop(fleet.journal, store, timeline, reconciler);

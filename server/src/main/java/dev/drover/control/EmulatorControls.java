@@ -113,7 +113,7 @@ public final class EmulatorControls {
                                     metric,
                                     Samples.ofGroup(
                                             value,
-                                            fleet.instancesOf(path).values(),
+                                            fleet.instancesOf(path).all(),
                                             0,
                                             at.timeline().now())));
                     fleet.loads.put(path, load.build());

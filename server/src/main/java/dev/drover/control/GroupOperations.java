@@ -1,5 +1,6 @@
 package dev.drover.control;
 
+import com.google.common.collect.Maps;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.drover.control.catalog.Catalog;
 import dev.drover.control.catalog.GroupSizes;
@@ -26,6 +27,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
 
@@ -50,7 +52,7 @@ public final class GroupOperations {
             int size = GroupRules.isPaginated(group) ? pageSize(request) : Integer.MAX_VALUE;
             GroupState state = fleet.groupStates.get(path);
             return Page.of(
-                    fleet.instancesOf(path),
+                    new TreeMap<>(Maps.uniqueIndex(fleet.instancesOf(path).all(), Instance::getName)),
                     request.getPageToken(),
                     size,
                     _ -> true,
@@ -95,12 +97,12 @@ public final class GroupOperations {
 
     /** A group's instances as they are stored. Call it from the loop. */
     public List<Instance> stored(String group) {
-        return List.copyOf(fleet.instancesOf(group).values());
+        return List.copyOf(fleet.instancesOf(group).all());
     }
 
     /** The names of the instances that are not leaving. Call it from the loop. */
     public List<String> members(String group) {
-        return fleet.instancesOf(group).values().stream()
+        return fleet.instancesOf(group).all().stream()
                 .filter(instance -> !Instances.isLeaving(instance))
                 .map(Instance::getName)
                 .toList();

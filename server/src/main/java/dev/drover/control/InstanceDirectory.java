@@ -19,8 +19,6 @@ import java.util.concurrent.CompletableFuture;
 public final class InstanceDirectory {
     public record Entry(ManagedInstance instance, InstanceProperties properties, Instant created) {}
 
-    private static final int PAGE = 500;
-
     private final Workplace at;
     private final Fleet fleet;
 
@@ -46,7 +44,7 @@ public final class InstanceDirectory {
                 .read(() -> Page.of(
                         fleet.instances.startingWith(parent + "/"),
                         token,
-                        PAGE,
+                        Page.STANDARD_SIZE,
                         InstanceDirectory::exists,
                         this::entry));
     }

@@ -29,7 +29,6 @@ public final class OperationLog {
     }
 
     private static final int KEPT = 10_000;
-    private static final int PAGE = 500;
 
     private final Workplace at;
     private final Table<Operation> operations;
@@ -91,7 +90,9 @@ public final class OperationLog {
     }
 
     public CompletableFuture<Page<Operation>> list(String parent, String token) {
-        return at.loop().read(() -> Page.of(operations.startingWith(parent + "/"), token, PAGE, _ -> true, this::view));
+        return at.loop()
+                .read(() -> Page.of(
+                        operations.startingWith(parent + "/"), token, Page.STANDARD_SIZE, _ -> true, this::view));
     }
 
     private Operation view(Operation operation) {

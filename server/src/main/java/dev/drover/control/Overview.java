@@ -66,7 +66,7 @@ public final class Overview {
                     fleet.groups.all().stream().filter(wanted).toList();
             Map<String, GroupStatus.ZoneCount.Builder> zones = new HashMap<>();
             matching.forEach(group ->
-                    fleet.instancesOf(group.getPath()).values().forEach(instance -> GroupViews.count(instance, zones)));
+                    fleet.instancesOf(group.getPath()).all().forEach(instance -> GroupViews.count(instance, zones)));
             return new Groups(
                     Page.of(fleet.groups.startingWith(""), token, size, wanted, this::row),
                     matching.size(),
@@ -76,7 +76,7 @@ public final class Overview {
 
     private Row row(InstanceGroupManager group) {
         String path = group.getPath();
-        long unhealthy = fleet.instancesOf(path).values().stream()
+        long unhealthy = fleet.instancesOf(path).all().stream()
                 .filter(instance -> instance.hasLastError() || Instances.isUnhealthy(instance))
                 .count();
         return new Row(catalogs.groups.view(path), fleet.policyOf(path), (int) unhealthy);

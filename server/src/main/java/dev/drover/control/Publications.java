@@ -57,7 +57,7 @@ public final class Publications {
     }
 
     private Stream<Member> members(String group) {
-        return fleet.instancesOf(group).values().stream()
+        return fleet.instancesOf(group).all().stream()
                 .filter(instance -> instance.getEndpoint().getPort() != 0
                         && Instances.isAvailable(instance)
                         && Instances.isServing(instance))

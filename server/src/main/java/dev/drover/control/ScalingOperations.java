@@ -76,7 +76,7 @@ public final class ScalingOperations {
                         () -> {
                             String path = fleet.groups.get(group.get()).getPath();
                             if (!sample.getInstance().isEmpty()
-                                    && !fleet.instancesOf(path).containsKey(sample.getInstance())) {
+                                    && !fleet.instancesOf(path).has(sample.getInstance())) {
                                 throw Refusal.invalid(
                                         "instance",
                                         sample.getInstance(),
@@ -144,10 +144,10 @@ public final class ScalingOperations {
                                     .addAllUpcoming(
                                             SizeChanges.upcoming(policy, group, state.getTargetSize(), scaler, now))
                                     .addAllForecast(Prediction.outlook(
-                                            policy, fleet.instancesOf(path).values(), forecaster));
+                                            policy, fleet.instancesOf(path).all(), forecaster));
                         });
             });
-            fleet.instancesOf(path).values().stream()
+            fleet.instancesOf(path).all().stream()
                     .filter(instance -> Instances.isDraining(instance) || instance.getPhase() == Instance.Phase.WAITING)
                     .forEach(instance -> explanation.addAwaited(GroupViews.instance(instance, group, state)));
             return explanation.build();

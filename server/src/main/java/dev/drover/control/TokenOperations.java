@@ -93,7 +93,7 @@ public final class TokenOperations {
             throw Refusal.invalid("roles", null, "Give it a role in a project.");
         }
         token.getRolesMap().forEach((project, role) -> {
-            if (!project.equals(Caller.EVERY_PROJECT) && !Paths.isName(project)) {
+            if (!project.equals(Paths.EVERY_PROJECT) && !Paths.isName(project)) {
                 throw Refusal.invalid("roles", project, "Name a project, or write * for all.");
             }
             if (!EnumSet.range(AccessRole.VIEWER, AccessRole.ADMIN).contains(role)) {

@@ -103,7 +103,7 @@ public final class Contract implements AutoCloseable {
         Driver.Run run =
                 new Driver.Run(place + "/instanceGroupManagers/g", place + "/instances/worker", id, incarnation);
         runs.add(run);
-        return new Driver.Launch(run, zone, properties, Instant.EPOCH, false);
+        return new Driver.Launch(run, zone, () -> properties, Instant.EPOCH, false);
     }
 
     public Driver.Launch lasting(int incarnation) {

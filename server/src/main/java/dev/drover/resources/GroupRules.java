@@ -99,7 +99,9 @@ public final class GroupRules {
     }
 
     public static Optional<AutoHealingPolicy> autohealing(InstanceGroupManager group) {
-        return group.getAutoHealingPoliciesList().stream().findFirst();
+        return group.getAutoHealingPoliciesCount() == 0
+                ? Optional.empty()
+                : Optional.of(group.getAutoHealingPolicies(0));
     }
 
     /** Whether a version is the canary. An empty size, which some clients send, is no size. */

@@ -6,6 +6,9 @@ import com.google.protobuf.MessageOrBuilder;
 public final class Paths {
     public static final String DEFAULT_PROJECT = "default";
 
+    /** In place of a project's name, in a role or a zone's list. */
+    public static final String EVERY_PROJECT = "*";
+
     private Paths() {}
 
     public static String zone(String name) {

@@ -22,7 +22,7 @@ public final class ZoneRules implements Kind.Rules<Zone> {
         return zone.getProjectsCount() == 0
                 ? !runsAnything || project.equals(Paths.DEFAULT_PROJECT)
                 : zone.getProjectsList().contains(project)
-                        || zone.getProjectsList().contains("*");
+                        || zone.getProjectsList().contains(Paths.EVERY_PROJECT);
     }
 
     private static void checkBlock(Zone zone, String block, boolean present, Zone.Driver driver, Problems problems) {
@@ -82,7 +82,7 @@ public final class ZoneRules implements Kind.Rules<Zone> {
     public void check(Zone zone, Problems problems) {
         checkConnection(zone, problems);
         zone.getProjectsList().stream()
-                .filter(project -> !project.equals("*") && !Paths.isName(project))
+                .filter(project -> !project.equals(Paths.EVERY_PROJECT) && !Paths.isName(project))
                 .forEach(project ->
                         problems.add(FieldPath.of("projects"), project, "Name a project, or write * for all."));
         if (zone.hasRunAs() && !USER.matcher(zone.getRunAs()).matches()) {

@@ -32,6 +32,7 @@ final class Stage implements Destination {
                 new ForgetfulStore(),
                 new ControlPlane.Setting(
                         true,
+                        0,
                         Optional.of(start),
                         InstantSource.fixed(start),
                         () -> 0,

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.drover.control.ports.Driver;
 import dev.drover.control.ports.MetricSource;
+import dev.drover.control.state.History;
 import dev.drover.v1.ManagedInstance;
 import dev.drover.v1.ResizeRequest;
 import java.time.Duration;
@@ -141,6 +142,7 @@ class ControlLoopTest {
     void aStoreBelongsToOneMode() {
         ControlPlane.Setting emulator = new ControlPlane.Setting(
                 true,
+                History.LIMIT,
                 Optional.empty(),
                 () -> Rig.START,
                 () -> 0,

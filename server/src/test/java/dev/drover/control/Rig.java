@@ -16,6 +16,7 @@ import dev.drover.control.ports.DriverContext;
 import dev.drover.control.ports.MetricSource;
 import dev.drover.control.ports.Prober;
 import dev.drover.control.ports.ZoneReport;
+import dev.drover.control.state.History;
 import dev.drover.drivers.SimDriver;
 import dev.drover.resources.Kind;
 import dev.drover.state.Ending;
@@ -87,6 +88,7 @@ public final class Rig {
                 store,
                 new ControlPlane.Setting(
                         emulated,
+                        History.LIMIT,
                         Optional.of(START).filter(_ -> emulated),
                         () -> wallClock,
                         () -> elapsedNanos,

@@ -11,6 +11,7 @@ import com.google.protobuf.FieldMask;
 import dev.drover.control.ControlPlane;
 import dev.drover.control.ports.Driver;
 import dev.drover.control.ports.Prober;
+import dev.drover.control.state.History;
 import dev.drover.engine.group.Instances;
 import dev.drover.state.Instance;
 import dev.drover.state.Stray;
@@ -184,6 +185,7 @@ final class World {
                 store,
                 new ControlPlane.Setting(
                         false,
+                        History.LIMIT,
                         Optional.empty(),
                         () -> wallClock,
                         () -> elapsedNanos,

@@ -14,10 +14,9 @@ import java.util.Map;
  * @param request and {@code target} say what it asked for, if that belongs in the audit record
  */
 public record Caller(String name, String tokenHash, Map<String, AccessRole> roles, String request, String target) {
-    public static final String EVERY_PROJECT = "*";
 
     /** The server acting for itself. */
-    public static final Caller SERVER = new Caller("", "", Map.of(EVERY_PROJECT, AccessRole.ADMIN));
+    public static final Caller SERVER = new Caller("", "", Map.of(Paths.EVERY_PROJECT, AccessRole.ADMIN));
 
     private static final ScopedValue<Caller> CURRENT = ScopedValue.newInstance();
     private static final String PROJECTS = "projects/";
@@ -30,13 +29,13 @@ public record Caller(String name, String tokenHash, Map<String, AccessRole> role
         return CURRENT.orElse(SERVER);
     }
 
-    /** The project that a path lies in, or {@link #EVERY_PROJECT} for what belongs to the server. */
+    /** The project that a path lies in, or {@link Paths#EVERY_PROJECT} for what belongs to the server. */
     public static String projectOf(String path) {
-        return path.startsWith(PROJECTS) ? Paths.project(path + "/") : EVERY_PROJECT;
+        return path.startsWith(PROJECTS) ? Paths.project(path + "/") : Paths.EVERY_PROJECT;
     }
 
     public static String pathOf(String project) {
-        return project.equals(EVERY_PROJECT) ? "" : PROJECTS + project;
+        return project.equals(Paths.EVERY_PROJECT) ? "" : PROJECTS + project;
     }
 
     public <T, X extends Throwable> T call(ScopedValue.CallableOp<T, X> work) throws X {
@@ -52,7 +51,7 @@ public record Caller(String name, String tokenHash, Map<String, AccessRole> role
     }
 
     public boolean has(AccessRole role, String path) {
-        return hasIn(role, EVERY_PROJECT) || hasIn(role, projectOf(path));
+        return hasIn(role, Paths.EVERY_PROJECT) || hasIn(role, projectOf(path));
     }
 
     private boolean hasIn(AccessRole role, String project) {
@@ -73,7 +72,7 @@ public record Caller(String name, String tokenHash, Map<String, AccessRole> role
                             .formatted(
                                     name,
                                     Ascii.toLowerCase(role.name()),
-                                    project.equals(EVERY_PROJECT)
+                                    project.equals(Paths.EVERY_PROJECT)
                                             ? "every project (*)"
                                             : "the project '" + project + "'"));
         }
@@ -90,7 +89,8 @@ public record Caller(String name, String tokenHash, Map<String, AccessRole> role
 
     /** A zone runs code and a quota limits a project, so only the server's admins change them. */
     public void requireToChange(String path) {
-        if (projectOf(path).equals(EVERY_PROJECT) || Paths.collection(path).equals(Kinds.QUOTA.collection())) {
+        if (projectOf(path).equals(Paths.EVERY_PROJECT)
+                || Paths.collection(path).equals(Kinds.QUOTA.collection())) {
             require(AccessRole.ADMIN, "");
         } else {
             require(AccessRole.EDITOR, path);

@@ -49,7 +49,7 @@ final class GroupFit {
         this.group = group;
         this.stored = stored;
         this.problems = problems;
-        members = fleet.instancesOf(group.getPath()).values().stream()
+        members = fleet.instancesOf(group.getPath()).all().stream()
                 .filter(Instances::isMember)
                 .toList();
         zones = GroupRules.zones(group);

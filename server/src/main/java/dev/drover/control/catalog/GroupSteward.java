@@ -113,7 +113,7 @@ final class GroupSteward implements Steward<InstanceGroupManager> {
     public InstanceGroupManager present(InstanceGroupManager group) {
         String path = group.getPath();
         InstanceGroupManager.Builder view = GroupViews.group(
-                group, fleet.groupStates.get(path), fleet.instancesOf(path).values(), reconciler.isDue(path));
+                group, fleet.groupStates.get(path), fleet.instancesOf(path).all(), reconciler.isDue(path));
         fleet.autoscalerOf(path).ifPresent(autoscaler -> view.getStatusBuilder().setAutoscaler(autoscaler.getPath()));
         view.getStatusBuilder()
                 .getStatefulBuilder()

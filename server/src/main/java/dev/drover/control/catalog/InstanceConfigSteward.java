@@ -78,7 +78,7 @@ final class InstanceConfigSteward implements Steward<PerInstanceConfig> {
 
     private static Optional<Instance> member(Fleet fleet, PerInstanceConfig config) {
         return Optional.ofNullable(
-                        fleet.instancesOf(config.getInstanceGroupManager()).get(config.getName()))
+                        fleet.instancesOf(config.getInstanceGroupManager()).find(config.getName()))
                 .filter(Instances::isMember);
     }
 

@@ -3,6 +3,7 @@ package dev.drover.control.loop;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 
+import com.google.common.base.Suppliers;
 import dev.drover.control.catalog.Workplace;
 import dev.drover.control.ports.Driver;
 import dev.drover.control.ports.DriverContext;
@@ -14,6 +15,7 @@ import dev.drover.engine.group.Observations;
 import dev.drover.resources.MetricRules;
 import dev.drover.resources.Refusal;
 import dev.drover.state.Ending;
+import dev.drover.state.GroupState;
 import dev.drover.state.Instance;
 import dev.drover.state.Series;
 import dev.drover.v1.InstanceProperties;
@@ -124,7 +126,8 @@ public final class Actuator implements DriverContext, AutoCloseable {
     }
 
     private Driver.Launch launch(Driver.Run run, Zone zone, Instance instance) {
-        InstanceProperties properties = Instances.properties(instance, fleet.groupStates.get(instance.getGroup()));
+        GroupState state = fleet.groupStates.get(instance.getGroup());
+        Supplier<InstanceProperties> properties = Suppliers.memoize(() -> Instances.properties(instance, state));
         return new Driver.Launch(
                 run, zone, properties, Instant.ofEpochMilli(instance.getLaunchedAt()), instance.getKeepsData());
     }

@@ -17,7 +17,6 @@ import dev.drover.state.AutoscalerState;
 import dev.drover.state.EmulatedLoad;
 import dev.drover.state.ForecastState;
 import dev.drover.state.GroupState;
-import dev.drover.state.Series;
 import dev.drover.v1.Autoscaler;
 import dev.drover.v1.AutoscalingPolicy;
 import dev.drover.v1.InstanceGroupManager;
@@ -33,29 +32,28 @@ record Autoscaling(Fleet fleet) {
         AutoscalingPolicy policy =
                 autoscaler.orElse(Autoscaler.getDefaultInstance()).getAutoscalingPolicy();
         fleet.samples.removeIf(
-                group.getPath(), series -> Samples.canForget(series, policy, wake) || isOfAGoneInstance(series));
-        autoscaler.ifPresent(present -> autoscale(group, present, wake));
+                group.getPath(),
+                series -> Samples.canForget(series, policy, wake)
+                        || !fleet.instancesOf(group.getPath()).covers(series));
+        if (autoscaler.isPresent()) {
+            autoscale(group, autoscaler.get(), wake);
+        }
         return autoscaler.isPresent();
-    }
-
-    private boolean isOfAGoneInstance(Series series) {
-        return !series.getInstance().isEmpty()
-                && !fleet.instancesOf(series.getGroup()).containsKey(series.getInstance());
     }
 
     private void autoscale(InstanceGroupManager group, Autoscaler autoscaler, Wake wake) {
         String path = group.getPath();
         GroupState state = fleet.groupStates.get(path);
         AutoscalingPolicy policy = autoscaler.getAutoscalingPolicy();
-        Optional<EmulatedLoad> emulated = Optional.of(
-                        requireNonNullElse(fleet.loads.find(path), EmulatedLoad.getDefaultInstance()))
-                .filter(_ -> fleet.server().getEmulated());
+        Optional<EmulatedLoad> emulated = fleet.server().getEmulated()
+                ? Optional.of(requireNonNullElse(fleet.loads.find(path), EmulatedLoad.getDefaultInstance()))
+                : Optional.empty();
         AutoscalerState before = requireNonNullElse(
                 fleet.autoscalerStates.find(autoscaler.getPath()), AutoscalerState.getDefaultInstance());
         GroupLoad load = new GroupLoad(
                 state.getTargetSize(),
                 before.getShrunkAt(),
-                fleet.instancesOf(path).values(),
+                fleet.instancesOf(path),
                 fleet.samples.of(path),
                 policy.hasLoadBalancingUtilization() ? fleet.backendsOf(path) : List.of(),
                 emulated);

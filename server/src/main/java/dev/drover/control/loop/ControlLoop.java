@@ -32,17 +32,21 @@ import org.slf4j.LoggerFactory;
  */
 public final class ControlLoop {
     private static final Logger LOG = LoggerFactory.getLogger(ControlLoop.class);
-    /** Bounds a turn, so that the first driver call does not wait for the last group. */
-    private static final int CHANGES_PER_TURN = 4000;
+    /** A turn's bound doubles while work is left over: the first driver call comes soon, and a flood takes few commits. */
+    private static final int CHANGES_IN_FIRST_TURN = 250;
+
+    private static final int MOST_CHANGES_IN_A_TURN = 4000;
 
     private static final long WATCHDOG_MILLIS = 1000;
     private static final Duration PAUSE_AFTER_FAILURE = Duration.ofMillis(250);
 
-    /** Work for the loop. One with no reply is an observation, which is kept until it has been committed. */
-    private record Task(Runnable work, @Nullable Waiter<?> waiter) {}
-
-    @SuppressWarnings("UnnecessaryLambda") // Its identity marks a task that only reads.
-    private static final Runnable NO_CHANGE = () -> {};
+    /**
+     * Work for the loop.
+     *
+     * @param work none if it only reads
+     * @param waiter none if it is an observation, which is kept until it has been committed
+     */
+    private record Task(@Nullable Runnable work, @Nullable Waiter<?> waiter) {}
 
     private record Waiter<T>(Caller caller, Supplier<Optional<T>> answer, CompletableFuture<T> reply) {
         /** Whether it is finished with. */
@@ -74,6 +78,7 @@ public final class ControlLoop {
     private final List<Consumer<List<Change<?>>>> commitListeners = new ArrayList<>();
     private final List<Runnable> clockStepListeners = new ArrayList<>();
     private BiConsumer<Caller, List<Change<?>>> auditor = (_, _) -> {};
+    private int changesPerTurn = CHANGES_IN_FIRST_TURN;
     private long passes;
     private long commits;
     private long commitNanos;
@@ -109,17 +114,15 @@ public final class ControlLoop {
                 passes, commits, commitNanos, failedCommits, failedObservations + reconciler.failedPasses());
     }
 
-    /**
-     * Makes a change, all or nothing, and replies once it is durable and {@code answer} has a value. Cancel the reply
-     * to
-     * stop waiting.
-     */
+    /** Makes a change, all or nothing, and replies once it is durable and {@code answer} has a value. Cancelling ends the wait. */
     public <T> CompletableFuture<T> changeAndWait(Runnable change, Supplier<Optional<T>> answer) {
-        CompletableFuture<T> reply = new CompletableFuture<>();
         Caller caller = Caller.current();
-        inbox.add(new Task(
-                change.equals(NO_CHANGE) ? change : () -> perform(caller, change),
-                new Waiter<>(caller, answer, reply)));
+        return submit(() -> perform(caller, change), answer);
+    }
+
+    private <T> CompletableFuture<T> submit(@Nullable Runnable work, Supplier<Optional<T>> answer) {
+        CompletableFuture<T> reply = new CompletableFuture<>();
+        inbox.add(new Task(work, new Waiter<>(Caller.current(), answer, reply)));
         if (ended) {
             reply.completeExceptionally(Refusal.leaderLost());
         }
@@ -139,11 +142,11 @@ public final class ControlLoop {
     }
 
     public <T> CompletableFuture<T> read(Supplier<T> answer) {
-        return change(NO_CHANGE, answer);
+        return waitFor(() -> Optional.of(answer.get()));
     }
 
     public <T> CompletableFuture<T> waitFor(Supplier<Optional<T>> answer) {
-        return changeAndWait(NO_CHANGE, answer);
+        return submit(null, answer);
     }
 
     /** What a reply failed with, whether or not {@code join} has wrapped it. */
@@ -224,10 +227,13 @@ public final class ControlLoop {
         while (reconciler.hasWork()) {
             reconciler.reconcileNext();
             passes++;
-            if (journal.size() >= CHANGES_PER_TURN) {
+            if (journal.size() >= changesPerTurn) {
                 break;
             }
         }
+        changesPerTurn = journal.size() < changesPerTurn
+                ? CHANGES_IN_FIRST_TURN
+                : Math.min(2 * changesPerTurn, MOST_CHANGES_IN_A_TURN);
         commit(changed);
         if (!hasLostStore()) {
             waiters.removeIf(Waiter::tryAnswer);
@@ -237,11 +243,13 @@ public final class ControlLoop {
     /** Returns the tasks that depend on the next commit. */
     private List<Task> runTasks() {
         List<Task> changed = new ArrayList<>();
-        for (int left = inbox.size(); left > 0 && journal.size() < CHANGES_PER_TURN; left--) {
+        for (int left = inbox.size(); left > 0 && journal.size() < changesPerTurn; left--) {
             Task task = inbox.removeFirst();
             int mark = journal.size();
             try {
-                task.work().run();
+                if (task.work() != null) {
+                    task.work().run();
+                }
             } catch (RuntimeException e) {
                 journal.rollBackTo(mark);
                 if (task.waiter() == null) {
@@ -256,7 +264,7 @@ public final class ControlLoop {
                 waiters.add(task.waiter());
             }
             // One that changed nothing may only have found the work of another done, which can still be taken back.
-            if (!task.work().equals(NO_CHANGE)) {
+            if (task.work() != null) {
                 changed.add(task);
             }
         }

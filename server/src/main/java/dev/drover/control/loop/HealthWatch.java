@@ -50,7 +50,7 @@ public final class HealthWatch {
     }
 
     private void syncGroup(String group) {
-        fleet.instancesOf(group).values().forEach(instance -> sync(Instances.path(instance), instance));
+        fleet.instancesOf(group).all().forEach(instance -> sync(Instances.path(instance), instance));
     }
 
     private void sync(String path, @Nullable Instance instance) {

@@ -1,5 +1,6 @@
 package dev.drover.control.loop;
 
+import com.google.common.collect.Iterables;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.drover.control.state.Fleet;
 import dev.drover.engine.Wake;
@@ -23,6 +24,7 @@ import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.random.RandomGenerator;
 import org.slf4j.Logger;
@@ -147,7 +149,12 @@ public final class Reconciler {
     }
 
     private void setAlarm(Object key, Wake wake, Runnable action) {
-        wake.next().ifPresentOrElse(time -> timeline.at(key, time, action), () -> timeline.cancel(key));
+        OptionalLong next = wake.next();
+        if (next.isPresent()) {
+            timeline.at(key, next.getAsLong(), action);
+        } else {
+            timeline.cancel(key);
+        }
     }
 
     /** Returns whether it took an instance out of service, which an autoscaler has yet to see. */
@@ -158,7 +165,7 @@ public final class Reconciler {
         if (plan.state().getDeleting() && fleet.instancesOf(path).isEmpty()) {
             fleet.removeGroup(path);
         }
-        return plan.steps().stream().anyMatch(Plan.Step::endsService);
+        return Iterables.any(plan.steps(), Plan.Step::endsService);
     }
 
     private void write(InstanceGroupManager group, Plan plan) {

@@ -3,7 +3,6 @@ package dev.drover.control.loop;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
-import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import dev.drover.control.ports.MetricSource;
 import dev.drover.control.state.Change;
@@ -111,7 +110,7 @@ public final class SignalWatch {
     private void measureCpu() {
         if (!metered.isEmpty()) {
             actuator.measure(metered.stream()
-                    .flatMap(group -> fleet.instancesOf(group).values().stream())
+                    .flatMap(group -> fleet.instancesOf(group).all().stream())
                     .filter(Instances::isServing)
                     .toList());
             timeline.at(this, timeline.now() + CPU_INTERVAL_MILLIS, this::measureCpu);
@@ -142,20 +141,17 @@ public final class SignalWatch {
                         group,
                         each -> each.getMetric().equals(feed.metric())
                                 && (each.hasFault() || !series.containsKey(each.getLabelsMap())));
-                Maps.filterKeys(
-                                series,
-                                labels ->
-                                        labels.getOrDefault(INSTANCE_LABEL, "").isEmpty()
-                                                || fleet.instancesOf(group).containsKey(labels.get(INSTANCE_LABEL)))
-                        .forEach((labels, value) -> fleet.addSample(
-                                Series.newBuilder()
-                                        .setGroup(group)
-                                        .setMetric(feed.metric())
-                                        .setInstance(labels.getOrDefault(INSTANCE_LABEL, ""))
-                                        .putAllLabels(labels)
-                                        .build(),
-                                value,
-                                timeline.now()));
+                series.forEach((labels, value) -> {
+                    Series identity = Series.newBuilder()
+                            .setGroup(group)
+                            .setMetric(feed.metric())
+                            .setInstance(labels.getOrDefault(INSTANCE_LABEL, ""))
+                            .putAllLabels(labels)
+                            .build();
+                    if (fleet.instancesOf(group).covers(identity)) {
+                        fleet.addSample(identity, value, timeline.now());
+                    }
+                });
             }
         }
     }

@@ -1,7 +1,5 @@
 package dev.drover.control.loop;
 
-import static java.util.Comparator.comparingLong;
-
 import dev.drover.control.state.Fleet;
 import java.time.InstantSource;
 import java.util.HashMap;
@@ -15,13 +13,17 @@ public final class Timeline {
     /** The wall clock may drift this far from elapsed time between two readings before it counts as a step. */
     private static final long STEP_MILLIS = 2000;
 
-    private record Alarm(long time, long order, Object key, Runnable action) {}
+    private record Alarm(long time, long order, Object key, Runnable action) implements Comparable<Alarm> {
+        @Override
+        public int compareTo(Alarm other) {
+            return time == other.time ? Long.compare(order, other.order) : Long.compare(time, other.time);
+        }
+    }
 
     private final Fleet fleet;
     private final InstantSource wallClock;
     private final LongSupplier elapsedNanos;
-    private final NavigableSet<Alarm> alarms =
-            new TreeSet<>(comparingLong(Alarm::time).thenComparingLong(Alarm::order));
+    private final NavigableSet<Alarm> alarms = new TreeSet<>();
     private final Map<Object, Alarm> alarmsByKey = new HashMap<>();
     private long alarmCount;
     private long wallMillis;
@@ -57,10 +59,12 @@ public final class Timeline {
 
     /** Sets the one alarm that a key can have. */
     public void at(Object key, long time, Runnable action) {
-        cancel(key);
         Alarm alarm = new Alarm(time, alarmCount++, key, action);
+        Alarm earlier = alarmsByKey.put(key, alarm);
+        if (earlier != null) {
+            alarms.remove(earlier);
+        }
         alarms.add(alarm);
-        alarmsByKey.put(key, alarm);
     }
 
     public void cancel(Object key) {
@@ -72,8 +76,8 @@ public final class Timeline {
 
     void ringDueAlarms() {
         while (nextAlarm() <= now()) {
-            Alarm alarm = alarms.first();
-            cancel(alarm.key());
+            Alarm alarm = alarms.removeFirst();
+            alarmsByKey.remove(alarm.key());
             alarm.action().run();
         }
     }

@@ -9,6 +9,7 @@ import dev.drover.v1.Zone;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.function.Supplier;
 
 /**
  * Runs instances. Calls return at once, may be repeated, also by a later server, and take effect in order for each
@@ -22,8 +23,15 @@ public interface Driver extends AutoCloseable {
         }
     }
 
-    /** @param keepsData whether it goes on with the data of the last instance of its name in its group */
-    record Launch(Run run, Zone zone, InstanceProperties properties, Instant requestedAt, boolean keepsData) {}
+    /**
+     * @param settings made only if a driver reads them, and then off the control loop
+     * @param keepsData whether it goes on with the data of the last instance of its name in its group
+     */
+    record Launch(Run run, Zone zone, Supplier<InstanceProperties> settings, Instant requestedAt, boolean keepsData) {
+        public InstanceProperties properties() {
+            return settings.get();
+        }
+    }
 
     sealed interface Report {
         Run run();

@@ -3,6 +3,7 @@ package dev.drover.control.state;
 import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.Objects.requireNonNullElseGet;
 
 import com.google.common.collect.HashMultimap;
 import com.google.common.collect.Maps;
@@ -14,6 +15,7 @@ import com.google.protobuf.Parser;
 import dev.drover.control.ports.Store;
 import dev.drover.engine.capacity.Ledger;
 import dev.drover.engine.group.GroupSnapshot;
+import dev.drover.engine.group.Roster;
 import dev.drover.engine.group.Surroundings;
 import dev.drover.engine.sizing.Samples;
 import dev.drover.resources.AutoscalerRules;
@@ -65,8 +67,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
-import java.util.SortedMap;
-import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
@@ -102,7 +102,7 @@ public final class Fleet implements Surroundings {
     public final Table<AutoscalerState> autoscalerStates = table("autoscaler_states", AutoscalerState.parser());
     public final Table<Instance> instances = table("instances", Instance.parser());
     public final History<InstanceError> errors = new History<>(table("errors", InstanceError.parser()), History.LIMIT);
-    public final History<Decision> decisions = new History<>(table("decisions", Decision.parser()), History.LIMIT);
+    public final History<Decision> decisions;
 
     public final Table<Operation> operations = table("operations", Operation.parser());
     public final Map<Kind<PlainRecord>, Table<PlainRecord>> plainRecords =
@@ -114,7 +114,7 @@ public final class Fleet implements Surroundings {
     private final Table<ServerState> server = table("server", ServerState.parser());
     private final Ledger ledger = new Ledger();
     private final Map<String, Zone> zonesByName = new HashMap<>();
-    private final Map<String, SortedMap<String, Instance>> instancesByGroup = new HashMap<>();
+    private final Map<String, Roster> instancesByGroup = new HashMap<>();
     private final SetMultimap<String, Reservation> reservationsByZone =
             TreeMultimap.create(Comparator.<String>naturalOrder(), comparing(Reservation::getPath));
     private final SetMultimap<String, String> groupsByName = HashMultimap.create();
@@ -123,7 +123,9 @@ public final class Fleet implements Surroundings {
     private final Map<String, Autoscaler> autoscalersByGroup = new HashMap<>();
     private ServerState serverState = ServerState.getDefaultInstance();
 
-    public Fleet() {
+    /** @param decisionsKept for each group */
+    public Fleet(int decisionsKept) {
+        decisions = new History<>(table("decisions", Decision.parser()), decisionsKept);
         zones.observe((path, _, after) -> zonesByName.compute(Paths.name(path), (_, _) -> after));
         instances.observe((_, before, after) -> indexInstance(before, after));
         indexUses(groups, group -> GroupRules.zones(group).stream().map(Paths::zone));
@@ -179,15 +181,11 @@ public final class Fleet implements Surroundings {
 
     private void indexInstance(@Nullable Instance before, @Nullable Instance after) {
         ledger.move(before, after);
-        if (after != null) {
-            instancesByGroup
-                    .computeIfAbsent(after.getGroup(), _ -> new TreeMap<>())
-                    .put(after.getName(), after);
-        } else if (before != null) {
-            instancesByGroup.computeIfPresent(before.getGroup(), (_, members) -> {
-                members.remove(before.getName());
-                return members.isEmpty() ? null : members;
-            });
+        Instance either = requireNonNull(after == null ? before : after);
+        Roster members = instancesByGroup.computeIfAbsent(either.getGroup(), _ -> new Roster());
+        members.set(either.getName(), after);
+        if (members.isEmpty()) {
+            instancesByGroup.remove(either.getGroup());
         }
     }
 
@@ -256,10 +254,11 @@ public final class Fleet implements Surroundings {
     }
 
     public OptionalInt recommendedSize(String group) {
-        return autoscalerOf(group)
-                .map(autoscaler -> autoscalerStates.find(autoscaler.getPath()))
-                .map(state -> OptionalInt.of(state.getRecommendation().getSize()))
-                .orElse(OptionalInt.empty());
+        Autoscaler autoscaler = autoscalersByGroup.get(group);
+        AutoscalerState state = autoscaler == null ? null : autoscalerStates.find(autoscaler.getPath());
+        return state == null
+                ? OptionalInt.empty()
+                : OptionalInt.of(state.getRecommendation().getSize());
     }
 
     public GroupSnapshot snapshot(String group) {
@@ -284,7 +283,7 @@ public final class Fleet implements Surroundings {
         samples.add(
                 series,
                 Samples.ofGroup(
-                        value, counted ? instancesOf(group).values() : List.of(), policy.getCoolDownPeriodSec(), now));
+                        value, counted ? instancesOf(group).all() : List.of(), policy.getCoolDownPeriodSec(), now));
     }
 
     /** Whether an autoscaler sets the group's size. */
@@ -292,9 +291,9 @@ public final class Fleet implements Surroundings {
         return autoscalerOf(group).filter(AutoscalerRules::acts).isPresent();
     }
 
-    /** By name. */
-    public SortedMap<String, Instance> instancesOf(String group) {
-        return Collections.unmodifiableSortedMap(instancesByGroup.getOrDefault(group, Collections.emptySortedMap()));
+    /** Only to be read. */
+    public Roster instancesOf(String group) {
+        return requireNonNullElseGet(instancesByGroup.get(group), Roster::new);
     }
 
     public boolean has(String path) {
@@ -308,7 +307,10 @@ public final class Fleet implements Surroundings {
     }
 
     public void editRun(String path, long id, int incarnation, UnaryOperator<Instance> edit) {
-        run(path, id, incarnation).ifPresent(instance -> instances.put(path, edit.apply(instance)));
+        Optional<Instance> instance = run(path, id, incarnation);
+        if (instance.isPresent()) {
+            instances.put(path, edit.apply(instance.get()));
+        }
     }
 
     /** Removes a group that has no instances left, and all that was kept about it. */
@@ -349,6 +351,11 @@ public final class Fleet implements Surroundings {
         return reservationsByZone.containsKey(zone)
                 ? Collections.unmodifiableSet(reservationsByZone.get(zone))
                 : List.of();
+    }
+
+    @Override
+    public boolean hasReservationsIn(List<String> zones) {
+        return !Collections.disjoint(reservationsByZone.keySet(), zones);
     }
 
     @Override

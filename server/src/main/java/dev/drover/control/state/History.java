@@ -42,7 +42,7 @@ public final class History<T extends Message> {
     }
 
     public void append(String group, List<T> entries) {
-        if (entries.isEmpty()) {
+        if (entries.isEmpty() || limit == 0) {
             return;
         }
         Long last = newest.get(group);

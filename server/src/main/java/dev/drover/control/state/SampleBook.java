@@ -76,8 +76,10 @@ public final class SampleBook {
     }
 
     public void removeIf(String group, Predicate<Series> test) {
-        List.copyOf(Maps.filterValues(table.startingWith(group + "#"), test::test)
-                        .keySet())
-                .forEach(table::remove);
+        if (seriesPerGroup.contains(group)) {
+            List.copyOf(Maps.filterValues(table.startingWith(group + "#"), test::test)
+                            .keySet())
+                    .forEach(table::remove);
+        }
     }
 }

@@ -43,7 +43,7 @@ final class Wire {
 
     static Driver.Launch launch(RunSpec spec) {
         return new Driver.Launch(
-                run(spec.getRun()), spec.getZone(), spec.getProperties(), Instant.now(), spec.getKeepsData());
+                run(spec.getRun()), spec.getZone(), spec::getProperties, Instant.now(), spec.getKeepsData());
     }
 
     static Disposal.Kind disposal(Ending ending) {

@@ -3,6 +3,7 @@ package dev.drover.engine.capacity;
 import static java.util.Comparator.comparingInt;
 import static java.util.stream.Collectors.toMap;
 
+import com.google.common.collect.Iterables;
 import dev.drover.resources.Paths;
 import dev.drover.v1.Accelerator;
 import dev.drover.v1.InstanceGroupManager;
@@ -13,6 +14,8 @@ import dev.drover.v1.Reservation;
 import dev.drover.v1.ReservationAffinity;
 import dev.drover.v1.Scheduling;
 import dev.drover.v1.Zone;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 
@@ -24,14 +27,19 @@ import java.util.Map;
 public record Demand(String project, String group, InstanceProperties properties, List<Choice> choices) {
     public record Choice(String machineType, int rank) {}
 
+    private static final Comparator<Choice> BEST_FIRST =
+            comparingInt(Choice::rank).thenComparing(Choice::machineType);
     private static final String POOL_NAME_LABEL = "compute.googleapis.com/node-group-name";
 
     public static Demand of(InstanceGroupManager group, InstanceProperties properties) {
-        List<Choice> choices = group.getInstanceFlexibilityPolicy().getInstanceSelectionsMap().values().stream()
-                .flatMap(selection -> selection.getMachineTypesList().stream()
-                        .map(type -> new Choice(Paths.name(type), selection.getRank())))
-                .sorted(comparingInt(Choice::rank).thenComparing(Choice::machineType))
-                .toList();
+        List<Choice> choices = new ArrayList<>();
+        for (var selection :
+                group.getInstanceFlexibilityPolicy().getInstanceSelectionsMap().values()) {
+            selection
+                    .getMachineTypesList()
+                    .forEach(type -> choices.add(new Choice(Paths.name(type), selection.getRank())));
+        }
+        choices.sort(BEST_FIRST);
         return new Demand(
                 group.getProject(),
                 group.getPath(),
@@ -111,7 +119,7 @@ public record Demand(String project, String group, InstanceProperties properties
 
     /** Whether the zone has the hardware, however full it is. */
     public boolean canRunIn(Zone zone) {
-        return choices.stream().anyMatch(choice -> !pools(zone, choice).isEmpty());
+        return Iterables.any(choices, choice -> !pools(zone, choice).isEmpty());
     }
 
     /** The pools that have the hardware. A zone that lists none has one nameless pool with everything. */
@@ -153,11 +161,14 @@ public record Demand(String project, String group, InstanceProperties properties
         boolean shared = reservation.getProject().equals(project)
                 || reservation.getShareSettings().getProjectMapList().stream()
                         .anyMatch(other -> other.getId().equals(project));
-        if (!allowed || !shared || isSpot() || isSoleTenant()) {
-            return false;
-        }
-        Demand reserved = of(reservation);
-        return reserved.choices.getFirst().machineType().equals(choice.machineType()) && isSameMachine(reserved);
+        String machineType = Paths.name(
+                reservation.getSpecificReservation().getInstanceProperties().getMachineType());
+        return allowed
+                && shared
+                && !isSpot()
+                && !isSoleTenant()
+                && machineType.equals(choice.machineType())
+                && isSameMachine(of(reservation));
     }
 
     public boolean names(Reservation reservation) {

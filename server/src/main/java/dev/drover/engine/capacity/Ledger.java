@@ -117,10 +117,7 @@ public final class Ledger {
     }
 
     private void add(Measure measure, String owner, String part, int count) {
-        held.compute(new Account(measure, owner, part), (_, sum) -> {
-            int total = count + (sum == null ? 0 : sum);
-            return total == 0 ? null : total;
-        });
+        held.merge(new Account(measure, owner, part), count, (sum, more) -> sum + more == 0 ? null : sum + more);
     }
 
     private int get(Measure measure, String owner, String part) {

@@ -34,6 +34,7 @@ public final class Room {
 
     private static final int UNLIMITED = 1_000_000_000;
     private static final int PROCESS_ZONE_CAPACITY = 100;
+    private static final Comparator<Pool> FEWEST_ACCELERATORS = comparingInt(Pool::getAcceleratorsCount);
 
     private final Supply supply;
     private final Ledger ledger;
@@ -63,18 +64,18 @@ public final class Room {
             if (quotaLeft(zone, demand, choice) == 0) {
                 continue;
             }
-            Optional<Reservation> reservation =
-                    reservations(zone, demand, choice).findFirst();
+            Optional<Reservation> reservation = supply.reservationsIn(zoneName).isEmpty()
+                    ? Optional.empty()
+                    : reservations(zone, demand, choice).findFirst();
             if (reservation.isPresent()) {
                 Claim.Builder claim = claim(zone, reservation.get().getPool(), demand, choice);
                 return Optional.of(new Offer(
                         claim.setReservation(reservation.get().getPath()).build(), choice));
             }
-            if (ordinary == null) {
-                ordinary = bestPool(zone, demand, choice, 1)
-                        .map(pool -> new Offer(
-                                claim(zone, pool.getName(), demand, choice).build(), choice))
-                        .orElse(null);
+            Optional<Pool> pool = ordinary == null ? bestPool(zone, demand, choice, 1) : Optional.empty();
+            if (pool.isPresent()) {
+                ordinary = new Offer(
+                        claim(zone, pool.get().getName(), demand, choice).build(), choice);
             }
         }
         return Optional.ofNullable(ordinary);
@@ -130,10 +131,14 @@ public final class Room {
                 ? Comparator.<Pool>comparingInt(
                                 pool -> -ledger.compactCount(demand.group(), zone.getName(), pool.getName()))
                         .thenComparingInt(pool -> -poolLeft(zone, pool, demand.isSpot()))
-                : comparingInt(Pool::getAcceleratorsCount);
-        return demand.pools(zone, choice).stream()
-                .filter(pool -> poolLeft(zone, pool, demand.isSpot()) >= count)
-                .min(order);
+                : FEWEST_ACCELERATORS;
+        Pool best = null;
+        for (Pool pool : demand.pools(zone, choice)) {
+            if (poolLeft(zone, pool, demand.isSpot()) >= count && (best == null || order.compare(pool, best) < 0)) {
+                best = pool;
+            }
+        }
+        return Optional.ofNullable(best);
     }
 
     public Free free(String zoneName, Demand demand) {
@@ -192,18 +197,20 @@ public final class Room {
                 : left;
     }
 
-    private Stream<Quota> quotas(Zone zone, Demand demand) {
-        return supply.quotasOf(demand.project()).stream()
-                .filter(quota -> quota.hasZone()
-                        ? quota.getZone().equals(zone.getName())
-                        : quota.getRegion().equals(zone.getRegion()));
+    private static boolean covers(Quota quota, Zone zone) {
+        return quota.hasZone()
+                ? quota.getZone().equals(zone.getName())
+                : quota.getRegion().equals(zone.getRegion());
     }
 
     private int quotaLeft(Zone zone, Demand demand, Demand.Choice choice) {
-        return quotas(zone, demand)
-                .mapToInt(quota -> quotaLeft(quota, choice))
-                .min()
-                .orElse(Integer.MAX_VALUE);
+        int left = Integer.MAX_VALUE;
+        for (Quota quota : supply.quotasOf(demand.project())) {
+            if (covers(quota, zone)) {
+                left = Math.min(left, quotaLeft(quota, choice));
+            }
+        }
+        return left;
     }
 
     private int quotaLeft(Quota quota, Demand.Choice choice) {
@@ -220,8 +227,9 @@ public final class Room {
         if (isClosed(zone)) {
             return Errors.of("ZONE_UNREACHABLE", zone.getProblem());
         }
-        return quotas(zone, demand)
-                .filter(quota -> quotaLeft(quota, demand.choices().getFirst()) == 0)
+        return supply.quotasOf(demand.project()).stream()
+                .filter(quota ->
+                        covers(quota, zone) && quotaLeft(quota, demand.choices().getFirst()) == 0)
                 .findFirst()
                 .map(quota -> Errors.quotaExceeded(instance, quota))
                 .orElseGet(() -> Errors.stockout(demand, zoneName));

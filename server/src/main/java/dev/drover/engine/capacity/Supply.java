@@ -4,6 +4,7 @@ import dev.drover.v1.Quota;
 import dev.drover.v1.Reservation;
 import dev.drover.v1.Zone;
 import java.util.Collection;
+import java.util.List;
 
 /** The zones, reservations and quotas that exist. */
 public interface Supply {
@@ -11,6 +12,8 @@ public interface Supply {
 
     /** Of every project, in order of path. */
     Collection<Reservation> reservationsIn(String zone);
+
+    boolean hasReservationsIn(List<String> zones);
 
     Collection<Quota> quotasOf(String project);
 }

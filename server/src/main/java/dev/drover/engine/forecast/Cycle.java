@@ -3,12 +3,14 @@ package dev.drover.engine.forecast;
 import dev.drover.state.ForecastState.Method;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.IntToDoubleFunction;
 import java.util.function.LongToDoubleFunction;
 
 /** Predicts a slot's load from the same time on earlier days or in earlier weeks. An answer is NaN if they lack data. */
 final class Cycle {
     private static final int HOUR = 12;
     private static final int WEEK = 7;
+    private static final int TESTED = WEEK * LoadHistory.DAY;
 
     /** Earlier days whose load was within about this share of today's count alike; others count less. */
     private static final double LIKENESS = 0.1;
@@ -22,14 +24,19 @@ final class Cycle {
     private static final double EXACT = 1e-9;
 
     private final Method method;
-    private final LongToDoubleFunction loads;
+    private final LoadHistory history;
+    private final long now;
+    private final double present;
     private final double floor;
     private final int period;
     private final int periods;
 
-    Cycle(Method method, LongToDoubleFunction loads, double floor) {
+    /** @param present the load from the slot {@code now} on */
+    Cycle(Method method, LoadHistory history, long now, double present, double floor) {
         this.method = method;
-        this.loads = loads;
+        this.history = history;
+        this.now = now;
+        this.present = present;
         this.floor = floor;
         boolean weekly = method == Method.WEEKLY_STEP || method == Method.WEEKLY_LEVEL;
         period = LoadHistory.DAY * (weekly ? WEEK : 1);
@@ -37,15 +44,16 @@ final class Cycle {
     }
 
     /** The method that would have done best over the week before a slot, if any would have been worth using. */
-    static Method choose(LongToDoubleFunction loads, double floor, long now, int ahead) {
+    static Method choose(LoadHistory history, double floor, long now, int ahead) {
+        double[] loads = lastWeek(now, history::at);
         double toBeat = SKILL
                 * Math.min(
-                        meanError(loads, now, ahead, loads),
-                        meanError(loads, now, ahead, slot -> mean(HOUR, back -> loads.applyAsDouble(slot - back))));
+                        meanError(loads, ahead, i -> loads[i], Double.POSITIVE_INFINITY),
+                        meanError(loads, ahead, i -> meanOfHour(loads, i), Double.POSITIVE_INFINITY));
         Method best = Method.NO_METHOD;
         for (Method method : List.of(Method.WEEKLY_STEP, Method.WEEKLY_LEVEL, Method.DAILY_STEP, Method.DAILY_LEVEL)) {
-            Cycle cycle = new Cycle(method, loads, floor);
-            double error = meanError(loads, now, ahead, cycle.backtest(now, ahead));
+            double error = meanError(
+                    loads, ahead, new Cycle(method, history, now, Double.NaN, floor).backtest(loads, ahead), toBeat);
             if (error < toBeat) {
                 toBeat = error;
                 best = method;
@@ -54,23 +62,34 @@ final class Cycle {
         return best;
     }
 
-    /** A level's hourly means overlap, so each slot's part is worked out once. */
-    private LongToDoubleFunction backtest(long now, int ahead) {
-        if (isStep()) {
-            return slot -> step(slot, ahead);
+    /** A value for each slot of the week before {@code now}, and of the hour before that. */
+    private static double[] lastWeek(long now, LongToDoubleFunction valueAt) {
+        double[] values = new double[TESTED + HOUR];
+        for (int i = 0; i < values.length; i++) {
+            values[i] = valueAt.applyAsDouble(now - values.length + i);
         }
-        long first = now - WEEK * LoadHistory.DAY - HOUR;
-        double[] ratios = new double[(int) (now - first)];
-        Arrays.setAll(ratios, i -> ratioToUsual(first + i));
-        return slot -> level(slot, ahead, earlier -> ratios[(int) (earlier - first)]);
+        return values;
     }
 
-    /** NaN unless a whole day could be predicted. */
-    private static double meanError(LongToDoubleFunction loads, long now, int ahead, LongToDoubleFunction prediction) {
+    /** The prediction at each position of {@link #lastWeek}. A level's means overlap, so their parts are worked out once. */
+    private IntToDoubleFunction backtest(double[] loads, int ahead) {
+        if (isStep()) {
+            return i -> step(now - loads.length + i, ahead);
+        }
+        double[] usual = lastWeek(now, this::usual);
+        double[] ratios = new double[loads.length];
+        for (int i = 0; i < ratios.length; i++) {
+            ratios[i] = (loads[i] + floor) / usual[i];
+        }
+        return i -> level(usual[i + ahead], ratios, i - 1);
+    }
+
+    /** NaN unless a whole day could be predicted. It stops early once it is sure to exceed {@code toBeat}. */
+    private static double meanError(double[] loads, int ahead, IntToDoubleFunction prediction, double toBeat) {
         double sum = 0;
         int count = 0;
-        for (long slot = now - WEEK * LoadHistory.DAY; slot + ahead < now; slot++) {
-            double error = Math.abs(prediction.applyAsDouble(slot) - loads.applyAsDouble(slot + ahead));
+        for (int i = HOUR; i + ahead < loads.length && sum <= toBeat * TESTED; i++) {
+            double error = Math.abs(prediction.applyAsDouble(i) - loads[i + ahead]);
             if (!Double.isNaN(error)) {
                 sum += error;
                 count++;
@@ -109,12 +128,19 @@ final class Cycle {
     }
 
     private double predict(long slot, int ahead) {
-        return isStep() ? step(slot, ahead) : level(slot, ahead, this::ratioToUsual);
+        if (isStep()) {
+            return step(slot, ahead);
+        }
+        double[] ratios = new double[HOUR];
+        for (int i = 0; i < HOUR; i++) {
+            ratios[i] = lifted(slot - HOUR + i) / usual(slot - HOUR + i);
+        }
+        return level(usual(slot + ahead), ratios, HOUR - 1);
     }
 
     /** The present load, changed as it changed before. It suits a smooth load. */
     private double step(long slot, int ahead) {
-        double present = lifted(slot);
+        double latest = lifted(slot);
         double sum = 0;
         double weights = 0;
         for (int back = 1; back <= periods; back++) {
@@ -122,40 +148,44 @@ final class Cycle {
             double before = lifted(then);
             double change = lifted(then + ahead) / before;
             if (!Double.isNaN(change)) {
-                double distance = 2 * Math.abs(before - present) / (before + present) + LIKENESS;
+                double distance = 2 * Math.abs(before - latest) / (before + latest) + LIKENESS;
                 double weight = 1 / (distance * distance);
                 sum += weight * change;
                 weights += weight;
             }
         }
-        return present * sum / weights - floor;
+        return latest * sum / weights - floor;
     }
 
     /** The usual load then, scaled by how the last hour compared with the usual. It suits a noisy load. */
-    private double level(long slot, int ahead, LongToDoubleFunction ratios) {
-        return usual(slot + ahead) * mean(HOUR, back -> ratios.applyAsDouble(slot - 1 - back)) - floor;
-    }
-
-    private double ratioToUsual(long slot) {
-        return lifted(slot) / usual(slot);
+    private double level(double usualThen, double[] ratiosToUsual, int newest) {
+        return usualThen * meanOfHour(ratiosToUsual, newest) - floor;
     }
 
     private double usual(long slot) {
-        return mean(periods, back -> lifted(slot - (back + 1) * period));
+        double sum = 0;
+        int known = 0;
+        for (int back = 1; back <= periods; back++) {
+            double load = lifted(slot - (long) back * period);
+            if (!Double.isNaN(load)) {
+                sum += load;
+                known++;
+            }
+        }
+        return sum / known;
     }
 
     private double lifted(long slot) {
-        return loads.applyAsDouble(slot) + floor;
+        return (slot >= now ? present : history.at(slot)) + floor;
     }
 
     /** Of those that are not NaN. */
-    static double mean(int count, LongToDoubleFunction values) {
+    private static double meanOfHour(double[] values, int newest) {
         double sum = 0;
         int known = 0;
-        for (int i = 0; i < count; i++) {
-            double value = values.applyAsDouble(i);
-            if (!Double.isNaN(value)) {
-                sum += value;
+        for (int i = newest; i > newest - HOUR; i--) {
+            if (!Double.isNaN(values[i])) {
+                sum += values[i];
                 known++;
             }
         }

@@ -4,7 +4,6 @@ import dev.drover.engine.Wake;
 import dev.drover.state.ForecastState;
 import dev.drover.state.ForecastState.Method;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.DoubleSummaryStatistics;
 import java.util.Objects;
 import java.util.OptionalDouble;
@@ -107,17 +106,11 @@ public final class Forecaster {
 
     /** As if the load stayed as it is. */
     private Cycle cycle() {
-        double load = state.getLoad();
-        long open = LoadHistory.slot(now);
-        return new Cycle(state.getMethod(), slot -> slot >= open ? load : history.at(slot), state.getFloor());
+        return new Cycle(state.getMethod(), history, LoadHistory.slot(now), state.getLoad(), state.getFloor());
     }
 
     private void choose(int slotsAhead) {
-        long first = history.firstSlot();
-        double[] loads = new double[(int) (LoadHistory.slot(now) - first)];
-        Arrays.setAll(loads, i -> history.at(first + i));
-        DoubleSummaryStatistics known =
-                Arrays.stream(loads).filter(load -> !Double.isNaN(load)).summaryStatistics();
+        DoubleSummaryStatistics known = history.before(LoadHistory.slot(now));
         long lacking = FEWEST_DAYS * LoadHistory.DAY - known.getCount();
         double floor = FLOOR_SHARE * known.getAverage();
         state.setFloor(floor)
@@ -126,11 +119,7 @@ public final class Forecaster {
                 .setMethod(
                         lacking > 0 || floor == 0
                                 ? Method.NO_METHOD
-                                : Cycle.choose(
-                                        slot -> slot < first ? Double.NaN : loads[(int) (slot - first)],
-                                        floor,
-                                        LoadHistory.slot(now),
-                                        slotsAhead));
+                                : Cycle.choose(history, floor, LoadHistory.slot(now), slotsAhead));
     }
 
     /** Finds the forecast, and when it will next call for another size if the load stays as it is. */

@@ -3,6 +3,7 @@ package dev.drover.engine.forecast;
 import dev.drover.state.LoadDay;
 import java.time.Duration;
 import java.util.BitSet;
+import java.util.DoubleSummaryStatistics;
 import java.util.Map;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
@@ -29,7 +30,7 @@ public final class LoadHistory {
         return Math.floorDiv(time, SLOT_MILLIS);
     }
 
-    long firstSlot() {
+    private long firstSlot() {
         return firstDay * DAY;
     }
 
@@ -43,9 +44,22 @@ public final class LoadHistory {
         if (offset < 0 || offset >= (long) DAYS * DAY) {
             return Double.NaN;
         }
+
         LoadDay day = day((int) offset / DAY);
         int index = (int) offset % DAY;
         return index < day.getLoadsCount() ? day.getLoads(index) : Double.NaN;
+    }
+
+    /** Of the loads that are known. */
+    DoubleSummaryStatistics before(long end) {
+        DoubleSummaryStatistics known = new DoubleSummaryStatistics();
+        for (long slot = firstSlot(); slot < end; slot++) {
+            double load = at(slot);
+            if (!Double.isNaN(load)) {
+                known.accept(load);
+            }
+        }
+        return known;
     }
 
     private LoadDay day(int index) {
@@ -59,6 +73,7 @@ public final class LoadHistory {
 
     /** Gives the slots from one up to another a load, and forgets any that follow on their day. */
     void fill(long from, long to, double load) {
+
         for (long slot = Math.max(from, firstSlot()); slot < to; ) {
             int index = (int) (slot - firstSlot()) / DAY;
             int start = (int) (slot - firstSlot()) % DAY;

@@ -1,6 +1,7 @@
 package dev.drover.engine.group;
 
-import com.google.common.base.Suppliers;
+import static java.util.Comparator.comparingInt;
+
 import com.google.common.collect.Maps;
 import com.google.common.collect.Multiset;
 import dev.drover.engine.Wake;
@@ -20,17 +21,13 @@ import dev.drover.v1.Reason;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.SortedMap;
-import java.util.TreeMap;
 import java.util.function.Predicate;
-import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
@@ -46,17 +43,18 @@ final class Draft {
     /** By instance name. */
     final Map<String, PerInstanceConfig> configs;
 
-    private final SortedMap<String, Instance> instances;
+    private final Roster instances;
     /** Most passes concern a few instances of many, so these are kept apart. */
-    private final SortedMap<String, Instance> unsettled = new TreeMap<>();
+    private final Roster unsettled = new Roster();
 
     private final Set<String> edited = new LinkedHashSet<>();
     private final List<InstanceError> errors = new ArrayList<>();
     private final List<Decision> decisions = new ArrayList<>();
     private final List<Plan.Release> releases = new ArrayList<>();
-    private final Supplier<String> timestamp =
-            Suppliers.memoize(() -> Instant.ofEpochMilli(now()).toString());
-    private final int[] memberCounts = new int[Instance.Role.values().length];
+
+    private final int[] memberCounts =
+            new int[Instance.Role.getDescriptor().getValues().size()];
+    private String timestamp = "";
     private boolean waitsForRoom;
 
     Draft(GroupSnapshot snapshot, Wake wake, RandomGenerator random) {
@@ -67,22 +65,25 @@ final class Draft {
         state = snapshot.state().toBuilder();
         Surroundings outside = snapshot.surroundings();
         room = new Room(outside, outside.ledger().fork());
-        instances = new TreeMap<>(snapshot.instances());
+        instances = new Roster(snapshot.instances());
         configs = Maps.uniqueIndex(outside.configsOf(spec.getPath()), PerInstanceConfig::getName);
-        revisions = new Revisions(spec, state, outside);
-        Set<String> usable = new HashSet<>();
-        GroupRules.zones(spec).stream()
-                .filter(zone -> !room.zone(zone).getDown())
-                .forEach(usable::add);
+        revisions = new Revisions(spec, snapshot.state(), state, outside);
+        List<String> usable = new ArrayList<>();
+        for (String zone : GroupRules.zones(spec)) {
+            if (!room.zone(zone).getDown()) {
+                usable.add(zone);
+            }
+        }
         // In these groups any instance may need attention without a change of its own.
         boolean special = GroupRules.shape(spec) == DistributionPolicy.Shape.ANY_SINGLE_ZONE
                 || GroupRules.hasStatefulPolicy(spec)
                 || !configs.isEmpty()
                 || spec.getVersionsCount() > 1;
-        for (Instance instance : instances.values()) {
+        for (int i = 0; i < instances.size(); i++) {
+            Instance instance = instances.at(i);
             tally(instance, 1);
             if (special || !isSettled(instance) || !usable.contains(instance.getZone())) {
-                unsettled.put(instance.getName(), instance);
+                unsettled.set(instance.getName(), instance);
             }
         }
     }
@@ -103,7 +104,7 @@ final class Draft {
 
     /** A copy, so that the caller may edit as it goes. */
     List<Instance> where(Predicate<Instance> test) {
-        return select(instances, test);
+        return instances.where(test);
     }
 
     /**
@@ -111,17 +112,7 @@ final class Draft {
      * version, in one of the group's zones that is up, and no part of a substitution.
      */
     List<Instance> unsettled(Predicate<Instance> test) {
-        return select(unsettled, test);
-    }
-
-    private static List<Instance> select(SortedMap<String, Instance> among, Predicate<Instance> test) {
-        List<Instance> found = new ArrayList<>();
-        for (Instance instance : among.values()) {
-            if (test.test(instance)) {
-                found.add(instance);
-            }
-        }
-        return found;
+        return unsettled.where(test);
     }
 
     /** How many count toward one of the group's sizes. */
@@ -145,11 +136,11 @@ final class Draft {
     }
 
     Optional<Instance> find(String name) {
-        return name.isEmpty() ? Optional.empty() : Optional.ofNullable(instances.get(name));
+        return name.isEmpty() ? Optional.empty() : Optional.ofNullable(instances.find(name));
     }
 
     boolean isNameFree(String name, String zone) {
-        return !instances.containsKey(name) && !existsOutside(name, zone);
+        return !instances.has(name) && !existsOutside(name, zone);
     }
 
     boolean existsOutside(String name, String zone) {
@@ -202,16 +193,16 @@ final class Draft {
 
     void put(Instance.Builder builder) {
         Instance instance = builder.build();
-        book(instance.getName(), instances.put(instance.getName(), instance), instance);
+        book(instance.getName(), instances.set(instance.getName(), instance), instance);
     }
 
     void remove(Instance instance) {
-        book(instance.getName(), instances.remove(instance.getName()), null);
+        book(instance.getName(), instances.set(instance.getName(), null), null);
     }
 
     private void book(String name, @Nullable Instance before, @Nullable Instance after) {
         edited.add(name);
-        unsettled.compute(name, (_, _) -> after);
+        unsettled.set(name, after);
         tally(before, -1);
         tally(after, 1);
         room.ledger().move(before, after);
@@ -230,7 +221,7 @@ final class Draft {
     void recordError(Instance instance, ErrorDetail error) {
         errors.add(InstanceError.newBuilder()
                 .setError(error)
-                .setTimestamp(timestamp.get())
+                .setTimestamp(timestamp())
                 .setInstanceActionDetails(InstanceError.ActionDetails.newBuilder()
                         .setAction(instance.getAction())
                         .setInstance(Instances.path(instance))
@@ -240,7 +231,7 @@ final class Draft {
 
     void recordDecision(Decision.Type type, Instance instance, Reason reason) {
         decisions.add(Decision.newBuilder()
-                .setTimestamp(timestamp.get())
+                .setTimestamp(timestamp())
                 .setType(type)
                 .setInstance(instance.getName())
                 .setZone(instance.getZone())
@@ -248,16 +239,26 @@ final class Draft {
                 .build());
     }
 
+    private String timestamp() {
+        if (timestamp.isEmpty()) {
+            timestamp = Instant.ofEpochMilli(now()).toString();
+        }
+        return timestamp;
+    }
+
     void waitForRoom() {
         waitsForRoom = true;
     }
 
     Plan finish() {
-        revisions.dropUnused(instances.values());
-        List<Plan.Step> steps = edited.stream()
-                .map(name -> new Plan.Step(snapshot.instances().get(name), instances.get(name)))
-                .filter(step -> !Objects.equals(step.before(), step.after()))
-                .toList();
+        revisions.dropUnused(instances);
+        List<Plan.Step> steps = new ArrayList<>();
+        for (String name : edited) {
+            Plan.Step step = new Plan.Step(snapshot.instances().find(name), instances.find(name));
+            if (!Objects.equals(step.before(), step.after())) {
+                steps.add(step);
+            }
+        }
         return new Plan(state.build(), steps, errors, decisions, releases, waitsForRoom);
     }
 }

@@ -1,7 +1,5 @@
 package dev.drover.engine.group;
 
-import static java.util.Comparator.comparingLong;
-
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
 import dev.drover.resources.GroupRules;
@@ -34,7 +32,13 @@ public final class Instances {
     }
 
     public static Optional<Instance> newestServing(Collection<Instance> instances) {
-        return instances.stream().filter(Instances::isServing).max(comparingLong(Instance::getLaunchedAt));
+        Instance newest = null;
+        for (Instance instance : instances) {
+            if (isServing(instance) && (newest == null || instance.getLaunchedAt() > newest.getLaunchedAt())) {
+                newest = instance;
+            }
+        }
+        return Optional.ofNullable(newest);
     }
 
     public static String path(Instance instance) {

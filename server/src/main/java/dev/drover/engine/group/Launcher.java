@@ -6,7 +6,6 @@ import com.google.common.base.Strings;
 import com.google.common.base.Suppliers;
 import dev.drover.engine.capacity.Demand;
 import dev.drover.engine.capacity.Room;
-import dev.drover.engine.capacity.Supply;
 import dev.drover.resources.GroupRules;
 import dev.drover.state.Instance;
 import dev.drover.state.Instance.Phase;
@@ -16,7 +15,9 @@ import dev.drover.v1.InstanceAction;
 import dev.drover.v1.PerInstanceConfig;
 import dev.drover.v1.Reason;
 import dev.drover.v1.Reservation;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
@@ -170,17 +171,21 @@ final class Launcher {
 
     /** Running instances move onto free slots of matching reservations, which frees ordinary room. */
     void takeUpReservations() {
-        Supply supply = draft.snapshot.surroundings();
-        if (GroupRules.zones(draft.spec).stream()
-                .allMatch(zone -> supply.reservationsIn(zone).isEmpty())) {
+        if (!draft.snapshot.surroundings().hasReservationsIn(GroupRules.zones(draft.spec))) {
             return;
         }
+        Map<List<Object>, List<Reservation>> byPlaceAndHardware = new HashMap<>();
         for (Instance instance : draft.where(each -> Instances.isMember(each)
                 && each.hasClaim()
                 && !each.getNeedsNewClaim()
                 && each.getClaim().getReservation().isEmpty())) {
-            List<Reservation> matching =
-                    draft.room.reservationsInPlace(instance.getClaim(), draft.revisions.demand(instance));
+            List<Reservation> matching = byPlaceAndHardware.computeIfAbsent(
+                    List.of(
+                            instance.getClaim().getZone(),
+                            instance.getClaim().getPool(),
+                            instance.getRevision(),
+                            instance.getMachineType()),
+                    _ -> draft.room.reservationsInPlace(instance.getClaim(), draft.revisions.demand(instance)));
             Optional<Reservation> open = matching.stream()
                     .filter(reservation -> draft.room.slotsLeft(reservation) > 0)
                     .findFirst();

@@ -12,13 +12,13 @@ import dev.drover.state.Instance;
 import dev.drover.v1.DistributionPolicy.Shape;
 import dev.drover.v1.Reason;
 import dev.drover.v1.Reason.Rule;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.stream.Stream;
 
 /** Chooses zones for new instances, by the group's shape. Ties go to the first zone by name. */
 final class Placer {
@@ -41,9 +41,8 @@ final class Placer {
         demand = draft.revisions.demand(draft.revisions.main());
         sizes = Instances.perZone(draft.members(role));
         fewestFirst = comparingInt(sizes::count);
-        List<String> capable = draft.zones().stream()
-                .filter(zone -> demand.canRunIn(room.zone(zone)))
-                .toList();
+        List<String> capable = new ArrayList<>(draft.zones());
+        capable.removeIf(zone -> !demand.canRunIn(room.zone(zone)));
         zones = draft.shape() == Shape.EVEN || capable.isEmpty() ? draft.zones() : capable;
     }
 
@@ -59,8 +58,9 @@ final class Placer {
         if (draft.shape() != Shape.BALANCED && draft.shape() != Shape.ANY) {
             return Optional.empty();
         }
-        Stream<String> others = zones.stream()
-                .filter(zone -> !zone.equals(instance.getZone()) && !draft.existsOutside(instance.getName(), zone));
+        List<String> others = zones.stream()
+                .filter(zone -> !zone.equals(instance.getZone()) && !draft.existsOutside(instance.getName(), zone))
+                .toList();
         Optional<Choice> choice = withRoom(others, draft.revisions.demand(instance));
         choice.ifPresent(found -> {
             sizes.remove(instance.getZone());
@@ -72,7 +72,7 @@ final class Placer {
     private Choice byShape(int missing) {
         return switch (draft.shape()) {
             case BALANCED, ANY ->
-                withRoom(zones.stream(), demand)
+                withRoom(zones, demand)
                         .orElseGet(() -> choice(
                                 Collections.min(
                                         zones,
@@ -85,16 +85,20 @@ final class Placer {
         };
     }
 
-    private Optional<Choice> withRoom(Stream<String> candidates, Demand needed) {
+    private Optional<Choice> withRoom(List<String> candidates, Demand needed) {
         if (draft.shape() == Shape.BALANCED) {
-            return candidates
-                    .sorted(fewestFirst)
-                    .filter(zone -> room.offer(zone, needed).isPresent())
-                    .findFirst()
-                    .map(zone -> choice(zone, Rule.FEWEST_INSTANCES_WITH_ROOM));
+            List<String> sorted = new ArrayList<>(candidates);
+            sorted.sort(fewestFirst);
+            for (String zone : sorted) {
+                if (room.offer(zone, needed).isPresent()) {
+                    return Optional.of(choice(zone, Rule.FEWEST_INSTANCES_WITH_ROOM));
+                }
+            }
+            return Optional.empty();
         }
-        List<Room.Offer> offers =
-                candidates.flatMap(zone -> room.offer(zone, needed).stream()).toList();
+        List<Room.Offer> offers = candidates.stream()
+                .flatMap(zone -> room.offer(zone, needed).stream())
+                .toList();
         return offers.stream()
                 .min(Comparator.<Room.Offer>comparingInt(offer -> offer.choice().rank())
                         .thenComparing(offer -> !offer.isReserved())

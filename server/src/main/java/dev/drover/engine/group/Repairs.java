@@ -17,7 +17,9 @@ import dev.drover.v1.ErrorDetail;
 import dev.drover.v1.InstanceAction;
 import dev.drover.v1.LifecyclePolicy;
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.function.ToIntFunction;
@@ -30,6 +32,8 @@ final class Repairs {
     private static final Backoff AFTER_CRASH = new Backoff(Duration.ofSeconds(1), Duration.ofMinutes(5));
     private static final Backoff AFTER_HEALING = new Backoff(Duration.ofSeconds(10), Duration.ofHours(1));
     private static final int HEALING_PERCENT = 30;
+    private static final Comparator<Instance> NEWEST_FIRST =
+            comparingLong(Instance::getLaunchedAt).reversed();
 
     private record Backoff(Duration first, Duration longest) {
         long millis(int failures) {
@@ -60,18 +64,25 @@ final class Repairs {
         draft.unsettled(instance -> holdsRoom(instance)
                         && draft.room.zone(instance.getZone()).getDown())
                 .forEach(instance -> evict(instance, Errors.zoneDown(instance.getZone())));
-        draft.unsettled(instance -> holdsRoom(instance) && instance.getClaim().getSpot()).stream()
-                .sorted(comparingLong(Instance::getLaunchedAt).reversed())
-                .forEachOrdered(instance -> {
-                    if (draft.room.isOverfull(instance.getClaim())) {
-                        evict(instance, Errors.preempted(instance.getZone()));
-                    }
-                });
+        preempt(draft.unsettled(
+                instance -> holdsRoom(instance) && instance.getClaim().getSpot()));
         if (GroupRules.repairs(draft.spec)) {
             draft.unsettled(instance -> instance.getPhase() == Phase.STOPPED && Instances.isServingMember(instance))
                     .forEach(this::recreate);
         }
-        GroupRules.autohealing(draft.spec).filter(_ -> healsUnhealthy()).ifPresent(this::heal);
+        Optional<AutoHealingPolicy> healing = GroupRules.autohealing(draft.spec);
+        if (healing.isPresent() && healsUnhealthy()) {
+            heal(healing.get());
+        }
+    }
+
+    private void preempt(List<Instance> spot) {
+        spot.sort(NEWEST_FIRST);
+        for (Instance instance : spot) {
+            if (draft.room.isOverfull(instance.getClaim())) {
+                evict(instance, Errors.preempted(instance.getZone()));
+            }
+        }
     }
 
     private static boolean holdsRoom(Instance instance) {

@@ -1,6 +1,7 @@
 package dev.drover.engine.group;
 
 import static java.util.Comparator.comparing;
+import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
@@ -17,7 +18,6 @@ import dev.drover.v1.InstanceGroupManager;
 import dev.drover.v1.InstanceProperties;
 import dev.drover.v1.Version;
 import java.util.ArrayDeque;
-import java.util.Collection;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
@@ -34,6 +34,9 @@ import java.util.stream.IntStream;
 final class Revisions {
     private final InstanceGroupManager spec;
     private final GroupState.Builder state;
+    /** Read from here, since a builder's map is slow to read. */
+    private Map<Integer, Revision> known;
+
     private final Map<Integer, Demand> demands = new HashMap<>();
     private final int main;
     /** The same as {@link #main} if there is no canary. */
@@ -41,7 +44,8 @@ final class Revisions {
 
     private final FixedOrPercent canaryShare;
 
-    Revisions(InstanceGroupManager spec, GroupState.Builder state, Surroundings outside) {
+    Revisions(InstanceGroupManager spec, GroupState before, GroupState.Builder state, Surroundings outside) {
+        known = before.getRevisionsMap();
         this.spec = spec;
         this.state = state;
         List<Version> mainFirst = GroupRules.isCanary(spec.getVersions(0))
@@ -65,13 +69,13 @@ final class Revisions {
                 .setAllInstancesConfig(spec.getAllInstancesConfig())
                 .build();
         int last = 0;
-        for (Map.Entry<Integer, Revision> known : state.getRevisionsMap().entrySet()) {
-            if (known.getValue().equals(revision)) {
-                return known.getKey();
+        for (Map.Entry<Integer, Revision> each : known.entrySet()) {
+            if (each.getValue().equals(revision)) {
+                return each.getKey();
             }
-            last = Math.max(last, known.getKey());
+            last = Math.max(last, each.getKey());
         }
-        state.putRevisions(last + 1, revision);
+        known = state.putRevisions(last + 1, revision).getRevisionsMap();
         return last + 1;
     }
 
@@ -88,9 +92,12 @@ final class Revisions {
     }
 
     Demand demand(int revision) {
-        return demands.computeIfAbsent(
-                revision,
-                _ -> Demand.of(spec, state.getRevisionsOrThrow(revision).getProperties()));
+        Demand demand = demands.get(revision);
+        if (demand == null) {
+            demand = Demand.of(spec, requireNonNull(known.get(revision)).getProperties());
+            demands.put(revision, demand);
+        }
+        return demand;
     }
 
     /** An instance keeps the machine type that a flexibility policy gave it. */
@@ -187,11 +194,11 @@ final class Revisions {
                 .addAllDisks(fixed);
     }
 
-    void dropUnused(Collection<Instance> instances) {
-        Set<Integer> unused = new HashSet<>(state.getRevisionsMap().keySet());
-        unused.removeAll(List.of(main, canary));
-        if (!unused.isEmpty()) {
-            instances.forEach(instance -> unused.remove(instance.getRevision()));
+    void dropUnused(Roster instances) {
+        if (known.size() > (main == canary ? 1 : 2)) {
+            Set<Integer> unused = new HashSet<>(known.keySet());
+            unused.removeAll(List.of(main, canary));
+            instances.all().forEach(instance -> unused.remove(instance.getRevision()));
             unused.forEach(state::removeRevisions);
         }
     }

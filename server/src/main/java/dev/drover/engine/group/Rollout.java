@@ -39,11 +39,12 @@ final class Rollout {
             rollOut(behind, intended);
         } else {
             // One that has never worked is still being created, and new instances get the current version.
-            behind.stream()
-                    .filter(instance -> instance.getIncarnation() == 0
-                            || (!instance.getProven() && instance.getFailures() + instance.getHeals() > 0))
-                    .forEach(instance ->
-                            lifecycle.renew(instance, InstanceAction.Value.RECREATING, intended.applyAsInt(instance)));
+            for (Instance instance : behind) {
+                if (instance.getIncarnation() == 0
+                        || (!instance.getProven() && instance.getFailures() + instance.getHeals() > 0)) {
+                    lifecycle.renew(instance, InstanceAction.Value.RECREATING, intended.applyAsInt(instance));
+                }
+            }
         }
         ToIntFunction<Instance> stillIntended = behind.isEmpty() ? intended : draft.revisions.intended(draft::serving);
         draft.state.setVersionsReached(draft.unsettled(instance -> Instances.isMember(instance)

@@ -9,10 +9,9 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
-import java.util.function.ToIntFunction;
 
 /** The order in which a shrinking group gives up its instances. */
 final class Victims {
@@ -22,8 +21,26 @@ final class Victims {
         }
     }
 
-    /** One reason to go first: the instance with the highest score does. */
-    private record Criterion(Rule rule, ToIntFunction<Instance> score) {}
+    // The reasons to go first, of which the weightiest comes first.
+    private static final List<Rule> EVEN = List.of(
+            Rule.OUTSIDE_ZONES,
+            Rule.STATELESS,
+            Rule.FULLEST_ZONE,
+            Rule.NOT_RUNNING,
+            Rule.IDLE,
+            Rule.OLD_VERSION,
+            Rule.NOT_CANARY);
+    private static final List<Rule> BALANCED = List.of(
+            Rule.OUTSIDE_ZONES,
+            Rule.STATELESS,
+            Rule.NOT_RUNNING,
+            Rule.FULLEST_ZONE,
+            Rule.IDLE,
+            Rule.WORST_RANK,
+            Rule.OLD_VERSION,
+            Rule.NOT_CANARY);
+    private static final List<Rule> ANY =
+            List.of(Rule.OUTSIDE_ZONES, Rule.STATELESS, Rule.NOT_RUNNING, Rule.OLD_VERSION, Rule.IDLE, Rule.WORST_RANK);
 
     /** With its score under each criterion. That of the fullest zone is brought up to date before it is read. */
     @SuppressWarnings("ArrayRecordComponent") // Candidates are never compared for equality.
@@ -36,38 +53,34 @@ final class Victims {
         return order != 0 ? order : other.instance.getZone().compareTo(one.instance.getZone());
     };
 
-    private final Map<String, List<Candidate>> byZone = new TreeMap<>();
-    private final List<Criterion> criteria;
+    private final Map<String, List<Candidate>> byZone = new HashMap<>();
+    private final List<Rule> criteria;
     private final int fullestZoneIndex;
 
     Victims(Draft draft, List<Instance> members) {
         List<String> zones = draft.zones();
-        Criterion outside = new Criterion(Rule.OUTSIDE_ZONES, instance -> zones.contains(instance.getZone()) ? 0 : 1);
-        Criterion notRunning = new Criterion(
-                Rule.NOT_RUNNING,
-                instance -> distanceFromRunning(
-                        Substitutions.standIn(draft, instance).orElse(instance)));
-        Criterion fullestZone = new Criterion(Rule.FULLEST_ZONE, _ -> 0);
-        Criterion oldVersion =
-                new Criterion(Rule.OLD_VERSION, instance -> draft.revisions.isOutdated(instance) ? 1 : 0);
-        Criterion worstRank = new Criterion(Rule.WORST_RANK, Instance::getRank);
-        Criterion idle = new Criterion(
-                Rule.IDLE,
-                instance ->
-                        Substitutions.standIn(draft, instance).orElse(instance).getBusy() ? 0 : 1);
-        Criterion stateless =
-                new Criterion(Rule.STATELESS, instance -> draft.configs.containsKey(instance.getName()) ? 0 : 1);
-        Criterion notCanary = new Criterion(Rule.NOT_CANARY, instance -> draft.revisions.isCanary(instance) ? 0 : 1);
         criteria = switch (draft.shape()) {
-            case EVEN -> List.of(outside, stateless, fullestZone, notRunning, idle, oldVersion, notCanary);
-            case BALANCED ->
-                List.of(outside, stateless, notRunning, fullestZone, idle, worstRank, oldVersion, notCanary);
-            default -> List.of(outside, stateless, notRunning, oldVersion, idle, worstRank);
+            case EVEN -> EVEN;
+            case BALANCED -> BALANCED;
+            default -> ANY;
         };
-        fullestZoneIndex = criteria.indexOf(fullestZone);
+        fullestZoneIndex = criteria.indexOf(Rule.FULLEST_ZONE);
         for (Instance instance : members) {
             int[] scores = new int[criteria.size()];
-            Arrays.setAll(scores, i -> criteria.get(i).score().applyAsInt(instance));
+            Instance atWork = Substitutions.standIn(draft, instance).orElse(instance);
+            for (int i = 0; i < scores.length; i++) {
+                // The highest score goes first.
+                scores[i] = switch (criteria.get(i)) {
+                    case OUTSIDE_ZONES -> zones.contains(instance.getZone()) ? 0 : 1;
+                    case STATELESS -> draft.configs.containsKey(instance.getName()) ? 0 : 1;
+                    case NOT_RUNNING -> distanceFromRunning(atWork);
+                    case IDLE -> atWork.getBusy() ? 0 : 1;
+                    case WORST_RANK -> instance.getRank();
+                    case OLD_VERSION -> draft.revisions.isOutdated(instance) ? 1 : 0;
+                    case NOT_CANARY -> draft.revisions.isCanary(instance) ? 0 : 1;
+                    default -> 0;
+                };
+            }
             byZone.computeIfAbsent(instance.getZone(), _ -> new ArrayList<>()).add(new Candidate(instance, scores));
         }
         for (List<Candidate> zone : byZone.values()) {
@@ -106,7 +119,7 @@ final class Victims {
         for (int i = 0; i < criteria.size(); i++) {
             for (List<Candidate> zone : byZone.values()) {
                 if (victim.scores[i] > zone.getFirst().scores[i]) {
-                    return criteria.get(i).rule();
+                    return criteria.get(i);
                 }
             }
         }

@@ -1,7 +1,7 @@
 package dev.drover.engine.sizing;
 
+import dev.drover.engine.group.Roster;
 import dev.drover.state.EmulatedLoad;
-import dev.drover.state.Instance;
 import dev.drover.state.Series;
 import dev.drover.v1.Backend;
 import java.util.Collection;
@@ -18,7 +18,7 @@ import java.util.Optional;
 public record GroupLoad(
         int targetSize,
         long shrunkAt,
-        Collection<Instance> instances,
+        Roster instances,
         Collection<Series> series,
         List<Backend> backends,
         Optional<EmulatedLoad> emulated) {}

@@ -52,7 +52,7 @@ public final class Prediction {
                 .setSignal(Vote.Signal.PREDICTED_CPU)
                 .setSize(0)
                 .setTarget(target);
-        Instance newest = Instances.newestServing(load.instances()).orElse(null);
+        Instance newest = Instances.newestServing(signals.serving()).orElse(null);
         if (newest == null) {
             return vote.setName("(no instance runs)").build();
         }

@@ -16,7 +16,7 @@ import java.util.function.ToDoubleFunction;
 
 /** Each serving instance's part of a per-instance signal. */
 final class Shares {
-    private final List<Instance> serving;
+    final List<Instance> serving;
     private final long shrunkAt;
     private final int initializationSec;
     private final Wake wake;
@@ -24,13 +24,8 @@ final class Shares {
     Shares(GroupLoad load, int initializationSec, Wake wake) {
         this.initializationSec = initializationSec;
         this.wake = wake;
-        serving = new ArrayList<>(load.instances());
-        serving.removeIf(instance -> !Instances.isServing(instance));
+        serving = load.instances().where(Instances::isServing);
         shrunkAt = load.shrunkAt();
-    }
-
-    int servingCount() {
-        return serving.size();
     }
 
     private long initializedAt(Instance instance) {

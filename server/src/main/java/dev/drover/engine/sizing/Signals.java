@@ -82,11 +82,16 @@ public final class Signals {
      */
     record Cores(double estimate, double settled) {}
 
+    List<Instance> serving() {
+        return shares.serving;
+    }
+
     Optional<Cores> cores() {
         if (load.emulated().isPresent()) {
-            return load.emulated()
-                    .filter(emulated -> !emulated.getOutage())
-                    .map(emulated -> new Cores(emulated.getCpu(), emulated.getCpu()));
+            EmulatedLoad emulated = load.emulated().get();
+            return emulated.getOutage()
+                    ? Optional.empty()
+                    : Optional.of(new Cores(emulated.getCpu(), emulated.getCpu()));
         }
         List<Ballots.Share> used = shares.measured(series(MetricRules.CPU), CustomMetric.Type.GAUGE, _ -> 1);
         DoubleSummaryStatistics settled =
@@ -101,9 +106,9 @@ public final class Signals {
     private Vote.Builder cpu(double target) {
         ToDoubleFunction<Instance> perCore =
                 instance -> 1.0 / instance.getClaim().getCpus();
-        List<Ballots.Share> used = load.emulated()
-                .map(emulated -> shares.spread(emulated.getCpu(), perCore))
-                .orElseGet(() -> shares.measured(series(MetricRules.CPU), CustomMetric.Type.GAUGE, perCore));
+        List<Ballots.Share> used = load.emulated().isPresent()
+                ? shares.spread(load.emulated().get().getCpu(), perCore)
+                : shares.measured(series(MetricRules.CPU), CustomMetric.Type.GAUGE, perCore);
         return ballots.perInstance(used, target)
                 .orElseGet(() -> used.isEmpty()
                         ? ballots.missing()
@@ -150,7 +155,7 @@ public final class Signals {
                     double rate = total.applyAsDouble(_ -> 1);
                     return ballots.keepingOne(Vote.newBuilder()
                             .setSize(Ballots.needed(rate, target))
-                            .setValue(rate / Math.max(1, shares.servingCount()))
+                            .setValue(rate / Math.max(1, shares.serving.size()))
                             .setTarget(target));
                 });
         if (vote.hasProblem() || vote.getValue() == 0) {
@@ -231,7 +236,7 @@ public final class Signals {
     private Vote.Builder assigned(double value, double each) {
         long restarting = value == 0
                 ? 0
-                : load.instances().stream()
+                : load.instances().all().stream()
                         .filter(instance ->
                                 Instances.isServingMember(instance) && instance.getPhase() == Instance.Phase.DRAINING)
                         .count();

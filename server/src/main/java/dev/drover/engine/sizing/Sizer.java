@@ -15,12 +15,18 @@ import dev.drover.v1.Recommendation;
 import dev.drover.v1.Vote;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 
 /** One evaluation of an autoscaler: the largest vote, then stabilization, then scale-in control, then the bounds. */
 public final class Sizer {
     /** The autoscaler's new state, and the size that its mode gives the group. */
     public record Result(AutoscalerState state, int targetSize) {}
+
+    private static final Comparator<Vote> LARGEST_FIRST = comparingInt(Vote::getSize)
+            .reversed()
+            .thenComparing(Vote::getMissingData)
+            .thenComparing(Vote::getName);
 
     private final AutoscalingPolicy policy;
     private final InstanceGroupManager group;
@@ -55,10 +61,7 @@ public final class Sizer {
         AutoscalerState.Builder state = AutoscalerState.newBuilder().setGroupId(group.getId());
         List<Vote> votes = new ArrayList<>(measured);
         votes.addAll(scheduleVotes(before, state));
-        votes.sort(comparingInt(Vote::getSize)
-                .reversed()
-                .thenComparing(Vote::getMissingData)
-                .thenComparing(Vote::getName));
+        votes.sort(LARGEST_FIRST);
         int wanted = votes.isEmpty() ? 0 : votes.getFirst().getSize();
 
         // A new autoscaler starts from the group's size, and so waits one period before it shrinks it.
@@ -112,11 +115,12 @@ public final class Sizer {
 
     /** A gap in the data neither ends the last known demand nor counts as a new peak, so it does not restart a wait. */
     private static int knownDemand(List<Vote> votes, PeakWindow demand) {
-        return votes.stream()
-                .mapToInt(
-                        vote -> vote.getMissingData() ? Math.min(demand.getCurrent(), vote.getSize()) : vote.getSize())
-                .max()
-                .orElse(0);
+        int largest = 0;
+        for (Vote vote : votes) {
+            largest = Math.max(
+                    largest, vote.getMissingData() ? Math.min(demand.getCurrent(), vote.getSize()) : vote.getSize());
+        }
+        return largest;
     }
 
     private int floor(int peak) {

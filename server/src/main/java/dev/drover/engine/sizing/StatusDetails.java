@@ -66,7 +66,7 @@ public final class StatusDetails {
     }
 
     private void addInstances(GroupSnapshot group) {
-        List<Instance> members = group.instances().values().stream()
+        List<Instance> members = group.instances().all().stream()
                 .filter(Instances::isServingMember)
                 .toList();
         if (!members.isEmpty() && members.stream().noneMatch(Instances::isRunning)) {

@@ -1,0 +1,87 @@
+package dev.drover.engine.group;
+
+import com.google.common.collect.Lists;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.drover.state.Instance;
+import dev.drover.state.Series;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Instances of one group, in order of name. A pass mostly walks and copies them, which an array does fastest. */
+public final class Roster {
+    private final ArrayList<Instance> instances;
+
+    public Roster() {
+        instances = new ArrayList<>();
+    }
+
+    Roster(Roster other) {
+        instances = new ArrayList<>(other.instances);
+    }
+
+    /** A live view. */
+    public List<Instance> all() {
+        return Collections.unmodifiableList(instances);
+    }
+
+    public boolean isEmpty() {
+        return instances.isEmpty();
+    }
+
+    int size() {
+        return instances.size();
+    }
+
+    Instance at(int position) {
+        return instances.get(position);
+    }
+
+    /** A copy, so that the caller may edit as it goes. */
+    public List<Instance> where(Predicate<Instance> test) {
+        List<Instance> found = new ArrayList<>();
+        for (int i = 0; i < instances.size(); i++) {
+            if (test.test(instances.get(i))) {
+                found.add(instances.get(i));
+            }
+        }
+        return found;
+    }
+
+    /** Whether a series is about the whole group, or about an instance that it still has. */
+    public boolean covers(Series series) {
+        return series.getInstance().isEmpty() || has(series.getInstance());
+    }
+
+    public boolean has(String name) {
+        return position(name) >= 0;
+    }
+
+    public @Nullable Instance find(String name) {
+        int position = position(name);
+        return position < 0 ? null : instances.get(position);
+    }
+
+    /** Returns the instance that had the name before. Null is none, here and there. */
+    @CanIgnoreReturnValue
+    public @Nullable Instance set(String name, @Nullable Instance instance) {
+        int position = position(name);
+        if (position >= 0) {
+            return instance == null ? instances.remove(position) : instances.set(position, instance);
+        }
+        if (instance != null) {
+            instances.add(-position - 1, instance);
+        }
+        return null;
+    }
+
+    private int position(String name) {
+        // Instances often come in order.
+        if (instances.isEmpty() || instances.getLast().getName().compareTo(name) < 0) {
+            return -instances.size() - 1;
+        }
+        return Collections.binarySearch(Lists.transform(instances, Instance::getName), name);
+    }
+}
