@@ -74,12 +74,16 @@ record CommandOperations(Timings timings, Workbench bench, Connection server) {
                 RUNS,
                 _ -> bench.startUntil("g1", List.of("bin/drover", "groups", "watch", "g1"))
                         .destroy());
-        timings.time("drover database backup; on PostgreSQL, servers", RUNS, run -> {
-            if (postgres) {
-                bench.run("bin/drover", "database", "servers", Workbench.POSTGRES);
-            } else {
-                bench.run("bin/drover", "database", "backup", "--emulate", bench.home + "/backup" + run);
-            }
-        });
+        if (postgres) {
+            timings.time(
+                    "drover database servers",
+                    RUNS,
+                    _ -> bench.run("bin/drover", "database", "servers", Workbench.POSTGRES));
+        } else {
+            timings.time(
+                    "drover database backup",
+                    RUNS,
+                    run -> bench.run("bin/drover", "database", "backup", "--emulate", bench.home + "/backup" + run));
+        }
     }
 }

@@ -11,6 +11,7 @@ final class OperationsBench {
         Timings timings = new Timings();
         for (boolean postgres : List.of(false, true)) {
             for (int groups : List.of(100, 1000)) {
+                timings.under((postgres ? "PostgreSQL " : "SQLite ") + groups);
                 try (Workbench bench = new Workbench();
                         Connection server =
                                 postgres ? bench.server("--emulate", bench.postgres()) : bench.server("--emulate")) {

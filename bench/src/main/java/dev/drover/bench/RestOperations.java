@@ -87,32 +87,15 @@ record RestOperations(Timings timings, Web web, Connection server) {
     private void groupMethods() throws Exception {
         List<ManagedInstance> members = server.instancesOf(LargeFleet.plainGroup(server, "rest", "us-central1-a"));
         String group = ZONE + "instanceGroupManagers/rest/";
-        // Each takes five instances, from this one on.
-        for (Map.Entry<String, Integer> act : ImmutableMap.of(
-                        "recreate",
-                        0,
-                        "applyUpdatesTo",
-                        0,
-                        "stop",
-                        0,
-                        "start",
-                        0,
-                        "suspend",
-                        0,
-                        "resume",
-                        0,
-                        "abandon",
-                        0,
-                        "delete",
-                        5)
-                .entrySet()) {
-            String method = act.getKey() + "Instances";
+        for (String verb :
+                List.of("recreate", "applyUpdatesTo", "stop", "start", "suspend", "resume", "abandon", "delete")) {
+            String method = verb + "Instances";
+            int first = verb.equals("delete") ? Timings.RUNS : 0;
             time(
                     "instanceGroupManagers POST " + method,
                     "POST",
                     _ -> group + method,
-                    run -> "{'instances': ['"
-                            + members.get(act.getValue() + run).getInstance() + "']}");
+                    run -> "{'instances': ['" + members.get(first + run).getInstance() + "']}");
         }
         time(
                 "instances get",

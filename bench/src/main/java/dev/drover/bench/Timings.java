@@ -3,14 +3,15 @@ package dev.drover.bench;
 import static com.google.common.base.Preconditions.checkState;
 
 import com.google.common.base.Splitter;
-import com.google.common.collect.ListMultimap;
-import com.google.common.collect.MultimapBuilder;
-import com.google.common.collect.Multimaps;
+import com.google.common.collect.Table;
+import com.google.common.collect.Tables;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.UnaryOperator;
 
 /** The median time of each operation under each setting. Routes are named as in the list of who may call them. */
 final class Timings {
@@ -22,8 +23,14 @@ final class Timings {
         void run(int run) throws Exception;
     }
 
-    private final ListMultimap<String, Double> millis =
-            MultimapBuilder.linkedHashKeys().arrayListValues().build();
+    private final Table<String, String, Double> millis =
+            Tables.newCustomTable(new LinkedHashMap<>(), LinkedHashMap::new);
+    private String setting = "";
+
+    /** Names the column of the times that follow. */
+    void under(String name) {
+        setting = name;
+    }
 
     void time(String name, Work work) throws Exception {
         time(name, RUNS, work);
@@ -35,23 +42,29 @@ final class Timings {
     }
 
     void add(String name, double seconds) {
-        millis.put(name, 1000 * seconds);
+        checkState(millis.put(name, setting, 1000 * seconds) == null, "%s is timed twice", name);
     }
 
     void print() throws IOException {
-        System.out.printf("%-64s%s%n", "Milliseconds", "SQLite 100   1,000  PostgreSQL 100   1,000");
-        Multimaps.asMap(millis)
-                .forEach((name, times) -> System.out.printf(
-                        "%-64s%10.1f%8.1f%16.1f%8.1f%n", name, times.get(0), times.get(1), times.get(2), times.get(3)));
+        printRow("Milliseconds", column -> column);
+        millis.rowMap()
+                .forEach((name, times) ->
+                        printRow(name, column -> times.containsKey(column) ? "%.1f".formatted(times.get(column)) : ""));
         List<String> untimed = Files.readAllLines(ROUTES).stream()
                 .map(Splitter.on('|').trimResults()::splitToList)
                 .filter(cells -> cells.size() == 3)
                 .flatMap(cells ->
                         Splitter.on(", ").splitToStream(cells.get(2)).map(method -> cells.get(1) + " " + method))
-                .filter(route -> !millis.containsKey(route))
+                .filter(route -> !millis.containsRow(route))
                 .toList();
         checkState(untimed.isEmpty(), "These routes are not timed: %s", untimed);
         System.out.printf(
-                "%d operations, among them every route%n", millis.keySet().size());
+                "%d operations, among them every route%n", millis.rowKeySet().size());
+    }
+
+    private void printRow(String name, UnaryOperator<String> cell) {
+        System.out.printf("%-64s", name);
+        millis.columnKeySet().forEach(column -> System.out.printf("%17s", cell.apply(column)));
+        System.out.println();
     }
 }

@@ -43,6 +43,7 @@ public final class Shim implements Runnable, HostLink.Conversation {
         }
     }
 
+    /** Once the host has taken the launch, this does not return: the JVM ends with it. */
     @Override
     public boolean relay(SocketChannel host) {
         boolean taken = false;
@@ -66,7 +67,7 @@ public final class Shim implements Runnable, HostLink.Conversation {
             // An orderly exit, or even closing the socket, would keep Terraform waiting 10 ms longer.
             Runtime.getRuntime().halt(0);
         }
-        return false;
+        return taken;
     }
 
     /** Exits if Terraform is killed, which ends the launch in the host too. */

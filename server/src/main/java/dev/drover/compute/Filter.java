@@ -35,7 +35,11 @@ final class Filter {
     }
 
     /** @param members those at the top of a row that it reads */
-    record Parsed(Predicate<JsonObject> test, Set<String> members) {}
+    record Parsed(Predicate<JsonObject> test, Set<String> members) {
+        boolean matches(JsonObject row) {
+            return test.test(row);
+        }
+    }
 
     static Parsed parse(String text) {
         if (text.isBlank()) {

@@ -42,11 +42,11 @@ final class Listings {
             for (Iterator<T> rest = page.items().iterator(); rest.hasNext() && rows.size() <= size; ) {
                 T row = rest.next();
                 // gcloud finds a resource by its name this way, and the JSON of all the others would be wasted.
-                if (byName && !filter.test().test(Json.of("name", Paths.name(key.apply(row))))) {
+                if (byName && !filter.matches(Json.of("name", Paths.name(key.apply(row))))) {
                     continue;
                 }
                 JsonObject json = view.apply(row);
-                if (filter.test().test(json)) {
+                if (filter.matches(json)) {
                     rows.put(key.apply(row), json);
                 }
             }
@@ -96,7 +96,7 @@ final class Listings {
                 Json.array(
                         page.items().stream()
                                 .map(view)
-                                .filter(Filter.parse(call.parameter("filter")).test())
+                                .filter(Filter.parse(call.parameter("filter"))::matches)
                                 .toList(),
                         row -> row));
         return page.nextToken().isEmpty() ? list : Json.with(list, "nextPageToken", page.nextToken());

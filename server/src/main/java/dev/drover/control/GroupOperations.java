@@ -1,6 +1,5 @@
 package dev.drover.control;
 
-import com.google.common.collect.Maps;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.drover.control.catalog.Catalog;
 import dev.drover.control.catalog.GroupSizes;
@@ -27,7 +26,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
 
@@ -52,10 +50,9 @@ public final class GroupOperations {
             int size = GroupRules.isPaginated(group) ? pageSize(request) : Integer.MAX_VALUE;
             GroupState state = fleet.groupStates.get(path);
             return Page.of(
-                    new TreeMap<>(Maps.uniqueIndex(fleet.instancesOf(path).all(), Instance::getName)),
-                    request.getPageToken(),
+                    fleet.instancesOf(path).after(request.getPageToken()),
+                    Instance::getName,
                     size,
-                    _ -> true,
                     instance -> GroupViews.instance(instance, group, state));
         });
     }

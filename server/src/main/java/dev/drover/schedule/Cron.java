@@ -42,6 +42,12 @@ public final class Cron {
     private static final Cache<String, Cron> PARSED =
             CacheBuilder.newBuilder().maximumSize(20_000).build();
 
+    private record Search(Cron cron, LocalDateTime from) {}
+
+    // Groups that share a text also share its edges, and so ask the same at the same time.
+    private static final Cache<Search, Optional<LocalDateTime>> FOUND =
+            CacheBuilder.newBuilder().maximumSize(20_000).build();
+
     /** Null if the text names only dates that do not exist. */
     private final @Nullable ExecutionTime times;
     /** Null for every year. */
@@ -113,10 +119,15 @@ public final class Cron {
 
     /** The first match strictly after a wall-clock time. */
     Optional<LocalDateTime> next(LocalDateTime after) {
+        return FOUND.asMap()
+                .computeIfAbsent(new Search(this, after.truncatedTo(ChronoUnit.MINUTES)), key -> search(key.from()));
+    }
+
+    private Optional<LocalDateTime> search(LocalDateTime minute) {
         if (times == null) {
             return Optional.empty();
         }
-        LocalDateTime from = after.truncatedTo(ChronoUnit.MINUTES);
+        LocalDateTime from = minute;
         while (true) {
             Optional<LocalDateTime> match =
                     times.nextExecution(from.atZone(ZoneOffset.UTC)).map(ZonedDateTime::toLocalDateTime);

@@ -32,7 +32,8 @@ final class Stage implements Destination {
                 new ForgetfulStore(),
                 new ControlPlane.Setting(
                         true,
-                        0,
+                        // Nobody can ask a replay why it chose a zone or a victim.
+                        /* decisionsKept= */ 0,
                         Optional.of(start),
                         InstantSource.fixed(start),
                         () -> 0,

@@ -19,7 +19,7 @@ public final class SqliteStore implements Store {
     private static final int BUSY_TIMEOUT_MILLIS = 2000;
 
     /** With the defaults, a large commit spills pages to the log and then copies each to the database at once. */
-    private static final int CACHE_KIB = 64 << 10;
+    private static final int CACHE_KIB = 256 << 10;
 
     private static final int LOG_PAGES_BEFORE_CHECKPOINT = 16_000;
 

@@ -11,8 +11,7 @@ public final class DecoderTargets {
     public static void filter(String text) {
         try {
             var _ = Filter.parse(text)
-                    .test()
-                    .test(JsonParser.parseString(
+                    .matches(JsonParser.parseString(
                                     "{name: 'web-1', size: 3, on: true, labels: {a: 'b'}, zones: ['x', {y: null}]}")
                             .getAsJsonObject());
         } catch (Failure _) {

@@ -30,7 +30,7 @@ class FilterTest {
         name = x AND name = y OR name = web-1; false
         """)
     void itSelects(String filter, boolean selected) {
-        assertThat(Filter.parse(filter).test().test(ROW)).isEqualTo(selected);
+        assertThat(Filter.parse(filter).matches(ROW)).isEqualTo(selected);
     }
 
     @ParameterizedTest

@@ -9,7 +9,9 @@ import dev.drover.control.ports.MetricSource;
 import dev.drover.control.state.History;
 import dev.drover.v1.ManagedInstance;
 import dev.drover.v1.ResizeRequest;
+import dev.drover.v1.SizeChange;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -63,6 +65,32 @@ class ControlLoopTest {
         rig.store.failing = false;
         script.run("advance 1s", "running g 1/1/1", "errors g INSTANCE_EXITED");
         assertThat(rig.runs).hasSize(3);
+    }
+
+    @Test
+    void theFirstGroupsOfAFloodDoNotWaitForTheLastAndAFailedCommitLosesNone() {
+        int groups = 300;
+        for (int i = 0; i < groups; i++) {
+            script.run("group g" + i, HOURLY.replace("autoscaler g", "autoscaler g" + i));
+        }
+        List<Long> grownByCommit = new ArrayList<>();
+        rig.plane.loop.afterCommit(changes -> {
+            long grown = changes.stream()
+                    .filter(change -> change.after() instanceof SizeChange)
+                    .count();
+            if (grown > 0) {
+                grownByCommit.add(grown);
+                rig.store.failing = grownByCommit.size() == 2;
+            }
+        });
+
+        rig.stepClock(Duration.ofMinutes(90));
+        assertThat(grownByCommit).containsExactly(50L, 100L);
+        assertThat(rig.runs).hasSize(groups + 150 * 5);
+
+        rig.store.failing = false;
+        script.run("advance 1s");
+        assertThat(rig.runs).hasSize(groups * 6);
     }
 
     @Test

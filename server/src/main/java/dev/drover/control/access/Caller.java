@@ -14,7 +14,6 @@ import java.util.Map;
  * @param request and {@code target} say what it asked for, if that belongs in the audit record
  */
 public record Caller(String name, String tokenHash, Map<String, AccessRole> roles, String request, String target) {
-
     /** The server acting for itself. */
     public static final Caller SERVER = new Caller("", "", Map.of(Paths.EVERY_PROJECT, AccessRole.ADMIN));
 

@@ -111,7 +111,6 @@ final class GroupFit {
     }
 
     private void checkHardware(InstanceTemplate template, FieldPath field) {
-
         Demand demand = Demand.of(group, template.getProperties());
         Shape shape = GroupRules.shape(group);
         if (demand.isSoleTenant() && shape != Shape.EVEN) {

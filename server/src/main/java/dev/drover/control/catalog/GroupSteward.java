@@ -21,7 +21,6 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 final class GroupSteward implements Steward<InstanceGroupManager> {
-
     private static final int NAMED_STRAYS = 20;
 
     private final Fleet fleet;

@@ -1,5 +1,6 @@
 package dev.drover.control.catalog;
 
+import com.google.common.collect.Iterables;
 import dev.drover.resources.Refusal;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,20 +16,28 @@ public record Page<T>(List<T> items, String nextToken) {
     /** The rows that follow a token, in the map's own order. */
     public static <R, T> Page<T> of(
             SortedMap<String, R> rows, String token, int size, Predicate<R> wanted, Function<R, T> view) {
+        return of(
+                Iterables.filter(
+                        after(rows, token).entrySet(),
+                        row -> !row.getKey().equals(token) && wanted.test(row.getValue())),
+                Map.Entry::getKey,
+                size,
+                row -> view.apply(row.getValue()));
+    }
+
+    /** The first of some rows, whose keys serve as tokens. */
+    public static <R, T> Page<T> of(Iterable<R> rows, Function<R, String> key, int size, Function<R, T> view) {
         if (size < 0) {
             throw Refusal.invalid("page_size", size, "Write 0 for the default, or a positive number.");
         }
         List<T> items = new ArrayList<>();
         String last = "";
-        for (Map.Entry<String, R> row : after(rows, token).entrySet()) {
-            if (row.getKey().equals(token) || !wanted.test(row.getValue())) {
-                continue;
-            }
+        for (R row : rows) {
             if (items.size() == size) {
                 return new Page<>(items, last);
             }
-            items.add(view.apply(row.getValue()));
-            last = row.getKey();
+            items.add(view.apply(row));
+            last = key.apply(row);
         }
         return new Page<>(items, "");
     }

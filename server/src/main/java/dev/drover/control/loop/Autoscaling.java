@@ -34,7 +34,7 @@ record Autoscaling(Fleet fleet) {
         fleet.samples.removeIf(
                 group.getPath(),
                 series -> Samples.canForget(series, policy, wake)
-                        || !fleet.instancesOf(group.getPath()).covers(series));
+                        || Samples.isOrphan(series, fleet.instancesOf(group.getPath())));
         if (autoscaler.isPresent()) {
             autoscale(group, autoscaler.get(), wake);
         }

@@ -2,6 +2,7 @@ package dev.drover.control.loop;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.math.IntMath;
 import dev.drover.control.access.Caller;
 import dev.drover.control.ports.Store;
 import dev.drover.control.ports.StoreException;
@@ -32,10 +33,11 @@ import org.slf4j.LoggerFactory;
  */
 public final class ControlLoop {
     private static final Logger LOG = LoggerFactory.getLogger(ControlLoop.class);
-    /** A turn's bound doubles while work is left over: the first driver call comes soon, and a flood takes few commits. */
-    private static final int CHANGES_IN_FIRST_TURN = 250;
+    /** Bounds a commit. */
+    private static final int CHANGES_PER_TURN = 4000;
 
-    private static final int MOST_CHANGES_IN_A_TURN = 4000;
+    /** So that the first driver call comes soon. It doubles while groups are left over, so that a flood takes few commits. */
+    private static final int PASSES_IN_FIRST_TURN = 50;
 
     private static final long WATCHDOG_MILLIS = 1000;
     private static final Duration PAUSE_AFTER_FAILURE = Duration.ofMillis(250);
@@ -78,7 +80,7 @@ public final class ControlLoop {
     private final List<Consumer<List<Change<?>>>> commitListeners = new ArrayList<>();
     private final List<Runnable> clockStepListeners = new ArrayList<>();
     private BiConsumer<Caller, List<Change<?>>> auditor = (_, _) -> {};
-    private int changesPerTurn = CHANGES_IN_FIRST_TURN;
+    private int passesPerTurn = PASSES_IN_FIRST_TURN;
     private long passes;
     private long commits;
     private long commitNanos;
@@ -224,16 +226,14 @@ public final class ControlLoop {
         }
         timeline.ringDueAlarms();
         List<Task> changed = runTasks();
-        while (reconciler.hasWork()) {
+        for (int left = passesPerTurn; left > 0 && reconciler.hasWork(); left--) {
             reconciler.reconcileNext();
             passes++;
-            if (journal.size() >= changesPerTurn) {
+            if (journal.size() >= CHANGES_PER_TURN) {
                 break;
             }
         }
-        changesPerTurn = journal.size() < changesPerTurn
-                ? CHANGES_IN_FIRST_TURN
-                : Math.min(2 * changesPerTurn, MOST_CHANGES_IN_A_TURN);
+        passesPerTurn = reconciler.hasWork() ? IntMath.saturatedMultiply(passesPerTurn, 2) : PASSES_IN_FIRST_TURN;
         commit(changed);
         if (!hasLostStore()) {
             waiters.removeIf(Waiter::tryAnswer);
@@ -243,7 +243,7 @@ public final class ControlLoop {
     /** Returns the tasks that depend on the next commit. */
     private List<Task> runTasks() {
         List<Task> changed = new ArrayList<>();
-        for (int left = inbox.size(); left > 0 && journal.size() < changesPerTurn; left--) {
+        for (int left = inbox.size(); left > 0 && journal.size() < CHANGES_PER_TURN; left--) {
             Task task = inbox.removeFirst();
             int mark = journal.size();
             try {

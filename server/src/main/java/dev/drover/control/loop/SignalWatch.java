@@ -8,6 +8,7 @@ import dev.drover.control.ports.MetricSource;
 import dev.drover.control.state.Change;
 import dev.drover.control.state.Fleet;
 import dev.drover.engine.group.Instances;
+import dev.drover.engine.sizing.Samples;
 import dev.drover.resources.GroupRules;
 import dev.drover.resources.MetricRules;
 import dev.drover.state.Series;
@@ -30,7 +31,6 @@ import java.util.stream.Stream;
 
 /** Gathers what autoscalers' signals read: CPU from the drivers, and metrics from Prometheus. An emulator has none. */
 public final class SignalWatch {
-
     private static final long CPU_INTERVAL_MILLIS = 5000;
     private static final String INSTANCE_LABEL = "drover_instance";
 
@@ -148,7 +148,7 @@ public final class SignalWatch {
                             .setInstance(labels.getOrDefault(INSTANCE_LABEL, ""))
                             .putAllLabels(labels)
                             .build();
-                    if (fleet.instancesOf(group).covers(identity)) {
+                    if (!Samples.isOrphan(identity, fleet.instancesOf(group))) {
                         fleet.addSample(identity, value, timeline.now());
                     }
                 });

@@ -24,12 +24,13 @@ public interface Driver extends AutoCloseable {
     }
 
     /**
-     * @param settings made only if a driver reads them, and then off the control loop
+     * @param lazyProperties made only if the driver reads them
      * @param keepsData whether it goes on with the data of the last instance of its name in its group
      */
-    record Launch(Run run, Zone zone, Supplier<InstanceProperties> settings, Instant requestedAt, boolean keepsData) {
+    record Launch(
+            Run run, Zone zone, Supplier<InstanceProperties> lazyProperties, Instant requestedAt, boolean keepsData) {
         public InstanceProperties properties() {
-            return settings.get();
+            return lazyProperties.get();
         }
     }
 

@@ -114,7 +114,7 @@ public final class Fleet implements Surroundings {
     private final Table<ServerState> server = table("server", ServerState.parser());
     private final Ledger ledger = new Ledger();
     private final Map<String, Zone> zonesByName = new HashMap<>();
-    private final Map<String, Roster> instancesByGroup = new HashMap<>();
+    private final Map<String, Roster.Editable> instancesByGroup = new HashMap<>();
     private final SetMultimap<String, Reservation> reservationsByZone =
             TreeMultimap.create(Comparator.<String>naturalOrder(), comparing(Reservation::getPath));
     private final SetMultimap<String, String> groupsByName = HashMultimap.create();
@@ -182,7 +182,7 @@ public final class Fleet implements Surroundings {
     private void indexInstance(@Nullable Instance before, @Nullable Instance after) {
         ledger.move(before, after);
         Instance either = requireNonNull(after == null ? before : after);
-        Roster members = instancesByGroup.computeIfAbsent(either.getGroup(), _ -> new Roster());
+        Roster.Editable members = instancesByGroup.computeIfAbsent(either.getGroup(), _ -> new Roster.Editable());
         members.set(either.getName(), after);
         if (members.isEmpty()) {
             instancesByGroup.remove(either.getGroup());
@@ -291,9 +291,8 @@ public final class Fleet implements Surroundings {
         return autoscalerOf(group).filter(AutoscalerRules::acts).isPresent();
     }
 
-    /** Only to be read. */
     public Roster instancesOf(String group) {
-        return requireNonNullElseGet(instancesByGroup.get(group), Roster::new);
+        return requireNonNullElseGet(instancesByGroup.get(group), Roster.Editable::new);
     }
 
     public boolean has(String path) {

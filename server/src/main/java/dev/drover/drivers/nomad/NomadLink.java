@@ -32,7 +32,6 @@ import java.util.stream.Stream;
 
 /** One zone's connection to Nomad. A stopped job is left for Nomad to collect, so that a late start of it is refused. */
 public final class NomadLink implements Reconnecting.Link {
-
     private static final Duration RECHECK = Duration.ofSeconds(5);
 
     private interface Step {

@@ -60,10 +60,12 @@ public record Demand(String project, String group, InstanceProperties properties
                         .setAcceleratorCount(each.getAcceleratorCount()));
         hardware.getLocalSsdsList().forEach(_ -> properties.addDisksBuilder().setType("SCRATCH"));
         return new Demand(
-                reservation.getProject(),
-                "",
-                properties.build(),
-                List.of(new Choice(Paths.name(hardware.getMachineType()), 0)));
+                reservation.getProject(), "", properties.build(), List.of(new Choice(machineType(reservation), 0)));
+    }
+
+    private static String machineType(Reservation reservation) {
+        return Paths.name(
+                reservation.getSpecificReservation().getInstanceProperties().getMachineType());
     }
 
     public Demand only(Choice choice) {
@@ -161,13 +163,12 @@ public record Demand(String project, String group, InstanceProperties properties
         boolean shared = reservation.getProject().equals(project)
                 || reservation.getShareSettings().getProjectMapList().stream()
                         .anyMatch(other -> other.getId().equals(project));
-        String machineType = Paths.name(
-                reservation.getSpecificReservation().getInstanceProperties().getMachineType());
+
         return allowed
                 && shared
                 && !isSpot()
                 && !isSoleTenant()
-                && machineType.equals(choice.machineType())
+                && machineType(reservation).equals(choice.machineType())
                 && isSameMachine(of(reservation));
     }
 

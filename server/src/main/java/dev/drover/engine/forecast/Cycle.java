@@ -79,7 +79,7 @@ final class Cycle {
         double[] usual = lastWeek(now, this::usual);
         double[] ratios = new double[loads.length];
         for (int i = 0; i < ratios.length; i++) {
-            ratios[i] = (loads[i] + floor) / usual[i];
+            ratios[i] = ratio(now - loads.length + i, usual[i]);
         }
         return i -> level(usual[i + ahead], ratios, i - 1);
     }
@@ -133,7 +133,7 @@ final class Cycle {
         }
         double[] ratios = new double[HOUR];
         for (int i = 0; i < HOUR; i++) {
-            ratios[i] = lifted(slot - HOUR + i) / usual(slot - HOUR + i);
+            ratios[i] = ratio(slot - HOUR + i, usual(slot - HOUR + i));
         }
         return level(usual(slot + ahead), ratios, HOUR - 1);
     }
@@ -160,6 +160,10 @@ final class Cycle {
     /** The usual load then, scaled by how the last hour compared with the usual. It suits a noisy load. */
     private double level(double usualThen, double[] ratiosToUsual, int newest) {
         return usualThen * meanOfHour(ratiosToUsual, newest) - floor;
+    }
+
+    private double ratio(long slot, double usual) {
+        return lifted(slot) / usual;
     }
 
     private double usual(long slot) {

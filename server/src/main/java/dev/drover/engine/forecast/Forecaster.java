@@ -110,7 +110,7 @@ public final class Forecaster {
     }
 
     private void choose(int slotsAhead) {
-        DoubleSummaryStatistics known = history.before(LoadHistory.slot(now));
+        DoubleSummaryStatistics known = history.statisticsBefore(LoadHistory.slot(now));
         long lacking = FEWEST_DAYS * LoadHistory.DAY - known.getCount();
         double floor = FLOOR_SHARE * known.getAverage();
         state.setFloor(floor)

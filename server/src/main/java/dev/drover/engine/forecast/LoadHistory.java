@@ -51,7 +51,7 @@ public final class LoadHistory {
     }
 
     /** Of the loads that are known. */
-    DoubleSummaryStatistics before(long end) {
+    DoubleSummaryStatistics statisticsBefore(long end) {
         DoubleSummaryStatistics known = new DoubleSummaryStatistics();
         for (long slot = firstSlot(); slot < end; slot++) {
             double load = at(slot);
@@ -73,7 +73,6 @@ public final class LoadHistory {
 
     /** Gives the slots from one up to another a load, and forgets any that follow on their day. */
     void fill(long from, long to, double load) {
-
         for (long slot = Math.max(from, firstSlot()); slot < to; ) {
             int index = (int) (slot - firstSlot()) / DAY;
             int start = (int) (slot - firstSlot()) % DAY;

@@ -43,9 +43,9 @@ final class Draft {
     /** By instance name. */
     final Map<String, PerInstanceConfig> configs;
 
-    private final Roster instances;
+    private final Roster.Editable instances;
     /** Most passes concern a few instances of many, so these are kept apart. */
-    private final Roster unsettled = new Roster();
+    private final Roster.Editable unsettled = new Roster.Editable();
 
     private final Set<String> edited = new LinkedHashSet<>();
     private final List<InstanceError> errors = new ArrayList<>();
@@ -65,9 +65,9 @@ final class Draft {
         state = snapshot.state().toBuilder();
         Surroundings outside = snapshot.surroundings();
         room = new Room(outside, outside.ledger().fork());
-        instances = new Roster(snapshot.instances());
+        instances = new Roster.Editable(snapshot.instances());
         configs = Maps.uniqueIndex(outside.configsOf(spec.getPath()), PerInstanceConfig::getName);
-        revisions = new Revisions(spec, snapshot.state(), state, outside);
+        revisions = new Revisions(snapshot, state);
         List<String> usable = new ArrayList<>();
         for (String zone : GroupRules.zones(spec)) {
             if (!room.zone(zone).getDown()) {

@@ -13,6 +13,7 @@ import dev.drover.v1.InstanceGroupManager;
 import dev.drover.v1.InstanceStatus;
 import dev.drover.v1.ManagedInstance;
 import java.time.Instant;
+import java.util.BitSet;
 import java.util.Collection;
 import java.util.EnumMap;
 import java.util.Map;
@@ -103,14 +104,16 @@ public final class GroupViews {
         Map<String, GroupStatus.ZoneCount.Builder> zones = new TreeMap<>();
         GroupRules.zones(spec).forEach(zone -> zones.put(zone, GroupStatus.ZoneCount.newBuilder()));
         Map<InstanceAction.Value, Integer> actions = new EnumMap<>(InstanceAction.Value.class);
-        boolean configured = true;
+        BitSet revisions = new BitSet();
         for (Instance instance : instances) {
             actions.merge(instance.getAction(), 1, Integer::sum);
-            configured &= state.getRevisionsOrThrow(instance.getRevision())
-                    .getAllInstancesConfig()
-                    .equals(spec.getAllInstancesConfig());
+            revisions.set(instance.getRevision());
             count(instance, zones);
         }
+        boolean configured = revisions.stream()
+                .allMatch(revision -> state.getRevisionsOrThrow(revision)
+                        .getAllInstancesConfig()
+                        .equals(spec.getAllInstancesConfig()));
         InstanceGroupManager.Builder view = spec.toBuilder();
         actions.forEach((action, count) ->
                 view.putCurrentActions(CaseFormat.UPPER_UNDERSCORE.to(CaseFormat.LOWER_CAMEL, action.name()), count));

@@ -174,13 +174,15 @@ final class Launcher {
         if (!draft.snapshot.surroundings().hasReservationsIn(GroupRules.zones(draft.spec))) {
             return;
         }
-        Map<List<Object>, List<Reservation>> byPlaceAndHardware = new HashMap<>();
+        // All that decides which reservations match, and most instances share it.
+        record Match(String zone, String pool, int revision, String machineType) {}
+        Map<Match, List<Reservation>> byPlaceAndHardware = new HashMap<>();
         for (Instance instance : draft.where(each -> Instances.isMember(each)
                 && each.hasClaim()
                 && !each.getNeedsNewClaim()
                 && each.getClaim().getReservation().isEmpty())) {
             List<Reservation> matching = byPlaceAndHardware.computeIfAbsent(
-                    List.of(
+                    new Match(
                             instance.getClaim().getZone(),
                             instance.getClaim().getPool(),
                             instance.getRevision(),

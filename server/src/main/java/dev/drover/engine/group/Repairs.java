@@ -91,7 +91,6 @@ final class Repairs {
 
     /** It keeps its room, so that another group cannot take the place that it is about to need. */
     private void retry(Instance crashed) {
-
         draft.recordError(crashed, crashed.getLastError());
         boolean ran = crashed.getRunningSince() != 0;
         boolean steady = ran && draft.now() - crashed.getRunningSince() >= STEADY_RUN.toMillis();

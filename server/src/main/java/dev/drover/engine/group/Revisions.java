@@ -34,7 +34,7 @@ import java.util.stream.IntStream;
 final class Revisions {
     private final InstanceGroupManager spec;
     private final GroupState.Builder state;
-    /** Read from here, since a builder's map is slow to read. */
+    /** The stored map until a revision is added, since a builder's is slow to read. */
     private Map<Integer, Revision> known;
 
     private final Map<Integer, Demand> demands = new HashMap<>();
@@ -44,9 +44,10 @@ final class Revisions {
 
     private final FixedOrPercent canaryShare;
 
-    Revisions(InstanceGroupManager spec, GroupState before, GroupState.Builder state, Surroundings outside) {
-        known = before.getRevisionsMap();
-        this.spec = spec;
+    Revisions(GroupSnapshot group, GroupState.Builder state) {
+        Surroundings outside = group.surroundings();
+        known = group.state().getRevisionsMap();
+        spec = group.spec();
         this.state = state;
         List<Version> mainFirst = GroupRules.isCanary(spec.getVersions(0))
                 ? spec.getVersionsList().reversed()
@@ -79,6 +80,10 @@ final class Revisions {
         return last + 1;
     }
 
+    private Revision revision(int number) {
+        return requireNonNull(known.get(number));
+    }
+
     int main() {
         return main;
     }
@@ -94,7 +99,7 @@ final class Revisions {
     Demand demand(int revision) {
         Demand demand = demands.get(revision);
         if (demand == null) {
-            demand = Demand.of(spec, requireNonNull(known.get(revision)).getProperties());
+            demand = Demand.of(spec, revision(revision).getProperties());
             demands.put(revision, demand);
         }
         return demand;
@@ -165,8 +170,8 @@ final class Revisions {
 
     /** The least that it takes to move an instance from one revision to another. */
     Disruption.Level disruption(int from, int to) {
-        Revision before = state.getRevisionsOrThrow(from);
-        Revision after = state.getRevisionsOrThrow(to);
+        Revision before = revision(from);
+        Revision after = revision(to);
         InstanceProperties.Builder old = withoutRefreshable(before.getProperties());
         InstanceProperties.Builder wanted = withoutRefreshable(after.getProperties());
         if (old.build().equals(wanted.build())) {

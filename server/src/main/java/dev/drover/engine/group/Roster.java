@@ -3,7 +3,6 @@ package dev.drover.engine.group;
 import com.google.common.collect.Lists;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.drover.state.Instance;
-import dev.drover.state.Series;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -11,20 +10,46 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Instances of one group, in order of name. A pass mostly walks and copies them, which an array does fastest. */
-public final class Roster {
-    private final ArrayList<Instance> instances;
+public abstract sealed class Roster {
+    /** For whoever owns it. */
+    public static final class Editable extends Roster {
+        public Editable() {
+            super(List.of());
+        }
 
-    public Roster() {
-        instances = new ArrayList<>();
+        Editable(Roster original) {
+            super(original.instances);
+        }
+
+        /** Gives a name its instance, or with null removes it. Returns the one that it had. */
+        @CanIgnoreReturnValue
+        public @Nullable Instance set(String name, @Nullable Instance instance) {
+            int position = position(name);
+            if (position >= 0) {
+                return instance == null ? instances.remove(position) : instances.set(position, instance);
+            }
+            if (instance != null) {
+                instances.add(-position - 1, instance);
+            }
+            return null;
+        }
     }
 
-    Roster(Roster other) {
-        instances = new ArrayList<>(other.instances);
+    final List<Instance> instances;
+
+    private Roster(List<Instance> instances) {
+        this.instances = new ArrayList<>(instances);
     }
 
     /** A live view. */
     public List<Instance> all() {
         return Collections.unmodifiableList(instances);
+    }
+
+    /** A live view of those whose names sort after this one. */
+    public List<Instance> after(String name) {
+        int position = position(name);
+        return all().subList(position >= 0 ? position + 1 : -position - 1, instances.size());
     }
 
     public boolean isEmpty() {
@@ -50,11 +75,6 @@ public final class Roster {
         return found;
     }
 
-    /** Whether a series is about the whole group, or about an instance that it still has. */
-    public boolean covers(Series series) {
-        return series.getInstance().isEmpty() || has(series.getInstance());
-    }
-
     public boolean has(String name) {
         return position(name) >= 0;
     }
@@ -64,20 +84,8 @@ public final class Roster {
         return position < 0 ? null : instances.get(position);
     }
 
-    /** Returns the instance that had the name before. Null is none, here and there. */
-    @CanIgnoreReturnValue
-    public @Nullable Instance set(String name, @Nullable Instance instance) {
-        int position = position(name);
-        if (position >= 0) {
-            return instance == null ? instances.remove(position) : instances.set(position, instance);
-        }
-        if (instance != null) {
-            instances.add(-position - 1, instance);
-        }
-        return null;
-    }
-
-    private int position(String name) {
+    /** As {@link Collections#binarySearch} gives it. */
+    int position(String name) {
         // Instances often come in order.
         if (instances.isEmpty() || instances.getLast().getName().compareTo(name) < 0) {
             return -instances.size() - 1;

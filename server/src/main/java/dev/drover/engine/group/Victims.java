@@ -78,7 +78,8 @@ final class Victims {
                     case WORST_RANK -> instance.getRank();
                     case OLD_VERSION -> draft.revisions.isOutdated(instance) ? 1 : 0;
                     case NOT_CANARY -> draft.revisions.isCanary(instance) ? 0 : 1;
-                    default -> 0;
+                    case FULLEST_ZONE -> 0;
+                    default -> throw new IllegalStateException("No score for " + criteria.get(i));
                 };
             }
             byZone.computeIfAbsent(instance.getZone(), _ -> new ArrayList<>()).add(new Candidate(instance, scores));

@@ -3,6 +3,7 @@ package dev.drover.engine.sizing;
 import com.google.common.collect.Iterables;
 import dev.drover.engine.Wake;
 import dev.drover.engine.group.Instances;
+import dev.drover.engine.group.Roster;
 import dev.drover.resources.AutoscalerRules;
 import dev.drover.state.Instance;
 import dev.drover.state.Sample;
@@ -52,6 +53,11 @@ public final class Samples {
                 .addSamples(sample)
                 .setUpdatedAt(now)
                 .build();
+    }
+
+    /** Whether it is about an instance that the group does not have. */
+    public static boolean isOrphan(Series series, Roster instances) {
+        return !series.getInstance().isEmpty() && !instances.has(series.getInstance());
     }
 
     static boolean isSilent(Series series, Wake wake) {

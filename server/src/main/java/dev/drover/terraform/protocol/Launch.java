@@ -83,10 +83,10 @@ public final class Launch implements AutoCloseable {
     }
 
     /**
-     * The JDK's TLS, because BoringSSL does not accept the P-521 signatures that Terraform makes. Netty's builder is
-     * passed by, since its first use spends 0.2 s on a trial of its own.
+     * The JDK's TLS, because BoringSSL does not accept the P-521 signatures that Terraform makes. Netty's own builder would first spend 0.2 s on making and checking a sample RSA key.
      */
     private static SslContext tls(HostIdentity identity, String clientCertificatePem) throws GeneralSecurityException {
+        // The JDK's key manager would encrypt the key into a key store and out again, at each launch.
         AdvancedTlsX509KeyManager keys = new AdvancedTlsX509KeyManager();
         keys.updateIdentityCredentials(new X509Certificate[] {identity.certificate()}, identity.key());
         SSLContext context = SSLContext.getInstance("TLS");

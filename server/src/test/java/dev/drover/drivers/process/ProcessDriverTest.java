@@ -214,7 +214,7 @@ class ProcessDriverTest extends DriverContract {
             Driver.Launch plain =
                     launch(run, shell("printf " + run + " >>runs; touch done" + run + "; exec sleep 600"));
             contract.start(
-                    new Driver.Launch(plain.run(), plain.zone(), plain.settings(), plain.requestedAt(), run > 2));
+                    new Driver.Launch(plain.run(), plain.zone(), plain.lazyProperties(), plain.requestedAt(), run > 2));
             Path done = files(plain).data().resolve("done" + run);
             await().until(() -> Files.exists(done));
             seen.add(Files.readString(done.resolveSibling("runs")));
