@@ -3,19 +3,25 @@ package dev.drover.grpc;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.protobuf.StringValue;
+import com.google.protobuf.UnknownFieldSet;
 import dev.drover.client.Connection;
 import dev.drover.control.Rig;
 import dev.drover.control.Script;
+import dev.drover.v1.ActRequest;
 import dev.drover.v1.AutoscalersGrpc;
 import dev.drover.v1.ChangesGrpc;
 import dev.drover.v1.CreateAutoscalerRequest;
 import dev.drover.v1.CreateInstanceTemplateRequest;
+import dev.drover.v1.GetRequest;
+import dev.drover.v1.GroupPageRequest;
 import dev.drover.v1.InstanceAction;
 import dev.drover.v1.InstanceGroupManager;
 import dev.drover.v1.InstanceGroupManagersGrpc;
 import dev.drover.v1.InstanceTemplatesGrpc;
 import dev.drover.v1.ListRequest;
 import dev.drover.v1.ListZonesResponse;
+import dev.drover.v1.ManagedInstance;
 import dev.drover.v1.ManagedInstancesGrpc;
 import dev.drover.v1.ResizeRequest;
 import dev.drover.v1.UpdateAutoscalerRequest;
@@ -24,6 +30,7 @@ import dev.drover.v1.WatchEvent;
 import dev.drover.v1.WatchRequest;
 import dev.drover.v1.Zone;
 import dev.drover.v1.ZonesGrpc;
+import io.grpc.CallOptions;
 import io.grpc.Channel;
 import io.grpc.ClientInterceptors;
 import io.grpc.ManagedChannel;
@@ -34,6 +41,8 @@ import io.grpc.health.v1.HealthCheckRequest;
 import io.grpc.health.v1.HealthGrpc;
 import io.grpc.inprocess.InProcessChannelBuilder;
 import io.grpc.inprocess.InProcessServerBuilder;
+import io.grpc.protobuf.ProtoUtils;
+import io.grpc.stub.ClientCalls;
 import io.grpc.stub.MetadataUtils;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -108,6 +117,35 @@ class GrpcApiTest {
                 .hasToString("SERVING");
     }
 
+    private InstanceGroupManager getWithUnknownFieldsNested(int levels) {
+        UnknownFieldSet nested = UnknownFieldSet.getDefaultInstance();
+        for (int i = 0; i < levels; i++) {
+            nested = UnknownFieldSet.newBuilder()
+                    .addField(
+                            99,
+                            UnknownFieldSet.Field.newBuilder().addGroup(nested).build())
+                    .build();
+        }
+        // A marshaller of another type has the request parsed, which an in-process call otherwise skips.
+        var method = InstanceGroupManagersGrpc.getGetMethod();
+        return ClientCalls.blockingUnaryCall(
+                channel,
+                method.toBuilder(
+                                ProtoUtils.marshaller(StringValue.getDefaultInstance()), method.getResponseMarshaller())
+                        .build(),
+                CallOptions.DEFAULT,
+                StringValue.newBuilder()
+                        .setValue(GROUP)
+                        .setUnknownFields(nested)
+                        .build());
+    }
+
+    @Test
+    void aRequestMayNestAHundredLevels() {
+        assertThatThrownBy(() -> getWithUnknownFieldsNested(101)).isInstanceOf(StatusRuntimeException.class);
+        assertThat(getWithUnknownFieldsNested(100).getPath()).isEqualTo(GROUP);
+    }
+
     @Test
     void everyProblemComesBackWithItsField() {
         CreateAutoscalerRequest request =
@@ -166,6 +204,31 @@ class GrpcApiTest {
         assertThat(templates.create(request.build())).isEqualTo(templates.create(request.build()));
         assertThatThrownBy(() -> templates.create(request.setRequestId("two").build()))
                 .hasMessageStartingWith("ALREADY_EXISTS");
+    }
+
+    @Test
+    void aPageOfInstancesFollowsItsTokenEvenIfThatInstanceIsGone() {
+        var _ = update("resource { path: '" + GROUP + "' list_managed_instances_results: PAGINATED target_size: 5 }"
+                + " update_mask { paths: 'list_managed_instances_results' paths: 'target_size' }");
+        var instances = ManagedInstancesGrpc.newBlockingStub(channel);
+        GroupPageRequest.Builder request = GroupPageRequest.newBuilder().setPath(GROUP);
+        List<String> all = instances.list(request.build()).getItemsList().stream()
+                .map(ManagedInstance::getName)
+                .toList();
+        request.setPageToken(instances.list(request.setPageSize(2).build()).getNextPageToken());
+        assertThat(instances.list(request.build()).getItemsList())
+                .map(ManagedInstance::getName)
+                .isEqualTo(all.subList(2, 4));
+
+        var _ = instances.act(ActRequest.newBuilder()
+                .setPath(GROUP)
+                .setVerb(ActRequest.Verb.DELETE)
+                .addInstances(all.get(1))
+                .build());
+        var _ = instances.waitUntilStable(GetRequest.newBuilder().setPath(GROUP).build());
+        assertThat(instances.list(request.build()).getItemsList())
+                .map(ManagedInstance::getName)
+                .isEqualTo(all.subList(2, 4));
     }
 
     @Test

@@ -59,6 +59,7 @@ class TraceTest {
         t,v~2027-03-13,1~2027-03-14,2k | line 3 has '2k'
         t,a,b~2027-03-13,1,2~2027-03-14,1,2 | --column with one of 'a', 'b'
         2027-03-13,1 | fewer than two rows
+        t,v~46461.29,1~46461.31,2| A spreadsheet's day numbers
         {"data": {"result": [{}, {}]}} | 2 series
         """)
     void whatIsAmbiguousOrWrongIsNamed(String text, String message) {

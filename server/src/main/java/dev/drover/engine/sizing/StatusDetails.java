@@ -1,5 +1,7 @@
 package dev.drover.engine.sizing;
 
+import static java.util.stream.Collectors.joining;
+
 import com.google.common.collect.Multiset;
 import dev.drover.engine.capacity.Demand;
 import dev.drover.engine.capacity.Errors;
@@ -106,7 +108,9 @@ public final class StatusDetails {
         } else if (!full.isEmpty()) {
             add(
                     StatusDetail.Type.ZONE_RESOURCE_STOCKOUT,
-                    "There is no room for more instances in " + String.join(", ", full) + ".");
+                    full.stream()
+                            .map(zone -> room.zone(zone).getDown() ? zone + " (which is down)" : zone)
+                            .collect(joining(", ", "There is no room for more instances in ", ".")));
         }
     }
 
