@@ -44,7 +44,6 @@ public final class LoadHistory {
         if (offset < 0 || offset >= (long) DAYS * DAY) {
             return Double.NaN;
         }
-
         LoadDay day = day((int) offset / DAY);
         int index = (int) offset % DAY;
         return index < day.getLoadsCount() ? day.getLoads(index) : Double.NaN;

@@ -58,7 +58,6 @@ public final class Launch implements AutoCloseable {
     public Launch(Plugin plugin, HostIdentity identity, String clientCertificatePem, Runnable onShutdown)
             throws IOException, GeneralSecurityException {
         this.plugin = plugin;
-
         server = NettyServerBuilder.forAddress(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0))
                 .sslContext(tls(identity, clientCertificatePem))
                 .channelType(NioServerSocketChannel.class)
@@ -83,7 +82,8 @@ public final class Launch implements AutoCloseable {
     }
 
     /**
-     * The JDK's TLS, because BoringSSL does not accept the P-521 signatures that Terraform makes. Netty's own builder would first spend 0.2 s on making and checking a sample RSA key.
+     * The JDK's TLS, because BoringSSL does not accept the P-521 signatures that Terraform makes. Netty's own
+     * builder would first spend 0.2 s on making and checking a sample RSA key.
      */
     private static SslContext tls(HostIdentity identity, String clientCertificatePem) throws GeneralSecurityException {
         // The JDK's key manager would encrypt the key into a key store and out again, at each launch.
