@@ -1,7 +1,5 @@
 package dev.drover.engine.group;
 
-import static java.util.Comparator.comparingInt;
-
 import com.google.common.collect.Maps;
 import com.google.common.collect.Multiset;
 import dev.drover.engine.Wake;
