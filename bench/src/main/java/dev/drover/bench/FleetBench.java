@@ -82,8 +82,6 @@ final class FleetBench {
             checkState(vote.contains("ly cycle"), vote);
             pages(new Web(server));
             System.out.printf("Live heap: %d MiB%n", bench.liveHeap(bench.latest()));
-            // The compiler is still busy with what has just run.
-            Thread.sleep(Duration.ofSeconds(10));
             System.out.printf("Idle: %.1f%% of a core%n", cpuPercent());
             Thread sampler = Thread.startVirtualThread(() -> sampleEachMinute(server));
             Thread.sleep(Duration.ofSeconds(30));
@@ -162,8 +160,9 @@ final class FleetBench {
         }
     }
 
+    /** Over a whole minute, since forecasts wake together at a minute's start. */
     private double cpuPercent() throws InterruptedException {
-        Duration span = Duration.ofSeconds(20);
+        Duration span = Duration.ofMinutes(1);
         Duration before = bench.latest().info().totalCpuDuration().orElseThrow();
         Thread.sleep(span);
         return 100.0
