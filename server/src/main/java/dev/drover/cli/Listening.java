@@ -62,6 +62,7 @@ final class Listening {
                                         .keyManager(Tls.keys(certificateFile(), keyFile()))
                                         .build()
                                 : io.grpc.InsecureServerCredentials.create())
+                .flowControlWindow(Transports.WINDOW)
                 .permitKeepAliveTime(Transports.KEEPALIVE_SEC / 2, TimeUnit.SECONDS);
     }
 

@@ -44,7 +44,7 @@ final class ProviderMirror {
             # After Ctrl-C, Terraform still collects results.
             trap '' INT
             set -- %s
-            exec "$java" "$@" -Xint -XX:AOTCache="$build/shim.aot" -Ddrover.parent=$PPID \\
+            exec "$java" "$@" -Xint -Djdk.reflect.useNativeAccessorOnly=true -XX:AOTCache="$build/shim.aot" -Ddrover.parent=$PPID \\
               -cp "$build/shim.jar" %s "${build##*/}" \\
               "$java" "$@" -Xms64m --enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow \\
               -Dio.grpc.netty.shaded.io.netty.transport.noNative=true \\

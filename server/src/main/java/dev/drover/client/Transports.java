@@ -32,6 +32,9 @@ public final class Transports {
     /** The least that gRPC allows. It is how a frozen server is noticed. */
     public static final int KEEPALIVE_SEC = 10;
 
+    /** HTTP/2's, in bytes. Left to itself, gRPC would size it with a ping for nearly every short call. */
+    public static final int WINDOW = 1 << 20;
+
     static {
         NameResolverRegistry.getDefaultRegistry().register(new Listed());
     }
@@ -53,6 +56,7 @@ public final class Transports {
                 .keepAliveTime(KEEPALIVE_SEC, TimeUnit.SECONDS)
                 .keepAliveTimeout(KEEPALIVE_SEC / 2, TimeUnit.SECONDS)
                 .maxInboundMessageSize(LARGEST_REPLY)
+                .flowControlWindow(WINDOW)
                 .build();
     }
 

@@ -16,7 +16,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /** All that can be said of a resource's configuration with no server. The provider and the linter both ask here. */
 public final class ConfigChecks<T extends Message> {
@@ -37,8 +36,7 @@ public final class ConfigChecks<T extends Message> {
     public List<Complaint> ofSettings(Value config, Instant now) {
         Problems problems = new Problems();
         T resource = validated(config, problems);
-        List<Complaint> complaints = new ArrayList<>(ofLocals(config));
-        complaints.addAll(spelled(problems, config));
+        List<Complaint> complaints = errors(problems, config);
         if (complaints.isEmpty()) {
             type.kind()
                     .advise(resource, problems, now)
@@ -50,18 +48,19 @@ public final class ConfigChecks<T extends Message> {
         return complaints;
     }
 
-    public List<Complaint> errors(Value config) {
-        Problems problems = new Problems();
-        var _ = validated(config, problems);
-        return Stream.concat(ofLocals(config).stream(), spelled(problems, config).stream())
-                .toList();
-    }
-
-    /** What depends on the prior state as well, which is null for a new resource. */
+    /** The settings' errors; or else what depends on the prior state as well, which is null for a new resource. */
     public List<Complaint> ofChange(Value prior, Value config, boolean replaces) {
-        List<Complaint> complaints = new ArrayList<>();
-        if (type.kind().equals(Kinds.GROUP)) {
-            complaints.addAll(ofGroupChange(replaces ? Missing.NULL : prior, config));
+        Problems problems = new Problems();
+        T resource = validated(config, problems);
+        List<Complaint> complaints = errors(problems, config);
+        if (!complaints.isEmpty()) {
+            return complaints;
+        }
+        if (resource instanceof InstanceGroupManager group) {
+            Value kept = replaces ? Missing.NULL : prior;
+            checkGroupChange(kept, group, problems);
+            complaints.addAll(spelled(problems, config));
+            complaints.addAll(ofSize(kept, config));
         }
         if (type.kind().equals(Kinds.TEMPLATE) && replaces && config.get("name").equals(prior.get("name"))) {
             complaints.add(Complaint.warning(
@@ -73,25 +72,29 @@ public final class ConfigChecks<T extends Message> {
         return complaints;
     }
 
-    private List<Complaint> ofGroupChange(Value prior, Value config) {
-        Problems problems = new Problems();
-        InstanceGroupManager group = Kinds.GROUP.cast(validated(config, problems));
+    private void checkGroupChange(Value prior, InstanceGroupManager written, Problems problems) {
+        InstanceGroupManager group = written;
         InstanceGroupManager stored = prior.isNull() ? null : Kinds.GROUP.cast(type.decode(prior, new Problems()));
         if (stored != null) {
-            group = Kinds.GROUP.cast(Updates.keep(stored, group));
+            group = Kinds.GROUP.cast(Updates.keep(stored, written));
             Kinds.GROUP.validate(group, problems);
         }
-        String autoscaler = Iterables.getFirst(prior.get("status").elements(), Missing.NULL)
-                .get("autoscaler")
-                .textOrEmpty();
-        if (autoscaler.isEmpty() && problems.known(FieldPath.of("target_size"))) {
+        if (autoscalerOf(prior).isEmpty() && problems.known(FieldPath.of("target_size"))) {
             UpdateChecks.checkPercentages(group, stored, group.getTargetSize(), problems);
         }
-        List<Complaint> complaints = new ArrayList<>(spelled(problems, config));
-        if (!autoscaler.isEmpty() && !config.get("target_size").isNull()) {
-            complaints.add(sizeOfAutoscaledGroup(Paths.name(autoscaler)));
-        }
-        return complaints;
+    }
+
+    /** A warning that holds even when nothing changes. */
+    public static List<Complaint> ofSize(Value prior, Value config) {
+        return config.get("target_size").isNull() || autoscalerOf(prior).isEmpty()
+                ? List.of()
+                : List.of(sizeOfAutoscaledGroup(Paths.name(autoscalerOf(prior))));
+    }
+
+    private static String autoscalerOf(Value group) {
+        return Iterables.getFirst(group.get("status").elements(), Missing.NULL)
+                .get("autoscaler")
+                .textOrEmpty();
     }
 
     public static Complaint sizeOfAutoscaledGroup(String autoscaler) {
@@ -108,6 +111,12 @@ public final class ConfigChecks<T extends Message> {
                 .normalize(type.decode(named ? config : ((Value.Obj) config).with("name", Missing.UNKNOWN), problems));
         type.kind().validate(resource, problems);
         return resource;
+    }
+
+    private List<Complaint> errors(Problems problems, Value config) {
+        List<Complaint> complaints = new ArrayList<>(ofLocals(config));
+        complaints.addAll(spelled(problems, config));
+        return complaints;
     }
 
     private List<Complaint> spelled(Problems problems, Value config) {

@@ -19,6 +19,7 @@ public final class HclResource<T extends Message> {
     private final Kind<T> kind;
     private final Scope scope;
     private final Block schema;
+    private final List<String> inheritedLocation;
 
     /** @param locals members beyond those that its message gives*/
     HclResource(String typeName, Kind<T> kind, Scope scope, List<Member> locals) {
@@ -35,6 +36,11 @@ public final class HclResource<T extends Message> {
                     : member);
         }
         schema = new Block(members);
+        inheritedLocation = members.stream()
+                .filter(member -> member.mode() == Member.Mode.DEFAULTED
+                        && Set.of("project", "zone", "region").contains(member.name()))
+                .map(Member::name)
+                .toList();
     }
 
     /** An output under the name that Google's provider has for it. */
@@ -61,11 +67,7 @@ public final class HclResource<T extends Message> {
 
     /** The parts of its location that the provider's settings supply when a configuration leaves them out. */
     public List<String> inheritedLocation() {
-        return schema.members().stream()
-                .filter(member -> member.mode() == Member.Mode.DEFAULTED
-                        && Set.of("project", "zone", "region").contains(member.name()))
-                .map(Member::name)
-                .toList();
+        return inheritedLocation;
     }
 
     /** The configuration with a value for each part of the location that it leaves out. */

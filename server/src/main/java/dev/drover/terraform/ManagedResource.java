@@ -55,6 +55,11 @@ final class ManagedResource<T extends Message> implements Plugin.ResourceType {
     }
 
     @Override
+    public List<Complaint> checkReplacement(Value config) {
+        return planner.missingPlaces(config);
+    }
+
+    @Override
     public Outcome read(Value state, ByteString privateState) {
         return attempt(
                 Outcome.of(state, privateState),

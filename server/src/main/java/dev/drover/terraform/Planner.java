@@ -52,7 +52,7 @@ final class Planner {
                 Suppliers.memoize(() -> type.asStored(located)),
                 Suppliers.memoize(() -> type.asStored(prior)));
         if (planned.equals(prior)) {
-            return new Plugin.Planned(prior, List.of(), checks.ofChange(prior, located, false));
+            return new Plugin.Planned(prior, List.of(), ConfigChecks.ofSize(prior, located));
         }
         List<String> replacedBy = prior.isNull() ? List.of() : List.copyOf(type.replacedBy(prior, planned));
         return new Plugin.Planned(
@@ -67,15 +67,9 @@ final class Planner {
                 return List.of(Session.missing(name));
             }
         }
-        // Validation has already given the warnings.
-        List<Complaint> errors = checks.errors(config);
-        if (!errors.isEmpty()) {
-            return errors;
-        }
         List<Complaint> complaints = new ArrayList<>(checks.ofChange(prior, config, replaces));
         if (replaces) {
             complaints.addAll(refusalToDelete(prior));
-            complaints.addAll(missingPlaces(config));
         }
         return complaints;
     }
@@ -89,7 +83,7 @@ final class Planner {
     }
 
     /** A replacement deletes first, so a mistyped place would otherwise cost the old resource. */
-    private List<Complaint> missingPlaces(Value config) {
+    List<Complaint> missingPlaces(Value config) {
         if (!type.kind().equals(Kinds.GROUP) && !type.kind().equals(Kinds.RESERVATION)) {
             return List.of();
         }

@@ -2,6 +2,7 @@ package dev.drover.terraform.protocol;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.drover.client.Transports;
 import dev.drover.tfplugin.ControllerProto;
 import dev.drover.tfplugin.GRPCControllerGrpc;
 import io.grpc.Server;
@@ -26,8 +27,6 @@ import java.security.GeneralSecurityException;
 import java.security.cert.X509Certificate;
 import java.util.Base64;
 import java.util.List;
-import java.util.concurrent.Executor;
-import java.util.concurrent.Executors;
 import javax.net.ssl.KeyManager;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManager;
@@ -36,10 +35,10 @@ import javax.net.ssl.TrustManager;
 public final class Launch implements AutoCloseable {
     private static final int LARGEST_MESSAGE = 256 << 20;
     /** Shared, since gRPC would otherwise make and end its threads for each launch. */
-    private static final EventLoopGroup NETWORK =
-            new MultiThreadIoEventLoopGroup(1, new DefaultThreadFactory("plugin", true), NioIoHandler.newFactory());
-
-    private static final Executor CALLS = Executors.newVirtualThreadPerTaskExecutor();
+    private static final EventLoopGroup NETWORK = new MultiThreadIoEventLoopGroup(
+            Runtime.getRuntime().availableProcessors(),
+            new DefaultThreadFactory("plugin", true),
+            NioIoHandler.newFactory());
 
     /** AES is several times slower without the optimizing compiler. */
     private static final List<String> CIPHERS = List.of("TLS_CHACHA20_POLY1305_SHA256", "TLS_AES_128_GCM_SHA256");
@@ -63,7 +62,8 @@ public final class Launch implements AutoCloseable {
                 .channelType(NioServerSocketChannel.class)
                 .bossEventLoopGroup(NETWORK)
                 .workerEventLoopGroup(NETWORK)
-                .executor(CALLS)
+                .directExecutor()
+                .flowControlWindow(Transports.WINDOW)
                 .maxInboundMessageSize(LARGEST_MESSAGE)
                 .addService(new ProviderService(plugin))
                 .addService(new GRPCControllerGrpc.GRPCControllerImplBase() {

@@ -29,6 +29,9 @@ public interface Plugin extends AutoCloseable {
         /** The prior state is null for a new resource. */
         Planned plan(Value prior, Value config);
 
+        /** What only the server can say against a planned replacement. */
+        List<Complaint> checkReplacement(Value config);
+
         /** A null state in the outcome means that the resource is gone. */
         Outcome read(Value state, ByteString privateState);
 

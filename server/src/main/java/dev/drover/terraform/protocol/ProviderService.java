@@ -9,10 +9,17 @@ import dev.drover.tfplugin.ProviderGrpc;
 import dev.drover.tfplugin.Wire;
 import io.grpc.stub.StreamObserver;
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** Translates Terraform's calls for a {@link Plugin}. */
+/**
+ * Translates Terraform's calls for a {@link Plugin}. They arrive on a network thread, and most take less time than
+ * a hand-over to another would. Those that may wait for the server get a thread of their own.
+ */
 public final class ProviderService extends ProviderGrpc.ProviderImplBase {
+    private static final Logger LOG = LoggerFactory.getLogger(ProviderService.class);
     private static final Wire.Nothing NOTHING = Wire.Nothing.getDefaultInstance();
 
     private final Plugin plugin;
@@ -75,62 +82,63 @@ public final class ProviderService extends ProviderGrpc.ProviderImplBase {
 
     @Override
     public void readResource(Wire.ReadCall call, StreamObserver<Wire.StateReply> reply) {
-        Plugin.ResourceType type = resource(call.getTypeName());
-        Plugin.Outcome outcome = type.read(unpack(call.getCurrentState(), type), call.getPrivate());
-        send(
-                reply,
-                Wire.StateReply.newBuilder()
-                        .setState(WireValues.pack(outcome.state()))
-                        .setPrivate(outcome.privateState())
-                        .addAllDiagnostics(diagnostics(outcome.complaints()))
-                        .build());
+        sendLater(reply, () -> {
+            Plugin.ResourceType type = resource(call.getTypeName());
+            return stateReply(type.read(unpack(call.getCurrentState(), type), call.getPrivate()));
+        });
     }
 
     @Override
     public void planResourceChange(Wire.PlanCall call, StreamObserver<Wire.PlanReply> reply) {
         Plugin.ResourceType type = resource(call.getTypeName());
-        Plugin.Planned planned = type.plan(unpack(call.getPriorState(), type), unpack(call.getConfig(), type));
-        send(
-                reply,
-                Wire.PlanReply.newBuilder()
-                        .setPlannedState(WireValues.pack(planned.state()))
-                        .setPlannedPrivate(call.getPriorPrivate())
-                        .addAllRequiresReplace(planned.replacedBy().stream()
-                                .map(name -> path(FieldPath.ROOT.field(name)))
-                                .toList())
-                        .addAllDiagnostics(diagnostics(planned.complaints()))
-                        .build());
+        Value config = unpack(call.getConfig(), type);
+        Plugin.Planned planned = type.plan(unpack(call.getPriorState(), type), config);
+        Wire.PlanReply.Builder result = Wire.PlanReply.newBuilder()
+                .setPlannedState(WireValues.pack(planned.state()))
+                .setPlannedPrivate(call.getPriorPrivate())
+                .addAllDiagnostics(diagnostics(planned.complaints()));
+        planned.replacedBy().forEach(name -> result.addRequiresReplace(path(FieldPath.ROOT.field(name))));
+        if (planned.replacedBy().isEmpty() || planned.complaints().stream().anyMatch(Complaint::isError)) {
+            send(reply, result.build());
+        } else {
+            sendLater(
+                    reply,
+                    () -> result.addAllDiagnostics(diagnostics(type.checkReplacement(config)))
+                            .build());
+        }
     }
 
     @Override
     public void applyResourceChange(Wire.ApplyCall call, StreamObserver<Wire.ApplyReply> reply) {
-        Plugin.ResourceType type = resource(call.getTypeName());
-        Plugin.Outcome outcome = type.apply(
-                unpack(call.getPriorState(), type),
-                unpack(call.getPlannedState(), type),
-                unpack(call.getConfig(), type),
-                call.getPlannedPrivate());
-        send(
-                reply,
-                Wire.ApplyReply.newBuilder()
-                        .setNewState(WireValues.pack(outcome.state()))
-                        .setPrivate(outcome.privateState())
-                        .addAllDiagnostics(diagnostics(outcome.complaints()))
-                        .build());
+        sendLater(reply, () -> {
+            Plugin.ResourceType type = resource(call.getTypeName());
+            Plugin.Outcome outcome = type.apply(
+                    unpack(call.getPriorState(), type),
+                    unpack(call.getPlannedState(), type),
+                    unpack(call.getConfig(), type),
+                    call.getPlannedPrivate());
+            return Wire.ApplyReply.newBuilder()
+                    .setNewState(WireValues.pack(outcome.state()))
+                    .setPrivate(outcome.privateState())
+                    .addAllDiagnostics(diagnostics(outcome.complaints()))
+                    .build();
+        });
     }
 
     @Override
     public void importResourceState(Wire.ImportCall call, StreamObserver<Wire.ImportReply> reply) {
-        Plugin.Outcome outcome = resource(call.getTypeName()).adopt(call.getId());
-        Wire.ImportReply.Builder result =
-                Wire.ImportReply.newBuilder().addAllDiagnostics(diagnostics(outcome.complaints()));
-        if (!outcome.state().isNull()) {
-            result.addResourcesBuilder()
-                    .setTypeName(call.getTypeName())
-                    .setState(WireValues.pack(outcome.state()))
-                    .setPrivate(outcome.privateState());
-        }
-        send(reply, result.build());
+        sendLater(reply, () -> {
+            Plugin.Outcome outcome = resource(call.getTypeName()).adopt(call.getId());
+            Wire.ImportReply.Builder result =
+                    Wire.ImportReply.newBuilder().addAllDiagnostics(diagnostics(outcome.complaints()));
+            if (!outcome.state().isNull()) {
+                result.addResourcesBuilder()
+                        .setTypeName(call.getTypeName())
+                        .setState(WireValues.pack(outcome.state()))
+                        .setPrivate(outcome.privateState());
+            }
+            return result.build();
+        });
     }
 
     @Override
@@ -141,14 +149,10 @@ public final class ProviderService extends ProviderGrpc.ProviderImplBase {
     @Override
     public void readDataSource(Wire.ConfigCall call, StreamObserver<Wire.StateReply> reply) {
         Plugin.DataSource source = requireNonNull(plugin.dataSources().get(call.getTypeName()));
-        Plugin.Outcome outcome =
-                source.read(WireValues.unpack(call.getConfig(), source.schema().type()));
-        send(
+        sendLater(
                 reply,
-                Wire.StateReply.newBuilder()
-                        .setState(WireValues.pack(outcome.state()))
-                        .addAllDiagnostics(diagnostics(outcome.complaints()))
-                        .build());
+                () -> stateReply(source.read(
+                        WireValues.unpack(call.getConfig(), source.schema().type()))));
     }
 
     @Override
@@ -181,6 +185,14 @@ public final class ProviderService extends ProviderGrpc.ProviderImplBase {
         return WireValues.unpack(packed, type.schema().type());
     }
 
+    private static Wire.StateReply stateReply(Plugin.Outcome outcome) {
+        return Wire.StateReply.newBuilder()
+                .setState(WireValues.pack(outcome.state()))
+                .setPrivate(outcome.privateState())
+                .addAllDiagnostics(diagnostics(outcome.complaints()))
+                .build();
+    }
+
     private static List<Wire.Diagnostic> diagnostics(List<Complaint> complaints) {
         return complaints.stream()
                 .map(complaint -> Wire.Diagnostic.newBuilder()
@@ -203,6 +215,15 @@ public final class ProviderService extends ProviderGrpc.ProviderImplBase {
             }
         }
         return wire.build();
+    }
+
+    private static <T> void sendLater(StreamObserver<T> reply, Supplier<T> answer) {
+        Thread.ofVirtual()
+                .uncaughtExceptionHandler((_, failure) -> {
+                    LOG.error("A call failed", failure);
+                    reply.onError(failure);
+                })
+                .start(() -> send(reply, answer.get()));
     }
 
     static <T> void send(StreamObserver<T> reply, T message) {

@@ -1,8 +1,5 @@
 package dev.drover.terraform.protocol;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.toMap;
-
 import com.google.gson.JsonParser;
 import com.google.protobuf.ByteString;
 import dev.drover.hcl.Missing;
@@ -12,6 +9,9 @@ import dev.drover.tfplugin.Wire;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.msgpack.core.MessageBufferPacker;
 import org.msgpack.core.MessagePack;
@@ -30,28 +30,40 @@ final class WireValues {
         }
         try (MessageUnpacker unpacker =
                 MessagePack.newDefaultUnpacker(packed.getMsgpack().toByteArray())) {
-            return type.conform(from(unpacker.unpackValue()));
+            return type.conform(read(unpacker));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
     }
 
-    private static Value from(org.msgpack.value.Value value) {
-        return switch (value.getValueType()) {
-            case NIL -> Missing.NULL;
+    private static Value read(MessageUnpacker in) throws IOException {
+        if (in.tryUnpackNil()) {
+            return Missing.NULL;
+        }
+        return switch (in.getNextFormat().getValueType()) {
             // Whatever its code: newer versions attach what is already known about the value.
-            case EXTENSION -> Missing.UNKNOWN;
-            case BOOLEAN -> new Value.Bool(value.asBooleanValue().getBoolean());
-            case INTEGER -> new Value.Num(new BigDecimal(value.asIntegerValue().asBigInteger()));
-            case FLOAT -> new Value.Num(BigDecimal.valueOf(value.asFloatValue().toDouble()));
-            case STRING, BINARY -> new Value.Text(new String(value.asRawValue().asByteArray(), UTF_8));
-            case ARRAY ->
-                new Value.Seq(value.asArrayValue().list().stream()
-                        .map(WireValues::from)
-                        .toList());
-            case MAP ->
-                new Value.Obj(value.asMapValue().entrySet().stream()
-                        .collect(toMap(entry -> from(entry.getKey()).textOrEmpty(), entry -> from(entry.getValue()))));
+            case NIL, EXTENSION -> {
+                in.skipValue();
+                yield Missing.UNKNOWN;
+            }
+            case BOOLEAN -> new Value.Bool(in.unpackBoolean());
+            case INTEGER -> new Value.Num(new BigDecimal(in.unpackBigInteger()));
+            case FLOAT -> new Value.Num(BigDecimal.valueOf(in.unpackDouble()));
+            case STRING, BINARY -> new Value.Text(in.unpackString());
+            case ARRAY -> {
+                List<Value> items = new ArrayList<>();
+                for (int left = in.unpackArrayHeader(); left > 0; left--) {
+                    items.add(read(in));
+                }
+                yield new Value.Seq(items);
+            }
+            case MAP -> {
+                Map<String, Value> entries = new HashMap<>();
+                for (int left = in.unpackMapHeader(); left > 0; left--) {
+                    entries.put(in.unpackString(), read(in));
+                }
+                yield new Value.Obj(entries);
+            }
         };
     }
 
