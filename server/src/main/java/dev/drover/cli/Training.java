@@ -15,15 +15,10 @@ import dev.drover.v1.InstanceTemplate;
 import dev.drover.v1.ScalingSchedule;
 import dev.drover.v1.Version;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
-import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import java.util.SplittableRandom;
-import java.util.random.RandomGenerator;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -32,27 +27,6 @@ import java.util.stream.Stream;
  */
 public final class Training {
     private Training() {}
-
-    private static void simulate(Path folder) throws IOException {
-        Path plan = Files.writeString(folder.resolve("state.json"), """
-        {"format_version": "1.0", "values": {"root_module": {"resources": [
-          {"address": "drover_compute_region_instance_group_manager.g", "mode": "managed",
-           "values": {"name": "g", "version": [{"instance_template": "t"}]}},
-          {"address": "drover_compute_region_autoscaler.a", "mode": "managed",
-           "values": {"name": "a", "target": "g", "autoscaling_policy": [{"max_replicas": 99,
-             "cpu_utilization": [{"predictive_method": "OPTIMIZE_AVAILABILITY"}]}]}}]}}}""");
-        RandomGenerator noise = new SplittableRandom(0);
-        Path trace = Files.write(
-                folder.resolve("load.csv"),
-                IntStream.range(0, 6000)
-                        .mapToObj(row -> Instant.EPOCH.plusSeconds(row * 1800L) + ","
-                                + (40 + row % 48 + row / 48 % 7 * 4 + noise.nextInt(4)))
-                        .toList());
-        checkState(Drover.execute("lint", plan.toString()) == 0);
-        checkState(
-                Drover.execute("simulate", plan.toString(), "--trace=" + trace, "--instance-capacity=2", "--boot=10m")
-                        == 0);
-    }
 
     /** Takes a scratch folder. */
     public static void main(String[] args) throws GeneralSecurityException, IOException {
@@ -98,7 +72,7 @@ public final class Training {
                 checkState(Drover.execute(words) == 0, command);
             }
         }
-        simulate(Path.of(args[0]));
+        checkState(Drover.execute("lint", SimulateTraining.writePlan(dir.root()).toString()) == 0);
         TrialLaunch.run(new DroverPlugin(Map.of("DROVER_ZONE", "us-central1-a")));
         System.exit(0);
     }
