@@ -12,6 +12,7 @@ final class Amounts {
 
     private final boolean commaSeparated;
     private String decimal;
+    private boolean studied;
     private String doubt = "";
 
     /** @param commaSeparated whether the file is, which those who write a decimal comma avoid */
@@ -30,10 +31,20 @@ final class Amounts {
         return WITH_POINT.matcher(cell).matches() || WITH_COMMA.matcher(cell).matches();
     }
 
-    /** Call it for every cell before {@link #parse}. */
-    void study(String cell, long line) {
-        if (!decimal.isEmpty() || (cell.indexOf('.') < 0 && cell.indexOf(',') < 0)) {
-            return;
+    /** Whether {@link #study} must see the column before this cell is parsed. */
+    boolean needsStudy(String cell) {
+        return !studied && decimal.isEmpty() && hasMark(cell);
+    }
+
+    private static boolean hasMark(String cell) {
+        return cell.indexOf('.') >= 0 || cell.indexOf(',') >= 0;
+    }
+
+    /** Returns whether the mark is settled. */
+    boolean study(String cell, long line) {
+        studied = true;
+        if (!hasMark(cell)) {
+            return false;
         }
         boolean point = WITH_POINT.matcher(cell).matches();
         if (point != WITH_COMMA.matcher(cell).matches()) {
@@ -42,6 +53,7 @@ final class Amounts {
             doubt = "line " + line + " has the value '" + cell
                     + "', whose mark could be a decimal one or separate thousands. Add --decimal . or --decimal ,";
         }
+        return !decimal.isEmpty();
     }
 
     /** NaN if the cell says that it has no value. */

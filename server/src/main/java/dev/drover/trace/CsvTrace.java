@@ -8,7 +8,6 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Consumer;
 import java.util.function.IntPredicate;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -22,6 +21,11 @@ final class CsvTrace {
         String cell(int index) {
             return index < cells.size() ? cells.get(index) : "";
         }
+    }
+
+    private interface Reader {
+        /** Takes a row, and returns whether it needs no more. */
+        boolean isDoneWith(Row row) throws IOException;
     }
 
     private static final int OPENING_ROWS = 200;
@@ -48,18 +52,22 @@ final class CsvTrace {
         findTable();
         Times times = new Times(format);
         Amounts amounts = new Amounts(format, separator == ',');
-        forEachDataRow(row -> {
-            times.study(time(row), row.line());
-            amounts.study(row.cell(valueColumn), row.line());
-        });
+
         Trace.Builder trace = new Trace.Builder("line");
-        forEachDataRow(row -> {
+        readDataUntil(row -> {
             if (row.cells().size() > width) {
                 throw new BadInput(
                         "line " + row.line() + " has more cells than the heading or the first row. If a value has a '"
                                 + separator + "' in it, put it in quotes.");
             }
+            if (times.needsStudy(time(row))) {
+                readDataUntil(each -> times.study(time(each), each.line()));
+            }
+            if (amounts.needsStudy(row.cell(valueColumn))) {
+                readDataUntil(each -> amounts.study(each.cell(valueColumn), each.line()));
+            }
             trace.add(row.line(), times.parse(time(row), row.line()), amounts.parse(row.cell(valueColumn), row.line()));
+            return false;
         });
         return trace.build();
     }
@@ -72,7 +80,7 @@ final class CsvTrace {
         for (char candidate : ";\t|,".toCharArray()) {
             separator = candidate;
             List<Row> rows = new ArrayList<>();
-            forEachRow(OPENING_ROWS, rows::add);
+            readUntil(row -> rows.add(row) && rows.size() == OPENING_ROWS);
             int first = Iterables.indexOf(rows, CsvTrace::isData);
             if (first >= 0) {
                 // A first row with no value is still no heading.
@@ -135,16 +143,12 @@ final class CsvTrace {
     }
 
     /** Files that were joined repeat their heading. */
-    private void forEachDataRow(Consumer<Row> action) throws IOException {
-        forEachRow(Integer.MAX_VALUE, row -> {
-            if (row.line() >= firstLine && !row.cells().equals(headings)) {
-                action.accept(row);
-            }
-        });
+    private void readDataUntil(Reader reader) throws IOException {
+        readUntil(row -> row.line() >= firstLine && !row.cells().equals(headings) && reader.isDoneWith(row));
     }
 
     /** Without empty rows, comments, and empty cells at the end. */
-    private void forEachRow(int limit, Consumer<Row> action) throws IOException {
+    private void readUntil(Reader reader) throws IOException {
         CSVFormat csv = CSVFormat.DEFAULT
                 .builder()
                 .setDelimiter(separator)
@@ -154,14 +158,14 @@ final class CsvTrace {
                 .setLenientEof(true)
                 .get();
         try (CSVParser parser = CSVParser.parse(Trace.open(file), csv)) {
-            for (CSVRecord record : Iterables.limit(parser, limit)) {
+            for (CSVRecord record : parser) {
                 List<String> cells = new ArrayList<>();
                 record.forEach(cell -> cells.add(SPACE.trimAndCollapseFrom(cell, ' ')));
                 while (!cells.isEmpty() && cells.getLast().isEmpty()) {
                     cells.removeLast();
                 }
-                if (!cells.isEmpty()) {
-                    action.accept(new Row(parser.getCurrentLineNumber(), cells));
+                if (!cells.isEmpty() && reader.isDoneWith(new Row(parser.getCurrentLineNumber(), cells))) {
+                    return;
                 }
             }
         }

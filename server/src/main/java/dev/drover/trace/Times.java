@@ -28,11 +28,14 @@ final class Times {
                     + PART + ")(?:st|nd|rd|th)?[-/., ] ?(?<c>\\d{1,4})" + CLOCK,
             Pattern.CASE_INSENSITIVE);
 
+    private static final Pattern YEAR_FIRST = Pattern.compile("\\d{4}");
+
     /** Seconds or milliseconds, from 1973 on. */
     private static final Pattern EPOCH = Pattern.compile("\\d{9,10}(\\.\\d+)?|(\\d{12,13})");
 
     private final ZoneId zone;
     private String order;
+    private boolean studied;
     private String doubt = "";
     private long previous = Long.MIN_VALUE;
 
@@ -45,11 +48,17 @@ final class Times {
         return TIME.matcher(cell).matches() || EPOCH.matcher(cell).matches();
     }
 
-    /** Call it for every cell before {@link #parse}. */
-    void study(String cell, long line) {
+    /** Whether {@link #study} must see the column before this cell is parsed. One that opens with a year is clear. */
+    boolean needsStudy(String cell) {
+        return !studied && order.isEmpty() && !YEAR_FIRST.matcher(cell).lookingAt();
+    }
+
+    /** Returns whether the order is settled. */
+    boolean study(String cell, long line) {
+        studied = true;
         Matcher time = TIME.matcher(cell);
-        if (!order.isEmpty() || !time.matches() || !needsOrder(time)) {
-            return;
+        if (!time.matches() || !needsOrder(time)) {
+            return false;
         }
         int first = Integer.parseInt(time.group("a"));
         int second = Integer.parseInt(time.group("b"));
@@ -59,6 +68,7 @@ final class Times {
             doubt = "line " + line + " has the time '" + cell
                     + "', which could have its day or its month first. Add --date-order dmy or mdy.";
         }
+        return !order.isEmpty();
     }
 
     private static boolean needsOrder(Matcher time) {
