@@ -27,6 +27,7 @@ import java.util.function.UnaryOperator;
 
 /** What only an emulator allows. Each call replies once its effects are reconciled. */
 public final class EmulatorControls {
+    private static final FieldPath CPU = FieldPath.of("cpu");
     private static final Instant LATEST = Instant.parse("9000-01-01T00:00:00Z");
 
     private final Workplace at;
@@ -93,7 +94,7 @@ public final class EmulatorControls {
     public CompletableFuture<Empty> setLoad(SetLoadRequest request) {
         request.getMetricsMap().forEach((metric, value) -> MetricRules.checkSample(metric, value, Map.of()));
         Problems problems = new Problems();
-        MetricRules.checkValue(request.getCpu(), FieldPath.of("cpu"), problems);
+        MetricRules.checkValue(request.getCpu(), CPU, problems);
         problems.throwIfAny();
         Fleet fleet = at.fleet();
         return control(

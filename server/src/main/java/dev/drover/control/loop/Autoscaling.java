@@ -26,8 +26,7 @@ import java.util.Optional;
 
 /** Gives a group's autoscaler its inputs, and writes down what it decides. */
 record Autoscaling(Fleet fleet) {
-    /** Returns whether the group has an autoscaler. */
-    boolean resize(InstanceGroupManager group, Wake wake) {
+    void resize(InstanceGroupManager group, Wake wake) {
         Optional<Autoscaler> autoscaler = fleet.autoscalerOf(group.getPath());
         AutoscalingPolicy policy =
                 autoscaler.orElse(Autoscaler.getDefaultInstance()).getAutoscalingPolicy();
@@ -38,7 +37,6 @@ record Autoscaling(Fleet fleet) {
         if (autoscaler.isPresent()) {
             autoscale(group, autoscaler.get(), wake);
         }
-        return autoscaler.isPresent();
     }
 
     private void autoscale(InstanceGroupManager group, Autoscaler autoscaler, Wake wake) {

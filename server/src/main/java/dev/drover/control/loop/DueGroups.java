@@ -6,11 +6,12 @@ import static java.util.Objects.requireNonNullElse;
 import com.google.protobuf.Message;
 import dev.drover.control.state.Fleet;
 import dev.drover.control.state.Table;
+import dev.drover.engine.group.Instances;
 import dev.drover.resources.GroupRules;
 import dev.drover.resources.Paths;
 import dev.drover.v1.InstanceGroupManager;
 import java.util.HashMap;
-import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -20,10 +21,15 @@ import java.util.function.Consumer;
 
 /** The groups that need a pass, because something that their last one depended on has changed. */
 final class DueGroups {
+    /** The halves of a pass: the autoscaler's, and the one that looks after the instances. */
+    enum Work {
+        RESIZE,
+        PLACE,
+        BOTH
+    }
+
     private final Fleet fleet;
-    private final LinkedHashSet<String> due = new LinkedHashSet<>();
-    /** Those of the due groups in which only the autoscaler's inputs have changed. */
-    private final Set<String> onlyToResize = new HashSet<>();
+    private final LinkedHashMap<String, Work> due = new LinkedHashMap<>();
 
     private final Map<String, Set<String>> waitingForRoomByRegion = new HashMap<>();
 
@@ -50,7 +56,9 @@ final class DueGroups {
                 .ifPresent(each -> roomFreed(fleet.zone(each.getZone()).getRegion())));
         onChange(fleet.quotas, _ -> List.copyOf(waitingForRoomByRegion.keySet()).forEach(this::roomFreed));
         fleet.instances.observe((_, before, after) -> {
-            add(requireNonNull(after == null ? before : after).getGroup());
+            add(
+                    requireNonNull(after == null ? before : after).getGroup(),
+                    Instances.isAtWork(before) || Instances.isAtWork(after) ? Work.BOTH : Work.PLACE);
             if (before != null
                     && before.hasClaim()
                     && (after == null || !after.getClaim().equals(before.getClaim()))) {
@@ -88,27 +96,28 @@ final class DueGroups {
     }
 
     void add(String group) {
-        due.add(group);
-        onlyToResize.remove(group);
+        due.put(group, Work.BOTH);
     }
 
     void addToResize(String group) {
-        if (due.add(group)) {
-            onlyToResize.add(group);
-        }
+        add(group, Work.RESIZE);
     }
 
-    boolean isOnlyToResize(String group) {
-        return onlyToResize.contains(group);
+    private void add(String group, Work work) {
+        due.merge(group, work, (earlier, later) -> earlier == later ? later : Work.BOTH);
+    }
+
+    boolean needs(String group, Work half) {
+        Work work = due.get(group);
+        return work == half || work == Work.BOTH;
     }
 
     void remove(String group) {
         due.remove(group);
-        onlyToResize.remove(group);
     }
 
     boolean contains(String group) {
-        return due.contains(group);
+        return due.containsKey(group);
     }
 
     boolean isEmpty() {
@@ -116,6 +125,6 @@ final class DueGroups {
     }
 
     String first() {
-        return due.getFirst();
+        return due.sequencedKeySet().getFirst();
     }
 }

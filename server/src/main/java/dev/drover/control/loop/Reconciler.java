@@ -112,12 +112,13 @@ public final class Reconciler {
         }
     }
 
-    /** The instances are left alone when only the autoscaler's inputs have changed and it keeps the size. */
+    /** Each half of the pass runs only if its inputs have changed. A new size is an input of the second. */
     void reconcileNext() {
         String path = due.first();
         Wake sizing = new Wake(timeline.now());
         Wake placing = new Wake(timeline.now());
         int mark = fleet.journal.size();
+        boolean resizes = due.needs(path, DueGroups.Work.RESIZE);
         boolean places = true;
         boolean again = false;
         try {
@@ -127,9 +128,13 @@ public final class Reconciler {
                     && !Collections.disjoint(silentZones, GroupRules.zones(group))) {
                 parked.add(path);
             } else if (group != null) {
-                boolean autoscaled = new Autoscaling(fleet).resize(group, sizing);
-                places = !due.isOnlyToResize(path);
-                again = places && place(group, placing) && autoscaled;
+                if (resizes) {
+                    new Autoscaling(fleet).resize(group, sizing);
+                }
+                places = due.needs(path, DueGroups.Work.PLACE);
+                again = places
+                        && place(group, placing)
+                        && fleet.autoscalerOf(path).isPresent();
             }
         } catch (RuntimeException e) {
             // One group's fault must not stop the others.
@@ -142,7 +147,9 @@ public final class Reconciler {
         if (again) {
             due.addToResize(path);
         }
-        setAlarm(new Resizing(path), sizing, () -> due.addToResize(path));
+        if (resizes) {
+            setAlarm(new Resizing(path), sizing, () -> due.addToResize(path));
+        }
         if (places) {
             setAlarm(path, placing, () -> due.add(path));
         }

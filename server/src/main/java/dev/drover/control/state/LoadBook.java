@@ -13,15 +13,17 @@ public final class LoadBook {
 
     private final Table<LoadDay> table;
 
-    private final Map<String, Map<Long, LoadDay>> days = new HashMap<>();
+    private final Map<String, Map<Long, LoadHistory.Day>> days = new HashMap<>();
 
     LoadBook(Table<LoadDay> table) {
         this.table = table;
         table.observe((key, _, after) -> {
             int split = key.lastIndexOf('#');
             days.compute(key.substring(0, split), (_, known) -> {
-                Map<Long, LoadDay> own = known == null ? new HashMap<>() : known;
-                own.compute(Long.parseLong(key.substring(split + 1)) - OFFSET, (_, _) -> after);
+                Map<Long, LoadHistory.Day> own = known == null ? new HashMap<>() : known;
+                own.compute(
+                        Long.parseLong(key.substring(split + 1)) - OFFSET,
+                        (_, _) -> after == null ? null : new LoadHistory.Day(after));
                 return own.isEmpty() ? null : own;
             });
         });

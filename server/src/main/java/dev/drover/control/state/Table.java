@@ -110,23 +110,27 @@ public final class Table<T extends Message> {
     }
 
     private void write(String key, @Nullable T row) {
-        T before = find(key);
+        Cell<T> cell = cells.get(key);
+        T before = cell == null ? null : cell.row;
         if (!Objects.equals(before, row)) {
             journal.add(new Change<>(this, key, before, row));
-            replace(key, row);
+            replace(key, cell, row);
         }
     }
 
     void replace(String key, @Nullable T row) {
-        Cell<T> cell = cells.get(key);
+        replace(key, cells.get(key), row);
+    }
+
+    private void replace(String key, @Nullable Cell<T> cell, @Nullable T row) {
         T before = cell == null ? null : cell.row;
         if (row == null) {
             cells.remove(key);
             sorted.remove(key);
         } else if (cell == null) {
-            cell = new Cell<>(row);
-            cells.put(key, cell);
-            sorted.put(key, cell);
+            Cell<T> added = new Cell<>(row);
+            cells.put(key, added);
+            sorted.put(key, added);
         } else {
             cell.row = row;
         }

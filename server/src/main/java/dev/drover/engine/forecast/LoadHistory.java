@@ -1,11 +1,13 @@
 package dev.drover.engine.forecast;
 
+import com.google.common.base.Suppliers;
 import dev.drover.state.LoadDay;
 import java.time.Duration;
-import java.util.BitSet;
 import java.util.DoubleSummaryStatistics;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.BiConsumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A group's mean load in each five-minute slot of the last three weeks. Slots and days count from 1970. */
@@ -16,22 +18,40 @@ public final class LoadHistory {
     /** Three weeks before today, and today. */
     public static final int DAYS = 22;
 
-    private final Map<Long, LoadDay> stored;
-    private final long firstDay;
-    private final @Nullable LoadDay[] days = new LoadDay[DAYS];
-    private final BitSet edited = new BitSet();
+    /** A stored day. It is unpacked once, since forecasts read each slot hundreds of times. */
+    public static final class Day {
+        private static final Day UNKNOWN = new Day(LoadDay.getDefaultInstance());
 
-    public LoadHistory(Map<Long, LoadDay> stored, long now) {
+        private final LoadDay row;
+        private final Supplier<float[]> loads = Suppliers.memoize(this::unpack);
+
+        public Day(LoadDay row) {
+            this.row = row;
+        }
+
+        private float[] unpack() {
+            float[] all = new float[DAY];
+            for (int i = 0; i < DAY; i++) {
+                all[i] = i < row.getLoadsCount() ? row.getLoads(i) : Float.NaN;
+            }
+            return all;
+        }
+    }
+
+    private final Map<Long, Day> stored;
+    private final long firstDay;
+    private final long firstSlot;
+    private final Map<Long, Day> edited = new TreeMap<>();
+    private final float[] @Nullable [] read = new float[DAYS][];
+
+    public LoadHistory(Map<Long, Day> stored, long now) {
         this.stored = stored;
         firstDay = Math.floorDiv(slot(now), DAY) - DAYS + 1;
+        firstSlot = firstDay * DAY;
     }
 
     static long slot(long time) {
         return Math.floorDiv(time, SLOT_MILLIS);
-    }
-
-    private long firstSlot() {
-        return firstDay * DAY;
     }
 
     public long firstDay() {
@@ -40,19 +60,25 @@ public final class LoadHistory {
 
     /** NaN if nothing is known. */
     double at(long slot) {
-        long offset = slot - firstSlot();
-        if (offset < 0 || offset >= (long) DAYS * DAY) {
-            return Double.NaN;
-        }
-        LoadDay day = day((int) offset / DAY);
-        int index = (int) offset % DAY;
-        return index < day.getLoadsCount() ? day.getLoads(index) : Double.NaN;
+        long offset = slot - firstSlot;
+        return offset < 0 || offset >= (long) DAYS * DAY ? Double.NaN : atOffset((int) offset);
+    }
+
+    private float atOffset(int offset) {
+        float[] loads = read[offset / DAY];
+        return (loads != null ? loads : read(offset / DAY))[offset % DAY];
+    }
+
+    private float[] read(int index) {
+        float[] loads = day(firstDay + index).loads.get();
+        read[index] = loads;
+        return loads;
     }
 
     /** Of the loads that are known. */
     DoubleSummaryStatistics statisticsBefore(long end) {
         DoubleSummaryStatistics known = new DoubleSummaryStatistics();
-        for (long slot = firstSlot(); slot < end; slot++) {
+        for (long slot = firstSlot; slot < end; slot++) {
             double load = at(slot);
             if (!Double.isNaN(load)) {
                 known.accept(load);
@@ -61,37 +87,30 @@ public final class LoadHistory {
         return known;
     }
 
-    private LoadDay day(int index) {
-        LoadDay day = days[index];
-        if (day == null) {
-            day = stored.getOrDefault(firstDay + index, LoadDay.getDefaultInstance());
-            days[index] = day;
-        }
-        return day;
+    private Day day(long number) {
+        return edited.getOrDefault(number, stored.getOrDefault(number, Day.UNKNOWN));
     }
 
     /** Gives the slots from one up to another a load, and forgets any that follow on their day. */
     void fill(long from, long to, double load) {
-        for (long slot = Math.max(from, firstSlot()); slot < to; ) {
-            int index = (int) (slot - firstSlot()) / DAY;
-            int start = (int) (slot - firstSlot()) % DAY;
+        for (long slot = Math.max(from, firstSlot); slot < to; ) {
+            int index = (int) (slot - firstSlot) / DAY;
+            int start = (int) (slot - firstSlot) % DAY;
             int end = (int) Math.min(DAY, start + to - slot);
-            LoadDay before = day(index);
+            LoadDay before = day(firstDay + index).row;
             LoadDay.Builder day = before.getLoadsCount() <= start
                     ? before.toBuilder()
                     : LoadDay.newBuilder().addAllLoads(before.getLoadsList().subList(0, start));
             for (int i = day.getLoadsCount(); i < end; i++) {
                 day.addLoads(i < start ? Float.NaN : (float) load);
             }
-            days[index] = day.build();
-            edited.set(index);
+            edited.put(firstDay + index, new Day(day.build()));
+            read[index] = null;
             slot += end - start;
         }
     }
 
     public void forEachEdited(BiConsumer<Long, LoadDay> action) {
-        for (int index = edited.nextSetBit(0); index >= 0; index = edited.nextSetBit(index + 1)) {
-            action.accept(firstDay + index, day(index));
-        }
+        edited.forEach((number, day) -> action.accept(number, day.row));
     }
 }

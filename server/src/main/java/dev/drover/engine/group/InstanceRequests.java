@@ -207,7 +207,7 @@ public final class InstanceRequests {
         }
         Placer placer = new Placer(draft, Role.SERVING);
         Launcher launcher = new Launcher(draft);
-        ToIntFunction<String> revision = draft.revisions.forNewInstances(draft.serving());
+        ToIntFunction<String> revision = draft.revisions.forNewInstances(draft::serving);
         int left = request.getInstancesCount();
         for (String name : request.getInstancesList()) {
             if (!Paths.isName(name)) {

@@ -16,6 +16,7 @@ import dev.drover.v1.PerInstanceConfig;
 import java.util.Collection;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Facts about one instance. */
 public final class Instances {
@@ -66,6 +67,11 @@ public final class Instances {
     /** Running, and taking work. */
     public static boolean isServing(Instance instance) {
         return isRunning(instance) && instance.getRole() == Instance.Role.SERVING;
+    }
+
+    /** Running or draining. No vote of an autoscaler depends on any other. */
+    public static boolean isAtWork(@Nullable Instance instance) {
+        return instance != null && (isRunning(instance) || instance.getPhase() == Phase.DRAINING);
     }
 
     /** On its way to a stop, and to take no new work. */

@@ -23,7 +23,9 @@ public record Plan(
     /** An instance before and after the pass; null is no instance. */
     public record Step(@Nullable Instance before, @Nullable Instance after) {
         public boolean endsService() {
-            return before != null && Instances.isServing(before) && (after == null || !Instances.isServing(after));
+            return before != null
+                    && Instances.isAtWork(before)
+                    && (after == null || after.getPhase() != before.getPhase() || after.getRole() != before.getRole());
         }
     }
 

@@ -75,7 +75,7 @@ final class Resizer {
         }
         Placer placer = new Placer(draft, role);
         ToIntFunction<String> revision =
-                role == Role.SERVING ? draft.revisions.forNewInstances(draft.serving()) : _ -> draft.revisions.main();
+                role == Role.SERVING ? draft.revisions.forNewInstances(draft::serving) : _ -> draft.revisions.main();
         for (int left = count; left > 0; left--) {
             add(placer, revision, left, role, cause);
         }
@@ -117,7 +117,7 @@ final class Resizer {
             } else {
                 sizes.add(add(
                         new Placer(draft, Role.SERVING),
-                        draft.revisions.forNewInstances(draft.serving()),
+                        draft.revisions.forNewInstances(draft::serving),
                         missing,
                         Role.SERVING,
                         Reason.Cause.RESIZE));

@@ -119,11 +119,11 @@ final class Revisions {
     }
 
     /** Gives each new instance, by its zone, the revision that keeps the canaries spread over the zones. */
-    ToIntFunction<String> forNewInstances(List<Instance> serving) {
+    ToIntFunction<String> forNewInstances(Supplier<List<Instance>> serving) {
         if (canary == main) {
             return _ -> main;
         }
-        Multiset<String> canaries = Instances.perZone(canaries(serving));
+        Multiset<String> canaries = Instances.perZone(canaries(serving.get()));
         return zone -> {
             boolean fewest =
                     GroupRules.zones(spec).stream().allMatch(other -> canaries.count(other) >= canaries.count(zone));

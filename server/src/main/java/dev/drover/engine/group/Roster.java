@@ -66,7 +66,7 @@ public abstract sealed class Roster {
 
     /** A copy, so that the caller may edit as it goes. */
     public List<Instance> where(Predicate<Instance> test) {
-        List<Instance> found = new ArrayList<>();
+        List<Instance> found = new ArrayList<>(instances.size());
         for (int i = 0; i < instances.size(); i++) {
             if (test.test(instances.get(i))) {
                 found.add(instances.get(i));

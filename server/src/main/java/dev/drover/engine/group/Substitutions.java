@@ -95,7 +95,7 @@ final class Substitutions {
             return;
         }
         Placer placer = new Placer(draft, Role.SERVING);
-        ToIntFunction<String> revision = draft.revisions.forNewInstances(draft.serving().stream()
+        ToIntFunction<String> revision = draft.revisions.forNewInstances(() -> draft.serving().stream()
                 .filter(each -> zones.contains(each.getZone()))
                 .toList());
         int left = outside.size();
