@@ -147,7 +147,9 @@ public final class Reconciler {
         if (again) {
             due.addToResize(path);
         }
-        if (resizes) {
+        if (!fleet.groups.has(path)) {
+            timeline.cancel(new Resizing(path));
+        } else if (resizes) {
             setAlarm(new Resizing(path), sizing, () -> due.addToResize(path));
         }
         if (places) {
