@@ -37,12 +37,13 @@ final class WireValues {
     }
 
     private static Value read(MessageUnpacker in) throws IOException {
-        if (in.tryUnpackNil()) {
-            return Missing.NULL;
-        }
         return switch (in.getNextFormat().getValueType()) {
+            case NIL -> {
+                in.unpackNil();
+                yield Missing.NULL;
+            }
             // Whatever its code: newer versions attach what is already known about the value.
-            case NIL, EXTENSION -> {
+            case EXTENSION -> {
                 in.skipValue();
                 yield Missing.UNKNOWN;
             }
