@@ -3,17 +3,14 @@ package dev.drover.cli;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.net.HostAndPort;
-import dev.drover.client.Connection;
 import dev.drover.client.DataDir;
 import dev.drover.control.access.Secrets;
 import dev.drover.drivers.process.ProcessDriver;
 import dev.drover.drivers.remote.DriverService;
-import io.grpc.Metadata;
+import dev.drover.drivers.remote.TokenCheck;
+import dev.drover.drivers.remote.ZoneOwnerFiles;
 import io.grpc.Server;
-import io.grpc.ServerCall;
-import io.grpc.ServerCallHandler;
 import io.grpc.ServerInterceptor;
-import io.grpc.Status;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Map;
@@ -22,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
 
 @Command(
         name = "agent",
@@ -43,14 +41,17 @@ final class AgentCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException, InterruptedException {
         listening.check();
-        DataDir dir = new DataDir(requireNonNullElse(
-                dataDir,
-                DataDir.standard(Terminal.get().environment(), false).root().resolveSibling("agent")));
+        DataDir dir = dataDir(dataDir);
         try (ServerFiles files = new ServerFiles(dir)) {
             files.prepareForInstances();
-            ServerInterceptor admission = requiring(files.token());
-            DriverService service = new DriverService((context, credentials) ->
-                    new ProcessDriver(dir.instances(), files.secrets(), credentials, context));
+            String token = files.token();
+            ServerInterceptor admission = new TokenCheck(
+                    presented -> Secrets.same(token, presented),
+                    "The agent refuses the token. Copy the file `token` from its data directory");
+            DriverService service = new DriverService(
+                    new ZoneOwnerFiles(dir.zoneOwners()),
+                    (context, credentials) ->
+                            new ProcessDriver(dir.instances(), files.secrets(), credentials, context));
             Server grpc = listening.on(
                     "--port",
                     port,
@@ -71,20 +72,30 @@ final class AgentCommand implements Callable<Integer> {
         return 0;
     }
 
-    private static ServerInterceptor requiring(String token) {
-        return new ServerInterceptor() {
-            @Override
-            public <Q, R> ServerCall.Listener<Q> interceptCall(
-                    ServerCall<Q, R> call, Metadata headers, ServerCallHandler<Q, R> next) {
-                if (Secrets.same(token, Secrets.presented(headers.get(Connection.AUTHORIZATION)))) {
-                    return next.startCall(call, headers);
-                }
-                call.close(
-                        Status.UNAUTHENTICATED.withDescription(
-                                "The agent refuses the token. Copy the file `token` from its data directory"),
-                        new Metadata());
-                return new ServerCall.Listener<>() {};
-            }
-        };
+    @Command(
+            name = "release",
+            description = "Lets another store use a zone of this machine's agent. The zone's instances keep running.")
+    void release(
+            @Parameters(paramLabel = "ZONE") String zone,
+            @Option(names = "--data-dir", paramLabel = "DIR", description = "The agent's data directory.") @Nullable
+                    Path given,
+            @Mixin Output result)
+            throws IOException {
+        DataDir dir = dataDir(given == null ? dataDir : given);
+        if (!new ZoneOwnerFiles(dir.zoneOwners()).release(zone)) {
+            throw new CommandFailure(
+                    CommandFailure.NOT_FOUND,
+                    "No store has the zone '" + zone + "' of the agent in " + dir.root()
+                            + ". Check the name, or give --data-dir.");
+        }
+        result.result(
+                Map.of("released", zone),
+                "Released " + zone + ". The next store that connects gets it, and finds its instances unknown.");
+    }
+
+    private static DataDir dataDir(@Nullable Path given) {
+        return new DataDir(requireNonNullElse(
+                given,
+                DataDir.standard(Terminal.get().environment(), false).root().resolveSibling("agent")));
     }
 }

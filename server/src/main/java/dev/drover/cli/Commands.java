@@ -28,6 +28,7 @@ final class Commands {
             .put("clock", ClockCommand.class)
             .put("tokens", TokensCommand.class)
             .put("audit", AuditCommand.class)
+            .put("faults", FaultsCommand.class)
             .put("database", DatabaseCommand.class)
             .put("agent", AgentCommand.class)
             .put("driver", DriverCommand.class)

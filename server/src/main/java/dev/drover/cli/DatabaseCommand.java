@@ -3,7 +3,6 @@ package dev.drover.cli;
 import static java.util.Objects.requireNonNull;
 
 import dev.drover.client.DataDir;
-import dev.drover.control.access.Owner;
 import dev.drover.control.ports.Store;
 import dev.drover.control.ports.StoreException;
 import dev.drover.control.state.Fleet;
@@ -65,7 +64,9 @@ final class DatabaseCommand {
                 output.result(
                         Map.of("rows", rows, "replaced", replaced.toString()),
                         "Restored " + rows + " rows. What was there is in " + replaced
-                                + ". Tokens that were revoked since the backup work again: see `drover tokens list`.");
+                                + (Files.exists(files.dir.revokedTokens())
+                                        ? "."
+                                        : ". This data directory has no record of the tokens that were revoked since the backup. Copy the old server's file `revoked-tokens` here before you start the server, or check `drover tokens list`."));
             } finally {
                 Files.deleteIfExists(draft);
             }
@@ -112,7 +113,9 @@ final class DatabaseCommand {
                         "There is no server '" + forgotten + "'. Leave out --forget to see them.");
             }
             output.records(
-                    shared.owners().stream().map(Owner::host).toList(),
+                    shared.members().stream()
+                            .map(member -> member.owner().host())
+                            .toList(),
                     List.of(new Output.Column<>("HOST", host -> host)));
         }
     }

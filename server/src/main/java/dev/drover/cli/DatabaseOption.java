@@ -1,6 +1,8 @@
 package dev.drover.cli;
 
+import dev.drover.control.ports.Faults;
 import dev.drover.store.PostgresDatabase;
+import java.time.InstantSource;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -19,6 +21,10 @@ final class DatabaseOption {
     }
 
     PostgresDatabase open() {
-        return new PostgresDatabase(url().orElseThrow(() -> new CommandFailure("Give --database JDBC_URL.")));
+        return open(new Faults(InstantSource.system()));
+    }
+
+    PostgresDatabase open(Faults faults) {
+        return new PostgresDatabase(url().orElseThrow(() -> new CommandFailure("Give --database JDBC_URL.")), faults);
     }
 }

@@ -2,9 +2,11 @@ package dev.drover.cli;
 
 import com.google.protobuf.util.JsonFormat;
 import dev.drover.cli.Output.Column;
+import dev.drover.client.Connection;
 import dev.drover.control.ports.Authority;
 import dev.drover.control.ports.Driver;
 import dev.drover.control.ports.DriverContext;
+import dev.drover.driver.v1.DriverOrder;
 import dev.drover.drivers.Contract;
 import dev.drover.drivers.Reconnecting;
 import dev.drover.drivers.remote.RemoteLink;
@@ -30,6 +32,8 @@ import picocli.CommandLine.Parameters;
         description = "Drivers of one's own.",
         footer = "%nExample: drover driver check worker-1:8472 --token-file token --ca-file ca.pem")
 final class DriverCommand {
+    private static final String STORE = "contract";
+
     private record Verdict(String clause, boolean passed, String detail) {}
 
     @Command(
@@ -86,6 +90,14 @@ final class DriverCommand {
             }
             verdicts.add(new Verdict(clause.getKey(), true, ""));
         }
+        try (Connection driver = new Connection(RemoteLink.target(zone))) {
+            RemoteLink.release(
+                    driver,
+                    DriverOrder.Attach.newBuilder()
+                            .setZone(zone)
+                            .setStoreId(STORE)
+                            .build());
+        }
         output.records(
                 verdicts,
                 List.of(
@@ -96,7 +108,8 @@ final class DriverCommand {
     }
 
     private static Driver connect(DriverContext context) {
-        Authority authority = new Authority("contract", System.currentTimeMillis(), () -> true, _ -> "");
-        return new Reconnecting(context, zone -> new RemoteLink(zone, context, authority, _ -> Map.of()));
+        Authority authority = new Authority(STORE, System.currentTimeMillis(), () -> true, _ -> "");
+        return new Reconnecting(
+                context, zone -> new RemoteLink(zone, RemoteLink.target(zone), context, authority, _ -> Map.of()));
     }
 }

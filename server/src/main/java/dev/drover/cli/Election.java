@@ -1,6 +1,5 @@
 package dev.drover.cli;
 
-import dev.drover.control.access.Owner;
 import dev.drover.control.ports.Store;
 import dev.drover.resources.Refusal;
 import dev.drover.store.PostgresDatabase;
@@ -21,10 +20,9 @@ final class Election implements AutoCloseable {
     private final PostgresDatabase database;
     private final CountDownLatch closing = new CountDownLatch(1);
     private final Thread thread;
-    private volatile List<Owner> owners = List.of();
+    private volatile List<PostgresDatabase.Member> members = List.of();
     private PostgresDatabase.@Nullable Role role;
     private Parts ofRole = new Parts();
-    private String lastFailure = "";
 
     /** @throws StoreException if the first round fails */
     Election(Term.Context server, PostgresDatabase database) throws IOException {
@@ -38,16 +36,15 @@ final class Election implements AutoCloseable {
         while (!com.google.common.util.concurrent.Uninterruptibles.awaitUninterruptibly(closing, INTERVAL)) {
             try {
                 round();
-                lastFailure = "";
             } catch (IOException | RuntimeException e) {
-                if (!lastFailure.equals(e.toString())) {
-                    LOG.warn("This server neither leads nor follows. {}", e.getMessage());
+                server.faults().record("Taking part in the election", "", e);
+                // A leader's lease decides for it, and a standby's leader may be fine.
+                if (role == null) {
+                    giveUpRole(
+                            new Refusal(
+                                    Refusal.Code.NO_LEADER,
+                                    "This server cannot use its database, so it changes nothing and leaves the instances alone. Its log has the cause."));
                 }
-                lastFailure = e.toString();
-                giveUpRole(
-                        new Refusal(
-                                Refusal.Code.NO_LEADER,
-                                "This server cannot use its database, so it changes nothing and leaves the instances alone. Its log has the cause."));
             }
         }
         giveUpRole(Refusal.leaderLost());
@@ -55,10 +52,11 @@ final class Election implements AutoCloseable {
 
     private void round() throws IOException {
         if (role instanceof PostgresDatabase.Leading(Store store) && !store.isHeld()) {
-            LOG.warn("This server has lost its lease");
+            server.faults().record("Keeping the lease", "", "This server has lost it");
             giveUpRole(Refusal.leaderLost());
         }
-        owners = database.owners();
+        server.revoked().shareWith(database);
+        members = database.members();
         PostgresDatabase.Role next =
                 role instanceof PostgresDatabase.Leading ? role : database.stand(server.front().address);
         if (next.equals(role)) {
@@ -67,11 +65,14 @@ final class Election implements AutoCloseable {
         giveUpRole(Refusal.leaderLost());
         switch (next) {
             case PostgresDatabase.Leading(Store store) -> {
-                ofRole.add(new Term(server, store, () -> owners));
+                ofRole.add(new Term(server, store, () -> members));
                 LOG.info("This server leads");
             }
             case PostgresDatabase.Following(PostgresDatabase.Address leader) -> {
-                ofRole = server.front().forwardTo(leader);
+                ofRole.add(server.front().forwardTo(leader));
+                if (!server.emulated()) {
+                    ofRole.add(new Drivers(server, () -> members).ofStandby());
+                }
                 LOG.info("This server follows {}", leader.endpoint());
             }
         }

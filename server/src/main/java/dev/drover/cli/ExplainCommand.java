@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.joining;
 
 import dev.drover.cli.Output.Column;
 import dev.drover.resources.Explanations;
-import dev.drover.resources.GroupRules;
 import dev.drover.resources.Numbers;
 import dev.drover.v1.Autoscaler;
 import dev.drover.v1.AutoscalingPolicy;
@@ -45,10 +44,14 @@ final class ExplainCommand implements Runnable {
 
     private static String text(Explanation explanation) {
         GroupStatus status = explanation.getGroup().getStatus();
-        int running = GroupRules.running(status.getZonesMap());
+
         List<String> parts = new ArrayList<>();
-        parts.add("%s at %s: target size %d, %d running."
-                .formatted(explanation.getGroup().getName(), explanation.getNow(), status.getTargetSize(), running));
+        parts.add("%s at %s: target size %d, %d serving."
+                .formatted(
+                        explanation.getGroup().getName(),
+                        explanation.getNow(),
+                        status.getTargetSize(),
+                        status.getServing()));
         status.getProblemsList().stream().map(Output::printable).forEach(parts::add);
         if (status.getDeleting()) {
             parts.add("It is being deleted, and goes when its instances have.");
@@ -120,6 +123,12 @@ final class ExplainCommand implements Runnable {
     }
 
     private static String why(ManagedInstance instance) {
+        if (instance.getInstanceStatus() == InstanceStatus.Value.UNKNOWN) {
+            return instance.getDraining()
+                    ? "is to be stopped, but its zone cannot be reached; if it never will be, run `drover zones forget "
+                            + instance.getZone() + "`"
+                    : "is unknown, since its zone cannot be reached";
+        }
         if (instance.getInstanceStatus() == InstanceStatus.Value.STOPPING) {
             return "was sent SIGTERM, and is killed at " + instance.getDeadline();
         }

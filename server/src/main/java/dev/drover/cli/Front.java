@@ -8,6 +8,7 @@ import dev.drover.control.ControlPlane;
 import dev.drover.grpc.GrpcApi;
 import dev.drover.grpc.Switchboard;
 import dev.drover.http.Handler;
+import dev.drover.http.HealthEndpoint;
 import dev.drover.http.HttpApi;
 import dev.drover.http.Relay;
 import dev.drover.http.Reply;
@@ -16,17 +17,21 @@ import dev.drover.resources.Refusal;
 import dev.drover.store.PostgresDatabase;
 import io.grpc.ManagedChannel;
 import io.grpc.Server;
+import io.grpc.ServerServiceDefinition;
+import io.grpc.util.MutableHandlerRegistry;
 import java.io.IOException;
 import java.net.http.HttpClient;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 
 /** A server's two ports, which stay open whether it leads, follows or can do neither. */
 final class Front implements AutoCloseable {
     final PostgresDatabase.Address address;
     private final Parts parts = new Parts();
     private final Switchboard calls = new Switchboard();
+    private final MutableHandlerRegistry extraCalls = new MutableHandlerRegistry();
     private final HttpApi http;
     private final String caFile;
 
@@ -42,7 +47,10 @@ final class Front implements AutoCloseable {
             grpc = listening.on(
                     "--grpc-port",
                     settings.grpcPort(emulated),
-                    at -> calls.install(listening.grpc(at)).build().start());
+                    at -> calls.install(listening.grpc(at))
+                            .fallbackHandlerRegistry(extraCalls)
+                            .build()
+                            .start());
         } catch (RuntimeException e) {
             parts.close();
             throw e;
@@ -58,6 +66,8 @@ final class Front implements AutoCloseable {
         http.serve(Map.of(
                 "/",
                 new Routes(plane),
+                HealthEndpoint.PATH,
+                new HealthEndpoint(_ -> plane.writeCheck.check()),
                 "/compute/",
                 compute,
                 "/batch",
@@ -79,13 +89,24 @@ final class Front implements AutoCloseable {
         links.add(channel::shutdownNow);
         links.add(client::shutdownNow);
         calls.forwardTo(channel);
-        http.serve(Map.of("/", new Relay(client, leader.url())));
+        Relay relay = new Relay(client, leader.url());
+        http.serve(Map.of("/", relay, HealthEndpoint.PATH, new HealthEndpoint(relay::askHealth)));
         return links;
+    }
+
+    /** Serves a gRPC service that is no part of the API, until what it returns is closed. */
+    AutoCloseable alsoServe(ServerServiceDefinition service) {
+        extraCalls.addService(service);
+        return () -> extraCalls.removeService(service);
     }
 
     void refuse(Refusal why) {
         calls.refuse(why);
-        http.serve(Map.of("/", _ -> Reply.of(why)));
+        http.serve(Map.of(
+                "/",
+                _ -> Reply.of(why),
+                HealthEndpoint.PATH,
+                new HealthEndpoint(_ -> CompletableFuture.failedFuture(why))));
     }
 
     @Override

@@ -2,9 +2,9 @@ package dev.drover.cli;
 
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.collect.Iterables;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.drover.client.Connection;
-import dev.drover.resources.GroupRules;
 import dev.drover.resources.Paths;
 import dev.drover.v1.GroupStatus;
 import dev.drover.v1.InstanceGroupManager;
@@ -21,21 +21,20 @@ final class GroupProgress {
 
     private GroupProgress() {}
 
+    /** With the reason, if something is wrong. */
     static String of(InstanceGroupManager group) {
+        String reason = Iterables.getFirst(group.getStatus().getProblemsList(), "");
+        return counts(group) + (reason.isEmpty() ? "" : " (" + Output.printable(reason) + ")");
+    }
+
+    static String counts(InstanceGroupManager group) {
         GroupStatus status = group.getStatus();
         String actions = new TreeMap<>(group.getCurrentActionsMap())
                 .entrySet().stream()
                         .filter(action -> !action.getKey().equals("none"))
                         .map(action -> ", " + action.getValue() + " " + action.getKey())
                         .collect(joining());
-        return "%d of %d running%s"
-                .formatted(
-                        GroupRules.running(status.getZonesMap()),
-                        status.getTargetSize(),
-                        actions
-                                + (status.getProblemsCount() == 0
-                                        ? ""
-                                        : "; it has problems, which `drover explain` names"));
+        return "%d of %d serving%s".formatted(status.getServing(), status.getTargetSize(), actions);
     }
 
     /** Waits for a call, and says on standard error whenever the group's counts have changed. */

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Strings;
 import com.google.common.collect.ImmutableMap;
+import dev.drover.resources.Explanations;
 import dev.drover.resources.GroupRules;
 import dev.drover.resources.Paths;
 import dev.drover.v1.ChangesGrpc;
@@ -56,10 +57,10 @@ final class GroupStatusCommands {
             Map<String, String> facts = ImmutableMap.<String, String>builder()
                     .put("Path", group.getPath())
                     .put("Description", group.getDescription())
-                    .put("State", status.getDeleting() ? "deleting" : status.getIsStable() ? "stable" : "changing")
+                    .put("State", Explanations.state(status))
                     .put("Problems", String.join(" ", status.getProblemsList()))
-                    .put("Instances", GroupProgress.of(group))
-                    .put("Zones", GroupsCommand.runningPerZone(List.of(group)))
+                    .put("Instances", GroupProgress.counts(group))
+                    .put("Zones", GroupsCommand.servingPerZone(List.of(group)))
                     .put("Shape", group.hasZone() ? "" : GroupRules.shape(group).name())
                     .put(
                             "Templates",
@@ -159,7 +160,7 @@ final class GroupStatusCommands {
                         path,
                         timeout,
                         updated ? call.waitUntilUpdated(request) : call.waitUntilStable(request));
-                output.result(ready, "Stable: " + GroupProgress.of(ready) + ".");
+                output.result(ready, "Stable: " + GroupProgress.counts(ready) + ".");
             });
         }
     }

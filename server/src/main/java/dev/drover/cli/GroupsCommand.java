@@ -6,11 +6,13 @@ import static java.util.stream.Collectors.joining;
 import dev.drover.cli.Output.Column;
 import dev.drover.resources.Decisions;
 import dev.drover.resources.Endpoints;
+import dev.drover.resources.Explanations;
 import dev.drover.resources.GroupRules;
 import dev.drover.resources.Paths;
 import dev.drover.v1.Decision;
 import dev.drover.v1.DeleteRequest;
 import dev.drover.v1.ErrorDetail;
+import dev.drover.v1.GetRequest;
 import dev.drover.v1.GroupPageRequest;
 import dev.drover.v1.GroupStatus;
 import dev.drover.v1.InstanceError;
@@ -18,6 +20,8 @@ import dev.drover.v1.InstanceGroupManager;
 import dev.drover.v1.InstanceGroupManagersGrpc;
 import dev.drover.v1.ManagedInstance;
 import dev.drover.v1.ResizeRequest;
+import dev.drover.v1.StopUnknownResponse;
+import dev.drover.v1.Zone;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -39,6 +43,7 @@ final class GroupsCommand {
             new Column<>("NAME", ManagedInstance::getName),
             new Column<>("ZONE", ManagedInstance::getZone),
             new Column<>("STATUS", ManagedInstance::getInstanceStatus),
+            new Column<>("SERVING", instance -> instance.getServing() ? "yes" : "no"),
             new Column<>("ACTION", ManagedInstance::getCurrentAction),
             new Column<>("WORK", instance -> instance.getDraining() ? "draining" : instance.getBusy() ? "busy" : ""),
             new Column<>("HEALTH", instance -> instance.hasHealth() ? instance.getHealth() : ""),
@@ -72,6 +77,7 @@ final class GroupsCommand {
                         new Column<>("LOCATION", group -> group.getZone() + group.getRegion()),
                         new Column<>("SHAPE", group -> group.hasZone() ? "" : GroupRules.shape(group)),
                         new Column<>("TARGET", group -> group.getStatus().getTargetSize()),
+                        new Column<>("SERVING", group -> group.getStatus().getServing()),
                         new Column<>(
                                 "STABLE",
                                 group -> group.getStatus().getDeleting()
@@ -80,13 +86,14 @@ final class GroupsCommand {
                         new Column<>(
                                 "AUTOSCALER",
                                 group -> Paths.name(group.getStatus().getAutoscaler())),
-                        new Column<>("RUNNING", group -> runningPerZone(List.of(group)))));
+                        new Column<>("BY_ZONE", group -> servingPerZone(List.of(group))),
+                        new Column<>("PROBLEM", group -> Explanations.reason(group.getStatus()))));
         if (groups.size() > 1) {
-            output.remark("\nAll groups: " + runningPerZone(groups));
+            output.remark("\nAll groups: " + servingPerZone(groups));
         }
     }
 
-    static String runningPerZone(List<InstanceGroupManager> groups) {
+    static String servingPerZone(List<InstanceGroupManager> groups) {
         Map<String, GroupStatus.ZoneCount> sums = new TreeMap<>();
         groups.forEach(group -> group.getStatus()
                 .getZonesMap()
@@ -95,10 +102,10 @@ final class GroupsCommand {
                         count,
                         (a, b) -> a.toBuilder()
                                 .setInstances(a.getInstances() + b.getInstances())
-                                .setRunning(a.getRunning() + b.getRunning())
+                                .setServing(a.getServing() + b.getServing())
                                 .build())));
         return sums.entrySet().stream()
-                .map(zone -> zone.getKey() + ":" + zone.getValue().getRunning() + "/"
+                .map(zone -> zone.getKey() + ":" + zone.getValue().getServing() + "/"
                         + zone.getValue().getInstances())
                 .collect(joining(" "));
     }
@@ -140,6 +147,32 @@ final class GroupsCommand {
                     InstanceGroupManagersGrpc.newFutureStub(server.channel())
                             .delete(DeleteRequest.newBuilder().setPath(path).build()));
             output.result(Map.of("deleted", path), "Deleted " + path + ".");
+        });
+    }
+
+    @Command(
+            name = "stop-unknown",
+            description =
+                    "Ends a group's instances that the store does not know, as after a restore. Their data is kept. The group need not exist.")
+    void stopUnknown(@Parameters(paramLabel = "GROUP") String group, @Mixin Remote remote, @Mixin Output output) {
+        remote.call(server -> {
+            List<String> ofUnknown = server.resources(Zone.getDefaultInstance()).list("", "").stream()
+                    .flatMap(zone -> zone.getUnknownGroupsList().stream())
+                    .toList();
+            StopUnknownResponse stopping = server.instances()
+                    .stopUnknown(GetRequest.newBuilder()
+                            .setPath(remote.groupPath(server, group, ofUnknown))
+                            .build());
+            output.result(
+                    stopping,
+                    stopping.getInstancesCount() == 0
+                            ? "The group has no unknown instances."
+                            : stopping.getInstancesList().stream()
+                                    .map(Paths::name)
+                                    .collect(joining(
+                                            ", ",
+                                            "Stopping ",
+                                            ". Their data is kept in `instances/kept`, on their machines.")));
         });
     }
 

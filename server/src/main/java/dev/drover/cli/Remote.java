@@ -10,8 +10,10 @@ import dev.drover.v1.InstanceGroupManager;
 import dev.drover.v1.ServerInfo;
 import io.grpc.StatusRuntimeException;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import picocli.CommandLine.Option;
 
 /** The options of a command that calls a server. */
@@ -24,7 +26,12 @@ final class Remote extends LocalServer {
     }
 
     String projectPath() {
-        return "projects/" + (project.isEmpty() ? Paths.DEFAULT_PROJECT : project);
+        return "projects/" + project().orElse(Paths.DEFAULT_PROJECT);
+    }
+
+    /** Empty if none was given. */
+    Optional<String> project() {
+        return Optional.of(project).filter(name -> !name.isEmpty());
     }
 
     void call(Consumer<Connection> work) {
@@ -85,15 +92,21 @@ final class Remote extends LocalServer {
 
     /** The path of a group that is given as a path, as LOCATION/NAME, or by a name that is unique in the project. */
     String groupPath(Connection server, String group) {
+        return groupPath(server, group, List.of());
+    }
+
+    /** @param others paths that count too, though the server has no such groups */
+    String groupPath(Connection server, String group, List<String> others) {
         if (group.startsWith("projects/")) {
             return group;
         }
-        List<String> anywhere =
-                server.resources(InstanceGroupManager.getDefaultInstance()).list("", Paths.name(group)).stream()
-                        .filter(each -> !group.contains("/")
-                                || group.equals(each.getZone() + each.getRegion() + "/" + each.getName()))
-                        .map(InstanceGroupManager::getPath)
-                        .toList();
+        List<String> anywhere = Stream.concat(
+                        server.resources(InstanceGroupManager.getDefaultInstance()).list("", Paths.name(group)).stream()
+                                .map(InstanceGroupManager::getPath),
+                        others.stream())
+                .filter(path -> path.replace("/instanceGroupManagers/", "/").endsWith("/" + group))
+                .distinct()
+                .toList();
         List<String> matches = anywhere.stream()
                 .filter(path -> Paths.isWithin(path, projectPath()))
                 .toList();

@@ -32,6 +32,8 @@ final class ServerCommand implements Callable<Integer> {
     public Integer call() throws IOException, InterruptedException {
         DataDir dir = local.candidates().getFirst();
         RunningServer server = new RunningServer(dir, local.isEmulator(), settings);
+        Thread.setDefaultUncaughtExceptionHandler(
+                (_, failure) -> server.faults.record("A background task", "", failure));
         Runtime.getRuntime().addShutdownHook(new Thread(server::close));
         DataDir.Notice notice = dir.runningServer().orElseThrow();
         String clock = "";

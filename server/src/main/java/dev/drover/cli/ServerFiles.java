@@ -52,6 +52,11 @@ final class ServerFiles implements AutoCloseable {
         return writtenOnce(dir.tokenFile(), Secrets::fresh);
     }
 
+    /** Writes a new token in place of one that has been revoked, as when its server was forgotten. */
+    void replaceToken() throws IOException {
+        PrivateFiles.write(dir.tokenFile(), Secrets.fresh() + "\n");
+    }
+
     /** Two data directories on one machine have different processes, so the machine's name is not enough. */
     String host() throws IOException {
         String machine = Files.readString(Path.of("/proc/sys/kernel/hostname")).strip();

@@ -1,31 +1,20 @@
 package dev.drover.cli;
 
-import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Lists;
 import dev.drover.control.ControlPlane;
-import dev.drover.control.access.Owner;
 import dev.drover.control.loop.ControlLoop;
-import dev.drover.control.ports.Authority;
-import dev.drover.control.ports.Driver;
-import dev.drover.control.ports.DriverContext;
+import dev.drover.control.ports.Faults;
 import dev.drover.control.ports.Store;
 import dev.drover.control.state.History;
-import dev.drover.drivers.Reconnecting;
-import dev.drover.drivers.SecretFiles;
 import dev.drover.drivers.SimDriver;
-import dev.drover.drivers.nomad.NomadLink;
-import dev.drover.drivers.process.ProcessDriver;
-import dev.drover.drivers.remote.RemoteLink;
 import dev.drover.health.NetworkProber;
-import dev.drover.resources.InstanceVariables;
 import dev.drover.signals.PrometheusSource;
-import dev.drover.v1.Zone;
+import dev.drover.store.PostgresDatabase;
 import java.io.IOException;
 import java.security.SecureRandom;
 import java.time.InstantSource;
 import java.util.List;
-import java.util.Map;
 import java.util.SplittableRandom;
-import java.util.function.Function;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -35,18 +24,26 @@ final class Term implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Term.class);
 
     /** What stays the same from one term to the next. */
-    record Context(ServerFiles files, ServerSettings settings, boolean emulated, Front front) {}
+    record Context(
+            ServerFiles files,
+            ServerSettings settings,
+            boolean emulated,
+            Front front,
+            RevokedTokens revoked,
+            Faults faults) {}
 
     private final Parts parts = new Parts();
     private final Context server;
 
-    /** @param store is closed with it */
-    Term(Context server, Store store, Supplier<List<Owner>> owners) throws IOException {
+    /**
+     * @param store is closed with it
+     * @param members the servers that share the store
+     */
+    Term(Context server, Store store, Supplier<List<PostgresDatabase.Member>> members) throws IOException {
         this.server = server;
         parts.add(store);
         try {
-            Map<String, String> api =
-                    server.settings().forInstances(server.front().address.url());
+            Drivers drivers = new Drivers(server, members);
             ControlPlane plane = parts.add(new ControlPlane(
                     store,
                     new ControlPlane.Setting(
@@ -57,36 +54,20 @@ final class Term implements AutoCloseable {
                             System::nanoTime,
                             new SplittableRandom(new SecureRandom().nextLong()),
                             server.files().host(),
-                            owners,
+                            () -> Lists.transform(members.get(), PostgresDatabase.Member::owner),
                             (context, authority) -> server.emulated()
                                     ? SimDriver.forEveryZone(context)
-                                    : drivers(context, authority, api),
-                            parts.add(new NetworkProber()),
-                            parts.add(new PrometheusSource()))));
+                                    : drivers.ofLeader(context, authority),
+                            parts.add(new NetworkProber(server.faults())),
+                            parts.add(new PrometheusSource()),
+                            server.revoked(),
+                            server.faults())));
             runLoop(plane.loop);
             server.front().serve(plane);
         } catch (IOException | RuntimeException e) {
             close();
             throw e;
         }
-    }
-
-    private Map<Zone.Driver, Driver> drivers(DriverContext context, Authority authority, Map<String, String> api) {
-        Function<Driver.Run, Map<String, String>> credentials = run -> ImmutableMap.<String, String>builder()
-                .putAll(api)
-                .put(InstanceVariables.TOKEN, authority.tokens().apply(run))
-                .buildOrThrow();
-        SecretFiles secrets = new SecretFiles(server.files().secrets());
-        return Map.of(
-                Zone.Driver.SIM, new SimDriver(context),
-                Zone.Driver.PROCESS,
-                        new ProcessDriver(
-                                server.files().dir.instances(), server.files().secrets(), credentials, context),
-                Zone.Driver.NOMAD,
-                        new Reconnecting(
-                                context, zone -> new NomadLink(zone, context, authority, credentials, secrets)),
-                Zone.Driver.REMOTE,
-                        new Reconnecting(context, zone -> new RemoteLink(zone, context, authority, credentials)));
     }
 
     private void runLoop(ControlLoop loop) {

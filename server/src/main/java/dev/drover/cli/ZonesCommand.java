@@ -5,9 +5,14 @@ import static java.util.stream.Collectors.joining;
 import dev.drover.cli.Output.Column;
 import dev.drover.engine.capacity.Room;
 import dev.drover.resources.Paths;
+import dev.drover.v1.AllowProjectRequest;
+import dev.drover.v1.DrainProgress;
+import dev.drover.v1.ForgetZoneResponse;
+import dev.drover.v1.GetRequest;
 import dev.drover.v1.Pool;
 import dev.drover.v1.SetZoneRequest;
 import dev.drover.v1.Zone;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -16,7 +21,15 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "zones", description = "Zones.", footer = "%nExample: drover zones set us-central1-a --down")
+@Command(
+        name = "zones",
+        description = "Zones.",
+        footer = {
+            "%nExamples:",
+            "  drover zones drain lab-1 --wait",
+            "  drover zones allow local-a local-b local-c --project shop",
+            "  drover zones set us-central1-a --down"
+        })
 final class ZonesCommand {
     private static final List<Column<Zone>> COLUMNS = List.of(
             new Column<>("NAME", Zone::getName),
@@ -24,7 +37,8 @@ final class ZonesCommand {
             new Column<>("DRIVER", Zone::getDriver),
             new Column<>(
                     "STATUS",
-                    zone -> zone.getDown() ? "DOWN" : zone.getProblem().isEmpty() ? "UP" : "UNREACHABLE"),
+                    zone -> zone.getState()
+                            + (zone.getDraining() && zone.getState() != Zone.State.DRAINING ? ",DRAINING" : "")),
             new Column<>("USED", Zone::getUsed),
             new Column<>(
                     "CAPACITY",
@@ -43,12 +57,108 @@ final class ZonesCommand {
                                     : " Unknown to the store: "
                                             + zone.getUnknownInstancesList().stream()
                                                     .map(Paths::name)
-                                                    .collect(joining(", ")))));
+                                                    .collect(joining(", "))
+                                            + zone.getUnknownGroupsList().stream()
+                                                    .map(Paths::name)
+                                                    .collect(joining(
+                                                            ", ",
+                                                            " (of ",
+                                                            "). End them with `drover groups stop-unknown GROUP`.")))));
 
     @Command(name = "list", description = "Lists the zones.")
     void list(@Mixin Remote remote, @Mixin Output output) {
         remote.call(server ->
                 output.list(server.resources(Zone.getDefaultInstance()).list("", ""), COLUMNS));
+    }
+
+    private static GetRequest named(String zone) {
+        return GetRequest.newBuilder().setPath(Paths.zone(Paths.name(zone))).build();
+    }
+
+    @Command(
+            name = "drain",
+            description = "Replaces a zone's instances in other zones, and sends new ones elsewhere until `undrain`.")
+    void drain(
+            @Parameters(paramLabel = "ZONE") String zone,
+            @Option(
+                            names = "--wait",
+                            description =
+                                    "Returns when all that can move has left, and exits 1 if any instance cannot.")
+                    boolean wait,
+            @Option(
+                            names = "--timeout",
+                            paramLabel = "SPAN",
+                            defaultValue = "2h",
+                            description = "For --wait: 2h by default.")
+                    Duration timeout,
+            @Mixin Remote remote,
+            @Mixin Output output) {
+        remote.call(server -> {
+            DrainProgress begun = server.zoneControls().drain(named(zone));
+            ZoneDrain.show(wait ? ZoneDrain.await(server, begun, timeout) : begun, wait, output);
+        });
+    }
+
+    @Command(name = "undrain", description = "Lets a drained zone take instances again.")
+    void undrain(@Parameters(paramLabel = "ZONE") String zone, @Mixin Remote remote, @Mixin Output output) {
+        remote.call(server -> {
+            Zone open = server.zoneControls().undrain(named(zone));
+            output.result(open, Output.table(List.of(open), COLUMNS));
+        });
+    }
+
+    @Command(
+            name = "forget",
+            description =
+                    "Says that an unreachable zone's machine will not return. Its instances are given up, and stateful ones start again elsewhere WITHOUT their data.")
+    void forget(@Parameters(paramLabel = "ZONE") String zone, @Mixin Remote remote, @Mixin Output output) {
+        remote.call(server -> {
+            ForgetZoneResponse forgotten = server.zoneControls().forget(named(zone));
+            output.result(
+                    forgotten,
+                    "Forgot %s, and gave up %d instances there.%s Take the zone out of its groups, and then delete it."
+                            .formatted(
+                                    zone,
+                                    forgotten.getInstancesCount(),
+                                    forgotten.getEmptiedCount() == 0
+                                            ? ""
+                                            : forgotten.getEmptiedList().stream()
+                                                    .map(Paths::name)
+                                                    .collect(joining(", ", " These start again with no data: ", "."))));
+        });
+    }
+
+    @Command(
+            name = "allow",
+            description = "Lets the project that --project names, or `*` for all, use some zones as well.")
+    void allow(
+            @Parameters(paramLabel = "ZONE", arity = "1..*") List<String> zones,
+            @Mixin Remote remote,
+            @Mixin Output output) {
+        String project = remote.project().orElseThrow(() -> new CommandFailure("Give --project."));
+        remote.call(server -> {
+            // So that a mistyped name changes none of them.
+            List<String> paths = zones.stream()
+                    .map(zone -> server.resources(Zone.getDefaultInstance())
+                            .get(named(zone).getPath())
+                            .getPath())
+                    .toList();
+            output.list(
+                    paths.stream()
+                            .map(path -> server.zoneControls()
+                                    .allow(AllowProjectRequest.newBuilder()
+                                            .setPath(path)
+                                            .setProject(project)
+                                            .build()))
+                            .toList(),
+                    List.of(
+                            new Column<>("NAME", Zone::getName),
+                            new Column<>(
+                                    "PROJECTS",
+                                    zone -> zone.getProjectsCount() == 0
+                                            ? project + " (already)"
+                                            : String.join(" ", zone.getProjectsList()))));
+        });
     }
 
     @Command(

@@ -20,6 +20,7 @@ import dev.drover.v1.ManagedInstancesGrpc;
 import dev.drover.v1.ScalingGrpc;
 import dev.drover.v1.ServerInfo;
 import dev.drover.v1.ServersGrpc;
+import dev.drover.v1.ZoneControlsGrpc;
 import io.grpc.Channel;
 import io.grpc.ClientInterceptors;
 import io.grpc.ManagedChannel;
@@ -90,6 +91,10 @@ public final class Connection implements AutoCloseable {
 
     public ScalingGrpc.ScalingBlockingStub scaling() {
         return ScalingGrpc.newBlockingStub(channel);
+    }
+
+    public ZoneControlsGrpc.ZoneControlsBlockingStub zoneControls() {
+        return ZoneControlsGrpc.newBlockingStub(channel);
     }
 
     public EmulatorGrpc.EmulatorBlockingStub emulator() {

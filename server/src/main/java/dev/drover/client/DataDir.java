@@ -55,6 +55,15 @@ public record DataDir(Path root) {
         return Files.exists(postgresMark());
     }
 
+    public Path revokedTokens() {
+        return root.resolve("revoked-tokens");
+    }
+
+    /** An agent's. */
+    public Path zoneOwners() {
+        return root.resolve("zones");
+    }
+
     public Path instances() {
         return root.resolve("instances");
     }

@@ -130,7 +130,12 @@ final class GroupMethods {
         JsonObject json =
                 Json.of("name", instance.getName(), "instance", link, "currentAction", instance.getCurrentAction());
         if (InstanceMethods.exists(instance)) {
-            Json.with(json, "id", Long.toString(instance.getId()), "instanceStatus", instance.getInstanceStatus());
+            Json.with(
+                    json,
+                    "id",
+                    Long.toString(instance.getId()),
+                    "instanceStatus",
+                    InstanceMethods.managedStatus(instance));
         }
         if (instance.hasVersion()) {
             json.add("version", writer.message(instance.getVersion()));

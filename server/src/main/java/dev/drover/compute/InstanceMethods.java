@@ -44,10 +44,17 @@ final class InstanceMethods {
         return instance.getInstanceStatus() != InstanceStatus.Value.PROVISIONING;
     }
 
+    /** Compute Engine has no status for an unknown instance. It shows one whose host is unavailable as being repaired. */
+    static InstanceStatus.Value managedStatus(ManagedInstance instance) {
+        return instance.getInstanceStatus() == InstanceStatus.Value.UNKNOWN
+                ? InstanceStatus.Value.REPAIRING
+                : instance.getInstanceStatus();
+    }
+
     static InstanceStatus.Value status(ManagedInstance instance) {
         return instance.getInstanceStatus() == InstanceStatus.Value.STOPPED
                 ? InstanceStatus.Value.TERMINATED
-                : instance.getInstanceStatus();
+                : managedStatus(instance);
     }
 
     /** Behind the group's back, so the group repairs it. */

@@ -6,6 +6,7 @@ import com.google.gson.JsonObject;
 import dev.drover.control.catalog.Catalog;
 import dev.drover.control.catalog.Page;
 import dev.drover.resources.Refusal;
+import dev.drover.resources.ZoneRules;
 import dev.drover.v1.ListRequest;
 import dev.drover.v1.Zone;
 import java.util.List;
@@ -68,7 +69,7 @@ final class PlaceMethods {
                 "name", zone.getName(),
                 "description", zone.getDescription(),
                 "creationTimestamp", zone.getCreationTimestamp(),
-                "status", zone.getDown() ? "DOWN" : "UP",
+                "status", ZoneRules.isUp(zone) ? "UP" : "DOWN",
                 "region", links.region(zone.getRegion()),
                 "selfLink", links.zone(zone.getName()));
     }

@@ -22,12 +22,11 @@ import dev.drover.resources.GroupRules;
 import dev.drover.resources.MetricRules;
 import dev.drover.resources.Numbers;
 import dev.drover.resources.Paths;
+import dev.drover.state.ServingCounts;
 import dev.drover.v1.AutoscalingPolicy;
-import dev.drover.v1.Decision;
 import dev.drover.v1.Explanation;
 import dev.drover.v1.GroupPageRequest;
 import dev.drover.v1.GroupStatus;
-import dev.drover.v1.Health;
 import dev.drover.v1.InstanceAction;
 import dev.drover.v1.InstanceError;
 import dev.drover.v1.InstanceGroupManager;
@@ -49,9 +48,11 @@ record GroupScreen(ControlPlane plane, Explanation explanation) implements Pages
     private static final int RECENT = 6;
 
     static DomContent state(GroupStatus status) {
-        return status.getDeleting()
-                ? Parts.badge("Deleting", "warn")
-                : status.getIsStable() ? Parts.badge("Stable", "good") : Parts.badge("Changing", "note");
+        String words = Explanations.state(status);
+        String tone = status.getDeleting()
+                ? "warn"
+                : status.getConditionsCount() > 0 ? "bad" : status.getIsStable() ? "good" : "note";
+        return Parts.badge(Ascii.toUpperCase(words.substring(0, 1)) + words.substring(1), tone);
     }
 
     @Override
@@ -62,7 +63,8 @@ record GroupScreen(ControlPlane plane, Explanation explanation) implements Pages
         List<ManagedInstance> instances = Page.all(token -> plane.groups
                 .listInstances(request.toBuilder().setPageToken(token).build())
                 .join());
-        List<Decision> decisions = plane.groups.listDecisions(request).join().items();
+        List<ServingCounts> history =
+                plane.groups.servingHistory(group.getPath()).join();
         List<InstanceError> errors = plane.groups
                 .listErrors(request.toBuilder().setPageSize(RECENT).build())
                 .join()
@@ -85,10 +87,9 @@ record GroupScreen(ControlPlane plane, Explanation explanation) implements Pages
                                 .toArray(DomContent[]::new)),
                         tiles(),
                         Parts.card(
-                                "Size over time",
+                                "Serving instances over time",
                                 null,
-                                div(new SizeChart(explanation, instances, decisions).draw())
-                                        .withId("size")),
+                                div(new SizeChart(explanation, history).draw()).withId("size")),
                         div(
                                         new DecisionCard(explanation, visit).draw(),
                                         div(
@@ -118,8 +119,8 @@ record GroupScreen(ControlPlane plane, Explanation explanation) implements Pages
         AutoscalingPolicy policy = explanation.getAutoscaler().getAutoscalingPolicy();
         return div(
                         Parts.tile(
-                                "Running",
-                                Numbers.show(GroupRules.running(status.getZonesMap())),
+                                "Serving",
+                                Numbers.show(status.getServing()),
                                 "of a target of " + Numbers.show(status.getTargetSize())),
                         explanation.hasAutoscaler()
                                 ? Parts.tile(
@@ -143,7 +144,11 @@ record GroupScreen(ControlPlane plane, Explanation explanation) implements Pages
         current.forEach(version -> counts.putIfAbsent(version, 0L));
         DomContent state = group.getStatus().getVersionTarget().getIsReached()
                 ? Parts.badge("Up to date", "good")
-                : Parts.badge(GroupRules.rollsOut(group) ? "Rolling out" : "Updates as instances are replaced", "note");
+                : group.getStatus().getConditionsList().contains(GroupStatus.Condition.ROLLOUT_STALLED)
+                        ? Parts.badge("Stalled", "bad")
+                        : Parts.badge(
+                                GroupRules.rollsOut(group) ? "Rolling out" : "Updates as instances are replaced",
+                                "note");
         return Parts.card(
                 "Rollout",
                 state,
@@ -192,9 +197,12 @@ record GroupScreen(ControlPlane plane, Explanation explanation) implements Pages
                                         Parts.badge(
                                                 Explanations.words(
                                                         instance.getCurrentAction() == InstanceAction.Value.NONE
+                                                                        || isUnknown(instance)
                                                                 ? instance.getInstanceStatus()
                                                                 : instance.getCurrentAction()),
-                                                instance.hasLastAttempt() ? "bad" : isWell(instance) ? "good" : "note"),
+                                                instance.hasLastAttempt() || isUnknown(instance)
+                                                        ? "bad"
+                                                        : isWell(instance) ? "good" : "note"),
                                         instance.hasHealth() ? Explanations.words(instance.getHealth()) : "–",
                                         Ascii.truncate(version(instance.getVersion()), 40, "…"),
                                         instance.getEndpoint().getPort() == 0
@@ -221,9 +229,11 @@ record GroupScreen(ControlPlane plane, Explanation explanation) implements Pages
     }
 
     private static boolean isWell(ManagedInstance instance) {
-        return instance.getInstanceStatus() == InstanceStatus.Value.RUNNING
-                && instance.getCurrentAction() == InstanceAction.Value.NONE
-                && (!instance.hasHealth() || instance.getHealth() == Health.State.HEALTHY);
+        return instance.getServing() && instance.getCurrentAction() == InstanceAction.Value.NONE;
+    }
+
+    private static boolean isUnknown(ManagedInstance instance) {
+        return instance.getInstanceStatus() == InstanceStatus.Value.UNKNOWN;
     }
 
     private @Nullable DomContent loadForm() {

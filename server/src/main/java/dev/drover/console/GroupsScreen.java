@@ -44,15 +44,17 @@ record GroupsScreen(ControlPlane plane) implements Pages.Screen {
                         div(
                                         Parts.tile("Groups", Numbers.show(groups.matching()), ""),
                                         Parts.tile(
-                                                "Running",
-                                                Numbers.show(GroupRules.running(groups.zones())),
+                                                "Serving",
+                                                Numbers.show(groups.zones().values().stream()
+                                                        .mapToInt(GroupStatus.ZoneCount::getServing)
+                                                        .sum()),
                                                 "of " + Numbers.show(instances) + " instances"),
                                         div(small("By zone"), Parts.zoneCounts(groups.zones()))
                                                 .withClasses("tile", "wide"))
                                 .withClass("tiles"),
                         section(
                                 Parts.rows(
-                                        List.of("Name", "Health", "Running", "Shape", "By zone", "Autoscaling"),
+                                        List.of("Name", "Health", "Serving", "Shape", "By zone", "Autoscaling"),
                                         groups.page().items(),
                                         row -> cells(row, visit),
                                         visit.has("q")
@@ -79,8 +81,10 @@ record GroupsScreen(ControlPlane plane) implements Pages.Screen {
                 div(
                         Parts.go(group.getName(), visit.link(group.getPath())),
                         div(small(group.getProject() + " · " + group.getZone() + group.getRegion()))),
-                row.unhealthy() > 0 ? Parts.badge(row.unhealthy() + " failing", "bad") : GroupScreen.state(status),
-                Numbers.show(GroupRules.running(status.getZonesMap())) + " of " + Numbers.show(status.getTargetSize()),
+                div(
+                        GroupScreen.state(status),
+                        status.getProblemsCount() == 0 ? null : div(small(Parts.wrapped(Explanations.reason(status))))),
+                Numbers.show(status.getServing()) + " of " + Numbers.show(status.getTargetSize()),
                 group.hasZone() ? "one zone" : Explanations.words(GroupRules.shape(group)),
                 Parts.zoneCounts(status.getZonesMap()),
                 status.getAutoscaler().isEmpty()

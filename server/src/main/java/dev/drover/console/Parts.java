@@ -175,9 +175,9 @@ final class Parts {
                 ? small("No instances")
                 : div(each(new TreeMap<>(zones).entrySet(), zone -> {
                             GroupStatus.ZoneCount count = zone.getValue();
-                            boolean whole = count.getRunning() == count.getInstances();
+                            boolean whole = count.getServing() >= count.getInstances();
                             return badge(
-                                    zone.getKey() + " " + Numbers.show(count.getRunning())
+                                    zone.getKey() + " " + Numbers.show(count.getServing())
                                             + (whole ? "" : " of " + Numbers.show(count.getInstances())),
                                     whole ? "plain" : "warn");
                         }))

@@ -8,9 +8,8 @@ import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
 import dev.drover.charts.Chart;
 import dev.drover.control.state.History;
-import dev.drover.v1.Decision;
+import dev.drover.state.ServingCounts;
 import dev.drover.v1.Explanation;
-import dev.drover.v1.ManagedInstance;
 import dev.drover.v1.SizeChange;
 import j2html.tags.DomContent;
 import java.time.Duration;
@@ -23,7 +22,7 @@ import java.util.function.ToIntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** A group's instances by zone, traced back through its recent decisions, against what was and will be recommended. */
+/** A group's serving instances by zone, against what was and will be recommended. */
 final class SizeChart {
     private static final long SHORTEST = Duration.ofMinutes(30).toMillis();
     private static final long LONGEST = Duration.ofDays(2).toMillis();
@@ -36,11 +35,16 @@ final class SizeChart {
     private final long from;
     private final long to;
 
-    SizeChart(Explanation explanation, List<ManagedInstance> instances, List<Decision> newestFirst) {
+    /** @param history oldest first */
+    SizeChart(Explanation explanation, List<ServingCounts> history) {
         this.explanation = explanation;
         // Rounded up, so that a page changes every ten seconds and not at each look.
         now = Math.ceilDiv(millis(explanation.getNow()), 10_000) * 10_000;
-        traceBack(instances, newestFirst);
+        for (ServingCounts counts : history) {
+            Multiset<String> serving = HashMultiset.create();
+            counts.getZonesMap().forEach(serving::add);
+            zones.put(counts.getTime(), serving);
+        }
         explanation.getHistoryList().reversed().stream()
                 .filter(SizeChange::hasRecommendation)
                 .forEach(this::addRecommendation);
@@ -48,10 +52,9 @@ final class SizeChart {
         explanation
                 .getForecastList()
                 .forEach(expected -> forecast.put(millis(expected.getTimestamp()), expected.getSize()));
-        long known = millis(
-                newestFirst.size() < History.LIMIT
-                        ? explanation.getGroup().getCreationTimestamp()
-                        : newestFirst.getLast().getTimestamp());
+        long known = history.size() < History.LIMIT
+                ? millis(explanation.getGroup().getCreationTimestamp())
+                : history.getFirst().getTime();
         long past = Math.clamp((now - known) * 21 / 20, SHORTEST, LONGEST);
         from = now - past;
         to = now + (explanation.hasAutoscaler() ? past / 4 : past / 20);
@@ -64,28 +67,6 @@ final class SizeChart {
     private void addRecommendation(SizeChange change) {
         recommended.put(
                 millis(change.getTimestamp()), change.getRecommendation().getSize());
-    }
-
-    private void traceBack(List<ManagedInstance> instances, List<Decision> newestFirst) {
-        Multiset<String> counts = HashMultiset.create(instances.stream()
-                .filter(ManagedInstance::hasVersion)
-                .map(ManagedInstance::getZone)
-                .toList());
-        for (int i = 0; i < newestFirst.size(); i++) {
-            Decision decision = newestFirst.get(i);
-            zones.computeIfAbsent(millis(decision.getTimestamp()), _ -> HashMultiset.create(counts));
-            if (decision.getType() == Decision.Type.REMOVED) {
-                counts.add(decision.getZone());
-            } else {
-                counts.remove(decision.getZone());
-                // One that was placed before, and not removed since, has moved from there.
-                newestFirst.subList(i + 1, newestFirst.size()).stream()
-                        .filter(earlier -> earlier.getInstance().equals(decision.getInstance()))
-                        .findFirst()
-                        .filter(earlier -> earlier.getType() == Decision.Type.PLACED)
-                        .ifPresent(earlier -> counts.add(earlier.getZone()));
-            }
-        }
     }
 
     private <T> double[] series(NavigableMap<Long, T> steps, ToIntFunction<T> value, long until) {
@@ -135,6 +116,6 @@ final class SizeChart {
                                 explanation.hasAutoscaler() ? Chart.key("target", "Recommended") : null,
                                 forecast.isEmpty() ? null : Chart.key("forecast", "Forecast"))
                         .withClass("legend"),
-                div(chart.draw("Instances by zone over time")).withClass("table"));
+                div(chart.draw("Serving instances by zone over time")).withClass("table"));
     }
 }

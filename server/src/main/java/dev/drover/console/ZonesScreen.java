@@ -12,6 +12,7 @@ import static j2html.TagCreator.tag;
 import static j2html.TagCreator.text;
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.base.CaseFormat;
 import dev.drover.control.ControlPlane;
 import dev.drover.control.Overview;
 import dev.drover.engine.capacity.Room;
@@ -38,7 +39,7 @@ record ZonesScreen(ControlPlane plane) implements Pages.Screen {
                 .filter(zone -> !emulated
                         || visit.has("all")
                         || capacity.inUse().contains(zone.getName())
-                        || zone.getDown()
+                        || zone.getState() != Zone.State.UP
                         || zone.hasCapacity())
                 .toList();
         return new View(
@@ -125,13 +126,9 @@ record ZonesScreen(ControlPlane plane) implements Pages.Screen {
         return List.of(
                 zone.getName(),
                 zone.getRegion(),
-                zone.getDown()
-                        ? Parts.badge("Down", "bad")
-                        : !zone.getProblem().isEmpty()
-                                ? span(Parts.badge("Unreachable", "bad")).withTitle(zone.getProblem())
-                                : limit.isPresent() && zone.getUsed() >= limit.getAsInt()
-                                        ? Parts.badge("Full", "warn")
-                                        : Parts.badge("Up", "good"),
+                div(
+                        state(zone, limit),
+                        zone.getProblem().isEmpty() ? null : div(small(Parts.wrapped(zone.getProblem())))),
                 limit.isPresent()
                         ? usage(zone.getUsed(), limit.getAsInt())
                         : Numbers.show(zone.getUsed()) + ", with no limit",
@@ -144,6 +141,18 @@ record ZonesScreen(ControlPlane plane) implements Pages.Screen {
                                         Parts.act(zone.getDown() ? "Restore" : "Fail", zone.getName(), values))
                                 .withClass("row")
                         : "");
+    }
+
+    private static DomContent state(Zone zone, OptionalInt limit) {
+        if (zone.getState() == Zone.State.UP) {
+            return limit.isPresent() && zone.getUsed() >= limit.getAsInt()
+                    ? Parts.badge("Full", "warn")
+                    : Parts.badge("Up", "good");
+        }
+        return Parts.badge(
+                CaseFormat.UPPER_UNDERSCORE.to(
+                        CaseFormat.UPPER_CAMEL, zone.getState().name()),
+                zone.getState() == Zone.State.DRAINING ? "warn" : "bad");
     }
 
     private static DomContent usage(int used, int limit) {

@@ -3,6 +3,7 @@ package dev.drover.control;
 import dev.drover.control.access.Gate;
 import dev.drover.control.access.Owner;
 import dev.drover.control.access.Sessions;
+import dev.drover.control.catalog.BackendServiceSteward;
 import dev.drover.control.catalog.Catalogs;
 import dev.drover.control.catalog.Workplace;
 import dev.drover.control.loop.Actuator;
@@ -14,8 +15,10 @@ import dev.drover.control.loop.Timeline;
 import dev.drover.control.ports.Authority;
 import dev.drover.control.ports.Driver;
 import dev.drover.control.ports.DriverContext;
+import dev.drover.control.ports.Faults;
 import dev.drover.control.ports.MetricSource;
 import dev.drover.control.ports.Prober;
+import dev.drover.control.ports.Revocations;
 import dev.drover.control.ports.Store;
 import dev.drover.control.ports.StoreException;
 import dev.drover.control.state.Fleet;
@@ -43,6 +46,7 @@ public final class ControlPlane implements AutoCloseable {
      * @param stopClockAt for an emulator, the time at which its clock stands; a later stored time wins
      * @param host this server's name
      * @param owners of the servers that share the store
+     * @param faults which outlive a term
      */
     public record Setting(
             boolean emulated,
@@ -55,11 +59,16 @@ public final class ControlPlane implements AutoCloseable {
             Supplier<List<Owner>> owners,
             BiFunction<DriverContext, Authority, Map<Zone.Driver, Driver>> drivers,
             Prober prober,
-            MetricSource metrics) {}
+            MetricSource metrics,
+            Revocations revocations,
+            Faults faults) {}
 
     public final ControlLoop loop;
     public final Catalogs catalogs;
     public final GroupOperations groups;
+    public final ZoneOperations zones;
+    public final WriteCheck writeCheck;
+    public final Faults faults;
     public final EmulatorControls emulator;
     public final Watchers watchers;
     public final ScalingOperations scaling;
@@ -81,13 +90,16 @@ public final class ControlPlane implements AutoCloseable {
     public ControlPlane(Store store, Setting setting) {
         Fleet fleet = new Fleet(setting.decisionsKept());
         Timeline timeline = new Timeline(fleet, setting.wallClock(), setting.elapsedNanos());
-        Reconciler reconciler = new Reconciler(fleet, timeline, setting.random());
-        loop = new ControlLoop(fleet.journal, store, timeline, reconciler);
-        Workplace at = new Workplace(fleet, loop, timeline, reconciler, setting.random(), setting.host());
+        Reconciler reconciler = new Reconciler(fleet, timeline, setting.random(), setting.faults());
+        faults = setting.faults();
+        loop = new ControlLoop(fleet.journal, store, timeline, reconciler, faults);
+        Workplace at = new Workplace(fleet, loop, timeline, reconciler, setting.random(), setting.host(), faults);
         catalogs = new Catalogs(at);
         groups = new GroupOperations(at, catalogs.groups);
+        zones = new ZoneOperations(at, catalogs.zones);
+        writeCheck = new WriteCheck(at, setting.elapsedNanos());
         emulator = new EmulatorControls(at, catalogs.zones);
-        tokens = new TokenOperations(at, setting.wallClock());
+        tokens = new TokenOperations(at, setting.wallClock(), setting.revocations());
         audit = new AuditLog(at, catalogs, setting.wallClock());
         loop.auditWith(audit::record);
         scaling = new ScalingOperations(at, catalogs);
@@ -98,7 +110,8 @@ public final class ControlPlane implements AutoCloseable {
         instances = new InstanceDirectory(at);
         fleet.load(store);
         prepare(at, setting);
-        gate = new Gate(fleet, setting.owners(), setting.wallClock());
+        tokens.dropRevoked();
+        gate = new Gate(fleet, setting.owners(), setting.revocations(), setting.wallClock());
         sessions = new Sessions(gate);
         watchers = new Watchers(at, catalogs, gate);
         fleet.journal.commit(store);
@@ -151,6 +164,7 @@ public final class ControlPlane implements AutoCloseable {
             FirstZones.of(setting.emulated()).forEach(catalogs.zones::insert);
         }
         fleet.zones.replaceAll(zone -> ZoneRules.withHost(zone, fleet.runsAnything(zone), setting.host()));
+        BackendServiceSteward.nameStored(fleet);
     }
 
     public ServerInfo info() {

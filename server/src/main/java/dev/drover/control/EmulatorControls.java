@@ -13,6 +13,7 @@ import dev.drover.resources.MetricRules;
 import dev.drover.resources.Paths;
 import dev.drover.resources.Problems;
 import dev.drover.resources.Refusal;
+import dev.drover.resources.ZoneRules;
 import dev.drover.state.EmulatedLoad;
 import dev.drover.v1.ClockReading;
 import dev.drover.v1.SetLoadRequest;
@@ -83,9 +84,8 @@ public final class EmulatorControls {
                         zones.table()
                                 .put(
                                         path,
-                                        zones.table().get(path).toBuilder()
-                                                .setDown(request.getDown())
-                                                .build());
+                                        ZoneRules.settled(zones.table().get(path).toBuilder()
+                                                .setDown(request.getDown())));
                     }
                 },
                 () -> zones.view(path));
@@ -114,7 +114,7 @@ public final class EmulatorControls {
                                     metric,
                                     Samples.ofGroup(
                                             value,
-                                            fleet.instancesOf(path).all(),
+                                            fleet.servingInstances(path),
                                             0,
                                             at.timeline().now())));
                     fleet.loads.put(path, load.build());

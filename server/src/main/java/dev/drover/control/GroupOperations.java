@@ -6,12 +6,13 @@ import dev.drover.control.catalog.GroupSizes;
 import dev.drover.control.catalog.Page;
 import dev.drover.control.catalog.Workplace;
 import dev.drover.control.state.Fleet;
+import dev.drover.engine.group.GroupSnapshot;
 import dev.drover.engine.group.GroupViews;
 import dev.drover.engine.group.Instances;
 import dev.drover.resources.GroupRules;
 import dev.drover.resources.Refusal;
-import dev.drover.state.GroupState;
 import dev.drover.state.Instance;
+import dev.drover.state.ServingCounts;
 import dev.drover.v1.ActRequest;
 import dev.drover.v1.ActResponse;
 import dev.drover.v1.Decision;
@@ -22,6 +23,7 @@ import dev.drover.v1.InstanceError;
 import dev.drover.v1.InstanceGroupManager;
 import dev.drover.v1.ManagedInstance;
 import dev.drover.v1.ResizeRequest;
+import dev.drover.v1.StopUnknownResponse;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -48,12 +50,12 @@ public final class GroupOperations {
         return at.loop().read(() -> {
             InstanceGroupManager group = fleet.groups.get(path);
             int size = GroupRules.isPaginated(group) ? pageSize(request) : Integer.MAX_VALUE;
-            GroupState state = fleet.groupStates.get(path);
+            GroupSnapshot snapshot = fleet.snapshot(path);
             return Page.of(
                     fleet.instancesOf(path).after(request.getPageToken()),
                     Instance::getName,
                     size,
-                    instance -> GroupViews.instance(instance, group, state));
+                    instance -> GroupViews.instance(instance, snapshot));
         });
     }
 
@@ -78,6 +80,29 @@ public final class GroupOperations {
                     _ -> true,
                     decision -> decision);
         });
+    }
+
+    /** Oldest first. */
+    public CompletableFuture<List<ServingCounts>> servingHistory(String path) {
+        return at.loop()
+                .read(() -> List.copyOf(fleet.servingCounts.newestFirst(path).values())
+                        .reversed());
+    }
+
+    /** The group may be one that a restored store has never heard of. */
+    public CompletableFuture<StopUnknownResponse> stopUnknown(String path) {
+        StopUnknownResponse.Builder response = StopUnknownResponse.newBuilder();
+        return at.loop()
+                .change(
+                        () -> {
+                            boolean onlyInstancesKnown = !fleet.groups.has(path)
+                                    && !fleet.strays.unknownOf(path).isEmpty();
+                            int grace = onlyInstancesKnown
+                                    ? GroupRules.STANDARD_GRACE_SEC
+                                    : fleet.groups.get(path).getDrainPolicy().getStopGraceSec();
+                            response.addAllInstances(fleet.strays.stopUnknown(path, grace));
+                        },
+                        response::build);
     }
 
     public CompletableFuture<ActResponse> act(ActRequest request) {

@@ -57,7 +57,7 @@ public final class InstanceDirectory {
         GroupState state = fleet.groupStates.get(instance.getGroup());
         Revision revision = state.getRevisionsOrThrow(instance.getRevision());
         return new Entry(
-                GroupViews.instance(instance, fleet.groups.get(instance.getGroup()), state),
+                GroupViews.instance(instance, fleet.snapshot(instance.getGroup())),
                 Instances.properties(instance, state).toBuilder()
                         .putAllLabels(revision.getAllInstancesConfig().getLabelsMap())
                         .build(),

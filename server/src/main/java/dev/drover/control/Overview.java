@@ -11,7 +11,7 @@ import dev.drover.control.catalog.Page;
 import dev.drover.control.catalog.Workplace;
 import dev.drover.control.state.Fleet;
 import dev.drover.engine.group.GroupViews;
-import dev.drover.engine.group.Instances;
+import dev.drover.engine.group.Serving;
 import dev.drover.v1.AutoscalingPolicy;
 import dev.drover.v1.GroupStatus;
 import dev.drover.v1.InstanceGroupManager;
@@ -30,8 +30,7 @@ import java.util.function.Predicate;
 
 /** The whole fleet at a glance. */
 public final class Overview {
-    /** @param unhealthy instances that fail their health check, or whose last start failed */
-    public record Row(InstanceGroupManager group, AutoscalingPolicy policy, int unhealthy) {}
+    public record Row(InstanceGroupManager group, AutoscalingPolicy policy) {}
 
     /** @param zones by name, summed over all the groups that match */
     public record Groups(Page<Row> page, int matching, SortedMap<String, GroupStatus.ZoneCount> zones) {}
@@ -65,8 +64,12 @@ public final class Overview {
             List<InstanceGroupManager> matching =
                     fleet.groups.all().stream().filter(wanted).toList();
             Map<String, GroupStatus.ZoneCount.Builder> zones = new HashMap<>();
-            matching.forEach(group ->
-                    fleet.instancesOf(group.getPath()).all().forEach(instance -> GroupViews.count(instance, zones)));
+            for (InstanceGroupManager group : matching) {
+                Serving serving = Serving.of(group, fleet);
+                fleet.instancesOf(group.getPath())
+                        .all()
+                        .forEach(instance -> GroupViews.count(instance, serving, zones));
+            }
             return new Groups(
                     Page.of(fleet.groups.startingWith(""), token, size, wanted, this::row),
                     matching.size(),
@@ -76,10 +79,8 @@ public final class Overview {
 
     private Row row(InstanceGroupManager group) {
         String path = group.getPath();
-        long unhealthy = fleet.instancesOf(path).all().stream()
-                .filter(instance -> instance.hasLastError() || Instances.isUnhealthy(instance))
-                .count();
-        return new Row(catalogs.groups.view(path), fleet.policyOf(path), (int) unhealthy);
+
+        return new Row(catalogs.groups.view(path), fleet.policyOf(path));
     }
 
     public CompletableFuture<Capacity> capacity() {

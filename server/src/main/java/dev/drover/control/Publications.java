@@ -4,12 +4,13 @@ import dev.drover.control.catalog.Catalog;
 import dev.drover.control.catalog.Workplace;
 import dev.drover.control.loop.ControlLoop;
 import dev.drover.control.state.Fleet;
-import dev.drover.engine.group.Instances;
+import dev.drover.engine.group.Serving;
 import dev.drover.resources.BackendServiceRules;
 import dev.drover.resources.Paths;
 import dev.drover.v1.BackendService;
 import dev.drover.v1.Endpoint;
 import dev.drover.v1.InstanceGroupManager;
+import dev.drover.v1.Zone;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
@@ -22,10 +23,13 @@ public final class Publications {
 
     public record Service(BackendService definition, List<Member> members) {}
 
-    /** @param recommendedSize for a group with an autoscaler */
-    public record GroupFigures(InstanceGroupManager group, OptionalInt recommendedSize) {}
+    /**
+     * @param recommendedSize for a group with an autoscaler
+     * @param failures of its instances, since it was created
+     */
+    public record GroupFigures(InstanceGroupManager group, OptionalInt recommendedSize, long failures) {}
 
-    public record Figures(ControlLoop.Counters loop, List<GroupFigures> groups) {}
+    public record Figures(ControlLoop.Counters loop, List<Zone> zones, List<GroupFigures> groups) {}
 
     private final Workplace at;
     private final Fleet fleet;
@@ -58,9 +62,7 @@ public final class Publications {
 
     private Stream<Member> members(String group) {
         return fleet.instancesOf(group).all().stream()
-                .filter(instance -> instance.getEndpoint().getPort() != 0
-                        && Instances.isAvailable(instance)
-                        && Instances.isServing(instance))
+                .filter(instance -> instance.getEndpoint().getPort() != 0 && Serving.isPublished(instance))
                 .map(instance -> new Member(
                         Paths.project(group),
                         Paths.name(group),
@@ -73,9 +75,12 @@ public final class Publications {
         return at.loop()
                 .read(() -> new Figures(
                         at.loop().counters(),
+                        List.copyOf(fleet.zones.all()),
                         fleet.groups.all().stream()
                                 .map(group -> new GroupFigures(
-                                        groups.view(group.getPath()), fleet.recommendedSize(group.getPath())))
+                                        groups.view(group.getPath()),
+                                        fleet.recommendedSize(group.getPath()),
+                                        fleet.groupStates.get(group.getPath()).getFailures()))
                                 .toList()));
     }
 }

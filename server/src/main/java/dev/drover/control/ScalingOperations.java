@@ -5,6 +5,7 @@ import dev.drover.control.catalog.Workplace;
 import dev.drover.control.state.Fleet;
 import dev.drover.engine.Wake;
 import dev.drover.engine.forecast.Forecaster;
+import dev.drover.engine.group.GroupSnapshot;
 import dev.drover.engine.group.GroupViews;
 import dev.drover.engine.group.Instances;
 import dev.drover.engine.sizing.Prediction;
@@ -147,9 +148,12 @@ public final class ScalingOperations {
                                             policy, fleet.instancesOf(path).all(), forecaster));
                         });
             });
+            GroupSnapshot snapshot = fleet.snapshot(path);
             fleet.instancesOf(path).all().stream()
-                    .filter(instance -> Instances.isDraining(instance) || instance.getPhase() == Instance.Phase.WAITING)
-                    .forEach(instance -> explanation.addAwaited(GroupViews.instance(instance, group, state)));
+                    .filter(instance -> snapshot.serving().isUnknown(instance)
+                            || Instances.isDraining(instance)
+                            || instance.getPhase() == Instance.Phase.WAITING)
+                    .forEach(instance -> explanation.addAwaited(GroupViews.instance(instance, snapshot)));
             return explanation.build();
         });
     }

@@ -33,9 +33,7 @@ public final class SelfService {
     }
 
     public CompletableFuture<ManagedInstance> describe(Driver.Run run) {
-        return at.loop()
-                .read(() -> GroupViews.instance(
-                        current(run), fleet.groups.get(run.group()), fleet.groupStates.get(run.group())));
+        return at.loop().read(() -> GroupViews.instance(current(run), fleet.snapshot(run.group())));
     }
 
     public CompletableFuture<Empty> busy(Driver.Run run) {

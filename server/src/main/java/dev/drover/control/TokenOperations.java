@@ -1,9 +1,11 @@
 package dev.drover.control;
 
+import com.google.common.collect.Maps;
 import com.google.protobuf.Empty;
 import dev.drover.control.access.Caller;
 import dev.drover.control.access.Secrets;
 import dev.drover.control.catalog.Workplace;
+import dev.drover.control.ports.Revocations;
 import dev.drover.control.state.Table;
 import dev.drover.resources.Paths;
 import dev.drover.resources.Refusal;
@@ -27,12 +29,21 @@ public final class TokenOperations {
     private final Workplace at;
     private final Table<StoredToken> tokens;
     private final InstantSource wallClock;
+    private final Revocations revocations;
 
     /** @param wallClock by which tokens expire, whatever an emulator's clock says */
-    TokenOperations(Workplace at, InstantSource wallClock) {
+    TokenOperations(Workplace at, InstantSource wallClock, Revocations revocations) {
+        this.revocations = revocations;
         this.at = at;
         this.wallClock = wallClock;
         tokens = at.fleet().tokens;
+    }
+
+    /** A restored store still has the tokens that were revoked since its backup. */
+    void dropRevoked() {
+        List.copyOf(Maps.filterValues(tokens.startingWith(""), stored -> revocations.contains(stored.getHash()))
+                        .keySet())
+                .forEach(tokens::remove);
     }
 
     public CompletableFuture<IssuedToken> create(ApiToken request) {
@@ -48,7 +59,8 @@ public final class TokenOperations {
         return at.loop()
                 .change(
                         () -> {
-                            if (tokens.has(PREFIX + token.getName())) {
+                            StoredToken namesake = tokens.find(PREFIX + token.getName());
+                            if (namesake != null && !revocations.contains(namesake.getHash())) {
                                 throw new Refusal(
                                         Refusal.Code.ALREADY_EXISTS,
                                         "There is already a token '" + token.getName()
@@ -126,6 +138,7 @@ public final class TokenOperations {
     public CompletableFuture<List<ApiToken>> list() {
         return at.loop()
                 .read(() -> tokens.all().stream()
+                        .filter(stored -> !revocations.contains(stored.getHash()))
                         .map(StoredToken::getToken)
                         .filter(token -> token.getRolesMap().keySet().stream()
                                 .allMatch(project -> Caller.current().has(AccessRole.ADMIN, Caller.pathOf(project))))
@@ -137,6 +150,7 @@ public final class TokenOperations {
                 .change(
                         () -> {
                             requireAdmin(tokens.get(path).getToken());
+                            revocations.add(tokens.get(path).getHash());
                             tokens.remove(path);
                         },
                         Empty::getDefaultInstance);

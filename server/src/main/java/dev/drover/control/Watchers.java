@@ -19,7 +19,9 @@ import dev.drover.resources.Fields;
 import dev.drover.resources.Paths;
 import dev.drover.resources.Refusal;
 import dev.drover.state.Instance;
+import dev.drover.state.Stray;
 import dev.drover.v1.WatchEvent;
+import dev.drover.v1.Zone;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -106,6 +108,20 @@ public final class Watchers {
                 }
             } else if (isResourceOrItsState(change.table())) {
                 touched.add(change.key());
+            } else if (requireNonNullElse(change.after(), change.before()) instanceof Stray stray
+                    && fleet.groups.has(stray.getGroup())) {
+                touched.add(stray.getGroup());
+            }
+            // What is known of its instances changes with a zone's reach, though their rows do not.
+            if (change.before() instanceof Zone before
+                    && change.after() instanceof Zone after
+                    && before.getUnreachable() != after.getUnreachable()) {
+                for (Instance instance : fleet.instancesIn(after.getName())) {
+                    touched.add(instance.getGroup());
+                    if (covers(path, instance)) {
+                        events.add(event(Instances.path(instance), instance));
+                    }
+                }
             }
         }
         for (Catalog<?> catalog : catalogs.all()) {
@@ -129,13 +145,7 @@ public final class Watchers {
 
     private WatchEvent event(String path, @Nullable Instance instance) {
         return eventOf(
-                path,
-                instance == null
-                        ? null
-                        : GroupViews.instance(
-                                instance,
-                                fleet.groups.get(instance.getGroup()),
-                                fleet.groupStates.get(instance.getGroup())));
+                path, instance == null ? null : GroupViews.instance(instance, fleet.snapshot(instance.getGroup())));
     }
 
     private static WatchEvent event(Catalog<?> catalog, String path) {

@@ -89,7 +89,7 @@ public final class Contract implements AutoCloseable {
 
             @Override
             public void report(String name, ZoneReport report) {
-                if (!(report instanceof ZoneReport.Nodes)) {
+                if (report instanceof ZoneReport.Surveyed || report instanceof ZoneReport.Unreachable) {
                     own.add(report);
                 }
             }
@@ -103,7 +103,7 @@ public final class Contract implements AutoCloseable {
         Driver.Run run =
                 new Driver.Run(place + "/instanceGroupManagers/g", place + "/instances/worker", id, incarnation);
         runs.add(run);
-        return new Driver.Launch(run, zone, () -> properties, Instant.EPOCH, false);
+        return new Driver.Launch(run, zone, () -> properties, Instant.EPOCH, Driver.Data.DISCARD);
     }
 
     public Driver.Launch lasting(int incarnation) {

@@ -3,18 +3,21 @@ package dev.drover.drivers;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.drover.control.ports.Driver;
+import dev.drover.control.ports.DriverContext;
+import dev.drover.control.ports.ZoneReport;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
-import org.slf4j.LoggerFactory;
 
 /** Runs each instance's steps in order, and different instances' at the same time. */
 public final class Lanes {
     private final Map<Long, CompletableFuture<?>> last = new ConcurrentHashMap<>();
     private final Executor threads;
+    private final DriverContext context;
 
-    public Lanes(Executor threads) {
+    public Lanes(Executor threads, DriverContext context) {
+        this.context = context;
         this.threads = threads;
     }
 
@@ -29,7 +32,7 @@ public final class Lanes {
                     } catch (java.util.concurrent.RejectedExecutionException _) {
                         // The driver is closing, and the next one is given the call again.
                     } catch (RuntimeException e) {
-                        LoggerFactory.getLogger(Lanes.class).error("A step for {} failed", run.path(), e);
+                        context.report(run.zone(), new ZoneReport.Fault("Driving an instance", run.path() + ": " + e));
                     } finally {
                         last.remove(run.id(), done);
                         done.complete(null);

@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import org.slf4j.LoggerFactory;
 
 /**
  * A driver whose zones each have a connection of their own, which may break. A zone is reported unreachable until a new
@@ -96,6 +97,19 @@ public final class Reconnecting implements Driver {
     public synchronized void detach(String zone) {
         links.remove(zone);
         Optional.ofNullable(followers.remove(zone)).ifPresent(Thread::interrupt);
+    }
+
+    /** If the driver does not answer now, its operator can release the zone by hand. */
+    @Override
+    public void release(Zone zone) {
+        Thread.startVirtualThread(() -> {
+            try (Link link = opener.open(zone)) {
+                link.release(zone);
+            } catch (IOException | RuntimeException e) {
+                LoggerFactory.getLogger(Reconnecting.class)
+                        .info("The driver of the deleted zone {} was not told: {}", zone.getName(), e.getMessage());
+            }
+        });
     }
 
     private void with(String zone, Consumer<Link> call) {

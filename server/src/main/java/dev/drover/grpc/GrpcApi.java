@@ -14,6 +14,7 @@ import dev.drover.v1.HealthChecksGrpc;
 import dev.drover.v1.InstanceGroupManagersGrpc;
 import dev.drover.v1.InstanceTemplatesGrpc;
 import dev.drover.v1.ListAuditResponse;
+import dev.drover.v1.ListFaultsResponse;
 import dev.drover.v1.ListRequest;
 import dev.drover.v1.ManagedInstancesGrpc;
 import dev.drover.v1.PerInstanceConfigsGrpc;
@@ -24,6 +25,7 @@ import dev.drover.v1.ScalingGrpc;
 import dev.drover.v1.ServerInfo;
 import dev.drover.v1.ServersGrpc;
 import dev.drover.v1.TokensGrpc;
+import dev.drover.v1.ZoneControlsGrpc;
 import dev.drover.v1.ZonesGrpc;
 import io.grpc.BindableService;
 import io.grpc.ServerInterceptors;
@@ -53,6 +55,7 @@ public final class GrpcApi {
                     CATALOG_SERVICES.stream(),
                     Stream.of(
                             ManagedInstancesGrpc.getServiceDescriptor(),
+                            ZoneControlsGrpc.getServiceDescriptor(),
                             EmulatorGrpc.getServiceDescriptor(),
                             ScalingGrpc.getServiceDescriptor(),
                             ChangesGrpc.getServiceDescriptor(),
@@ -74,6 +77,7 @@ public final class GrpcApi {
     public static List<ServerServiceDefinition> services(ControlPlane plane, String url) {
         Stream<BindableService> others = Stream.of(
                 new ManagedInstancesService(plane.groups, plane.logs),
+                new ZoneControlsService(plane.zones),
                 new EmulatorService(plane.emulator),
                 new ScalingService(plane.scaling),
                 new ChangesService(plane.watchers),
@@ -97,6 +101,14 @@ public final class GrpcApi {
                                 reply,
                                 () -> plane.loop.read(() ->
                                         plane.info().toBuilder().setUrl(url).build()));
+                    }
+
+                    @Override
+                    public void listFaults(Empty request, StreamObserver<ListFaultsResponse> reply) {
+                        reply.onNext(ListFaultsResponse.newBuilder()
+                                .addAllItems(plane.faults.newestFirst())
+                                .build());
+                        reply.onCompleted();
                     }
                 },
                 new HealthStatusManager().getHealthService(),

@@ -17,6 +17,7 @@ import dev.drover.v1.Log;
 import dev.drover.v1.ManagedInstance;
 import dev.drover.v1.ManagedInstancesGrpc;
 import dev.drover.v1.ResizeRequest;
+import dev.drover.v1.StopUnknownResponse;
 import io.grpc.stub.StreamObserver;
 
 final class ManagedInstancesService extends ManagedInstancesGrpc.ManagedInstancesImplBase {
@@ -70,6 +71,11 @@ final class ManagedInstancesService extends ManagedInstancesGrpc.ManagedInstance
     @Override
     public void act(ActRequest request, StreamObserver<ActResponse> reply) {
         Replies.send(reply, () -> groups.act(request));
+    }
+
+    @Override
+    public void stopUnknown(GetRequest request, StreamObserver<StopUnknownResponse> reply) {
+        Replies.send(reply, () -> groups.stopUnknown(request.getPath()));
     }
 
     @Override

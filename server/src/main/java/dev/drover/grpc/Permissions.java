@@ -33,12 +33,21 @@ final class Permissions {
                     "Scaling/Explain",
                     "Changes/Watch" -> caller.require(AccessRole.VIEWER, path(request));
             case "Scaling/WriteMetric" -> caller.requireToChange(path(request));
-            case "ManagedInstances/Resize", "ManagedInstances/Act", "Emulator/SetLoad" -> {
+            case "ManagedInstances/Resize",
+                    "ManagedInstances/Act",
+                    "ManagedInstances/StopUnknown",
+                    "Emulator/SetLoad" -> {
                 return changing(caller, name, path(request));
             }
             case "Emulator/MoveClock", "Emulator/SetZone" -> {
                 return changing(caller, name, "");
             }
+            case "ZoneControls/Drain", "ZoneControls/Undrain", "ZoneControls/Forget", "ZoneControls/Allow" -> {
+                caller.require(AccessRole.ADMIN, "");
+                return caller.doing(name, path(request));
+            }
+            // These name the instances of every project.
+            case "ZoneControls/GetDrainProgress", "Servers/ListFaults" -> caller.require(AccessRole.ADMIN, "");
             case "Audit/List" -> caller.require(AccessRole.ADMIN, Fields.text(request, "parent"));
             // The use case looks at the token's own projects.
             case "Tokens/Create", "Tokens/List", "Tokens/Revoke" -> {

@@ -1,9 +1,13 @@
 package dev.drover.health;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.drover.client.Target;
+import dev.drover.control.ports.Faults;
 import dev.drover.control.ports.Prober;
 import dev.drover.v1.Health;
 import java.io.IOException;
+import java.net.http.HttpRequest;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -16,24 +20,31 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Probes each instance on a thread of its own. A simulated instance has no address: it is healthy, and never dialled.
  */
 public final class NetworkProber implements Prober {
-    private static final Logger LOG = LoggerFactory.getLogger(NetworkProber.class);
 
-    static {
-        // For the check's own Host header, and for a new connection each time: an old one may outlive a hung listener.
-        // The JDK reads this once, so it is set at start-up, before anything else uses an HTTP client.
+    /**
+     * Lets a probe send the check's own Host header, and close its connection: an old one may outlive a hung listener. The
+     * JDK reads the setting once, so a server calls this before it makes any HTTP request, whether or not it leads.
+     *
+     * @throws IllegalArgumentException if it is too late
+     */
+    public static void allowProbeHeaders() {
         System.setProperty("jdk.httpclient.allowRestrictedHeaders", "host,connection");
+        var _ = HttpRequest.newBuilder().header("Connection", "close");
     }
 
     private final ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor();
     private final Lag lag = new Lag(System::nanoTime);
+    private final Faults faults;
     private @Nullable Probes probes;
+
+    public NetworkProber(Faults faults) {
+        this.faults = faults;
+    }
 
     @Override
     public Runnable watch(Target target, Consumer<Health.State> onChange) {
@@ -89,10 +100,7 @@ public final class NetworkProber implements Prober {
             if (e.getCause() instanceof IOException) {
                 return Optional.of(Health.State.TIMEOUT);
             }
-            LOG.error(
-                    "The health check {} could not be carried out",
-                    target.check().getPath(),
-                    e);
+            faults.record("Checking health", target.check().getPath(), requireNonNullElse(e.getCause(), e));
             return Optional.empty();
         }
     }

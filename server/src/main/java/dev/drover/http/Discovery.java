@@ -3,7 +3,6 @@ package dev.drover.http;
 import com.google.common.collect.ImmutableMap;
 import dev.drover.control.Publications;
 import dev.drover.resources.Endpoints;
-import dev.drover.resources.Paths;
 import dev.drover.v1.BackendService;
 import java.util.List;
 import java.util.Map;
@@ -35,8 +34,7 @@ final class Discovery {
         Map<String, Map<String, Object>> http = new TreeMap<>();
         for (Publications.Service service : published) {
             BackendService definition = service.definition();
-            String name = (definition.getProject().equals(Paths.DEFAULT_PROJECT) ? "" : definition.getProject() + "_")
-                    + definition.getName();
+            String name = definition.getTraefikName();
             List<Map<String, String>> servers = service.members().stream()
                     .map(member -> Map.of("url", "http://" + address(member)))
                     .toList();

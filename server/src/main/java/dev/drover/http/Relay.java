@@ -1,5 +1,6 @@
 package dev.drover.http;
 
+import static com.google.common.base.Preconditions.checkState;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.drover.resources.Refusal;
@@ -10,6 +11,7 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 
 /** Passes a request to the leader, with its token. */
@@ -21,12 +23,31 @@ public record Relay(HttpClient client, String leaderUrl) implements Handler {
     /** Above the limit of any route, which then names its own. */
     private static final int LARGEST_BODY = 4 << 20;
 
+    /** Completes if the leader can write. */
+    public CompletableFuture<?> askHealth(Request request) {
+        if (isRelayed(request)) {
+            return CompletableFuture.failedFuture(Refusal.leaderLost());
+        }
+        return client.sendAsync(
+                        HttpRequest.newBuilder(URI.create(leaderUrl + HealthEndpoint.PATH))
+                                .header(FORWARDED, "1")
+                                .timeout(HealthEndpoint.PATIENCE)
+                                .build(),
+                        HttpResponse.BodyHandlers.discarding())
+                .thenAccept(reply -> checkState(reply.statusCode() == 200));
+    }
+
+    /** Two servers that each take the other for the leader must not pass a request round and round. */
+    private static boolean isRelayed(Request request) {
+        return !request.header(FORWARDED).isEmpty();
+    }
+
     @Override
     public Reply answer(Request request) throws IOException {
         if (request.path().startsWith("/console")) {
             return Reply.text(503, "Only the leading server has the console. Open it with `drover console`.");
         }
-        if (!request.header(FORWARDED).isEmpty()) {
+        if (isRelayed(request)) {
             throw Refusal.leaderLost();
         }
 

@@ -41,9 +41,7 @@ public final class Routes implements Handler {
 
     public Routes(ControlPlane plane) {
         this.plane = plane;
-        reading(
-                "GET /healthz",
-                () -> plane.loop.read(() -> Reply.text(200, "ok")).join());
+
         reading("GET /metrics", () -> Exposition.of(plane.publications.figures().join()));
         reading(
                 "GET /v1/discovery/prometheus",

@@ -21,6 +21,9 @@ public final class Decisions {
                     case UNUSED_RESERVATION -> "the zone has an unused matching reservation";
                     case BEST_RANK -> "the zone has room for the best-ranked machine type";
                     case SAME_ZONE -> "the zone of the instance that it replaces";
+                    case HOLDS_DATA -> "the zone holds its data";
+                    case UNREACHABLE -> "its zone could not be reached";
+                    case ZONE_CLOSED -> "its zone was being emptied";
                     case NOT_RUNNING -> "it was not running";
                     case FULLEST_ZONE -> "its zone had the most instances" + size;
                     case OLD_VERSION -> "it was on an old version";

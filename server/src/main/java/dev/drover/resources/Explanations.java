@@ -3,7 +3,9 @@ package dev.drover.resources;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Ascii;
+import com.google.common.collect.Iterables;
 import dev.drover.v1.AutoscalingPolicy;
+import dev.drover.v1.GroupStatus;
 import dev.drover.v1.Recommendation;
 import dev.drover.v1.SizeChange;
 import dev.drover.v1.Vote;
@@ -11,12 +13,32 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** An autoscaler's reasons in words. */
+/** An autoscaler's reasons, and a group's state, in words. */
 public final class Explanations {
+    private static final int LONGEST_REASON = 160;
+
     private Explanations() {}
 
     public static String words(Enum<?> constant) {
         return Ascii.toLowerCase(constant.name()).replace('_', ' ');
+    }
+
+    /** A group's state in a word or two, with the worst first. */
+    public static String state(GroupStatus status) {
+        if (status.getDeleting()) {
+            return "deleting";
+        }
+        if (status.getConditionsCount() > 0) {
+            return status.getConditionsList().stream()
+                    .map(condition -> words(condition).replace("crash ", "crash-"))
+                    .collect(joining(", "));
+        }
+        return status.getIsStable() ? "stable" : "changing";
+    }
+
+    /** The first of a group's problems, short enough for a list. */
+    public static String reason(GroupStatus status) {
+        return Ascii.truncate(Iterables.getFirst(status.getProblemsList(), ""), LONGEST_REASON, "...");
     }
 
     public static String signal(Vote vote) {

@@ -23,6 +23,9 @@ public final class GroupRules {
 
     public static final int DEFAULT_ZONE_COUNT = 3;
 
+    /** The time from SIGTERM to SIGKILL for a run that has no group to say. */
+    public static final int STANDARD_GRACE_SEC = 10;
+
     private static final int ZONAL_SIZE_LIMIT = 1000;
 
     private GroupRules() {}

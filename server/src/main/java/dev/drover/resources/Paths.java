@@ -1,6 +1,8 @@
 package dev.drover.resources;
 
+import com.google.common.base.Splitter;
 import com.google.protobuf.MessageOrBuilder;
+import java.util.List;
 
 /** Resource paths, such as {@code projects/p/regions/r/instanceGroupManagers/web} and {@code zones/local-a}. */
 public final class Paths {
@@ -21,6 +23,12 @@ public final class Paths {
 
     public static String instanceConfig(String group, String name) {
         return group + "/perInstanceConfigs/" + name;
+    }
+
+    /** What names a stateful instance's data once the instance has gone: {@code PROJECT.LOCATION.GROUP.INSTANCE}. */
+    public static String keptData(String group, String instance) {
+        List<String> parts = Splitter.on('/').splitToList(group);
+        return String.join(".", parts.get(1), parts.get(3), parts.getLast(), instance);
     }
 
     /** By convention, a zone's name is its region's and one more part. */

@@ -4,11 +4,15 @@ import com.google.common.collect.ImmutableMap;
 import dev.drover.v1.NomadSettings;
 import dev.drover.v1.RemoteSettings;
 import dev.drover.v1.Zone;
+import dev.drover.v1.ZoneOrBuilder;
+import java.time.Instant;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
 
 public final class ZoneRules implements Kind.Rules<Zone> {
+    private static final int LOST_AFTER_SEC = 300;
     private static final Pattern USER = Pattern.compile("[A-Za-z_][\\w.-]{0,31}");
 
     /** A process zone that names no server belongs to this one. */
@@ -16,6 +20,60 @@ public final class ZoneRules implements Kind.Rules<Zone> {
         return runsAnything && zone.getDriver() == Zone.Driver.PROCESS && !zone.hasHost()
                 ? zone.toBuilder().setHost(host).build()
                 : zone;
+    }
+
+    public static Zone.State state(Zone zone) {
+        if (zone.getForgotten()) {
+            return Zone.State.FORGOTTEN;
+        }
+        if (zone.getUnreachable()) {
+            return zone.getLost() ? Zone.State.LOST : Zone.State.UNREACHABLE;
+        }
+        if (zone.getDown()) {
+            return Zone.State.DOWN;
+        }
+        return zone.getDraining() ? Zone.State.DRAINING : Zone.State.UP;
+    }
+
+    /** Whether new instances go elsewhere, whatever their group's shape. A zone that is only down is left to the shape. */
+    public static boolean isAvoided(Zone zone) {
+        return zone.getUnreachable() || zone.getDraining() || zone.getForgotten();
+    }
+
+    /** Whether it answers and instances can run there, even if it is draining. */
+    public static boolean isUp(ZoneOrBuilder zone) {
+        return !zone.getDown() && !zone.getUnreachable();
+    }
+
+    public static boolean isClosed(Zone zone) {
+        return zone.getDown() || isAvoided(zone);
+    }
+
+    /** In milliseconds since 1970, or 0 if it has always been in touch. */
+    public static long contactChangedAt(Zone zone) {
+        return zone.getContactChangedAt().isEmpty()
+                ? 0
+                : Instant.parse(zone.getContactChangedAt()).toEpochMilli();
+    }
+
+    public static long lostAfterMillis(Zone zone) {
+        return (zone.hasLostAfterSec() ? zone.getLostAfterSec() : LOST_AFTER_SEC) * 1000L;
+    }
+
+    /** A zone that has returned after all is no longer forgotten. */
+    public static Zone settled(Zone.Builder zone) {
+        return zone.setForgotten(zone.getForgotten() && !isUp(zone)).build();
+    }
+
+    /** Why a project cannot use some zones, and the command that mends it. */
+    public static String refusal(String project, List<String> zones) {
+        return "The project '%s' may not use the %s '%s'. Have an admin run `drover zones allow %s --project %s`, or add it to the `projects` of a drover_zone."
+                .formatted(
+                        project,
+                        zones.size() == 1 ? "zone" : "zones",
+                        String.join("', '", zones),
+                        String.join(" ", zones),
+                        project);
     }
 
     public static boolean admits(Zone zone, boolean runsAnything, String project) {

@@ -5,9 +5,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.base.Ascii;
 import com.google.common.base.Suppliers;
 import com.google.common.collect.Maps;
+import com.google.gson.JsonArray;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
+import com.google.gson.JsonPrimitive;
 import dev.drover.control.ports.MetricSource;
 import dev.drover.resources.MetricRules;
 import dev.drover.v1.PrometheusQuery;
@@ -108,13 +110,22 @@ public final class PrometheusSource implements MetricSource {
                 return new Failure("the query must give an instant vector or a scalar", true);
             }
         }
-        return values(texts);
+        return values(texts, partial(reply));
     }
 
-    private static Answer values(Map<Map<String, String>, String> texts) {
+    /** Prometheus and Thanos succeed with warnings when a remote store does not answer. VictoriaMetrics has a flag for it. */
+    private static String partial(JsonObject reply) {
+        if (reply.get("warnings") instanceof JsonArray warnings && !warnings.isEmpty()) {
+            return "Prometheus warns: " + Ascii.truncate(warnings.get(0).getAsString(), QUOTED_ERROR, "...");
+        }
+        return new JsonPrimitive(true).equals(reply.get("isPartial")) ? "the answer is marked as partial" : "";
+    }
+
+    private static Answer values(Map<Map<String, String>, String> texts, String partial) {
         if (texts.isEmpty() || texts.size() > MOST_SERIES) {
             return new Failure(
-                    "the query gives " + texts.size() + " series, where 1 to " + MOST_SERIES + " are needed",
+                    "the query gives " + texts.size() + " series, where 1 to " + MOST_SERIES + " are needed"
+                            + (partial.isEmpty() ? "" : "; " + partial),
                     !texts.isEmpty());
         }
         Map<Map<String, String>, Double> values = new HashMap<>();
@@ -126,7 +137,7 @@ public final class PrometheusSource implements MetricSource {
             }
             values.put(series.getKey(), value);
         }
-        return new Values(values);
+        return new Values(values, partial);
     }
 
     @Override

@@ -2,15 +2,19 @@ package dev.drover.simulate;
 
 import com.google.common.collect.ImmutableMap;
 import dev.drover.engine.group.Instances;
+import dev.drover.engine.group.Serving;
 import dev.drover.engine.sizing.Sizer;
 import dev.drover.plan.PlannedResource;
+import dev.drover.resources.GroupRules;
 import dev.drover.state.Instance;
 import dev.drover.v1.AutoscalingPolicy;
+import dev.drover.v1.InstanceGroupManager;
 import dev.drover.v1.SetLoadRequest;
 import dev.drover.v1.SizeChange;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.UnaryOperator;
 
@@ -39,6 +43,7 @@ public final class Replay {
     final Workload workload;
 
     private final String address;
+    private final Serving definition;
     private final Scenario scenario;
     private final long scoredFrom;
     private final UnaryOperator<String> redact;
@@ -55,14 +60,16 @@ public final class Replay {
     Replay(
             String plan,
             String address,
-            String name,
+            InstanceGroupManager group,
             AutoscalingPolicy policy,
             Workload workload,
             Scenario scenario,
             UnaryOperator<String> redact) {
         this.plan = plan;
         this.address = address;
-        this.name = redact.apply(name);
+        name = redact.apply(group.getName());
+        // A simulated zone always answers.
+        definition = new Serving(GroupRules.autohealing(group).isPresent(), Set.of());
         this.policy = policy;
         this.workload = workload;
         this.scenario = scenario;
@@ -100,7 +107,7 @@ public final class Replay {
 
     /** @param sign 1 as a state of an instance begins, and -1 as it ends */
     void count(Instance instance, int sign) {
-        if (Instances.isServing(instance)) {
+        if (definition.isServing(instance)) {
             serving += sign;
             if (scenario.keepsDetail()) {
                 servingByZone.merge(instance.getZone(), sign, Integer::sum);

@@ -128,7 +128,7 @@ public final class Simulation {
         } catch (BadInput e) {
             throw new BadInput(name + ": " + address + ": " + plan.redact(String.valueOf(e.getMessage())));
         }
-        Replay replay = new Replay(name, address, group.getName(), policy, workload, scenario, plan::redact);
+        Replay replay = new Replay(name, address, group, policy, workload, scenario, plan::redact);
         stage.plane.groups.stored(path).forEach(instance -> replay.count(instance, 1));
         replays.put(path, replay);
         for (String zone : GroupRules.zones(group)) {

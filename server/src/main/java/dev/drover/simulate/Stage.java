@@ -6,8 +6,10 @@ import com.google.protobuf.FieldMask;
 import com.google.protobuf.Message;
 import dev.drover.control.ControlPlane;
 import dev.drover.control.catalog.Catalog;
+import dev.drover.control.ports.Faults;
 import dev.drover.control.ports.MetricSource;
 import dev.drover.control.ports.Prober;
+import dev.drover.control.ports.Revocations;
 import dev.drover.control.ports.Store;
 import dev.drover.drivers.SimDriver;
 import dev.drover.resources.Kind;
@@ -42,7 +44,9 @@ final class Stage implements Destination {
                         List::of,
                         (context, _) -> SimDriver.forEveryZone(context),
                         new Healthy(),
-                        new NoMetrics()));
+                        new NoMetrics(),
+                        Revocations.inMemory(),
+                        new Faults(InstantSource.fixed(start))));
     }
 
     @CanIgnoreReturnValue

@@ -1,7 +1,10 @@
 package dev.drover.store;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.drover.control.access.Owner;
+import dev.drover.control.ports.Faults;
 import dev.drover.control.ports.Store;
 import dev.drover.control.ports.StoreException;
 import java.sql.Connection;
@@ -10,8 +13,13 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import org.postgresql.PGProperty;
 import org.postgresql.ds.PGSimpleDataSource;
 import org.slf4j.LoggerFactory;
 
@@ -19,6 +27,9 @@ import org.slf4j.LoggerFactory;
 public final class PostgresDatabase implements AutoCloseable {
     /** Where a server can be called. */
     public record Address(String endpoint, String url) {}
+
+    /** @param endpoint where it serves gRPC */
+    public record Member(Owner owner, String endpoint) {}
 
     public sealed interface Role {}
 
@@ -28,20 +39,36 @@ public final class PostgresDatabase implements AutoCloseable {
 
     static final Duration LEASE = Duration.ofSeconds(3);
 
+    /** After the database has been away, the leader gets this long to renew its lease before another server takes it. */
+    private static final Duration COURTESY = Duration.ofSeconds(1);
+
+    /** A URL's own parameters win. */
+    private static final Map<PGProperty, String> DEFAULTS = Map.of(
+            PGProperty.APPLICATION_NAME, "drover",
+            PGProperty.TARGET_SERVER_TYPE, "primary",
+            PGProperty.TCP_KEEP_ALIVE, "true",
+            PGProperty.CONNECT_TIMEOUT, "2",
+            PGProperty.SOCKET_TIMEOUT, "30");
+
     /** An epoch is at least the time, so that it also rises across a restore. */
     private static final String CLAIM = """
             UPDATE leader SET epoch = greatest(epoch + 1, (extract(epoch FROM clock_timestamp()) * 1000)::bigint),
                 endpoint = ?, url = ?, expires = clock_timestamp() + ?::interval
             WHERE expires < clock_timestamp() RETURNING epoch""";
 
+    private static final String REVOKE_OWN_TOKENS =
+            "INSERT INTO revoked_tokens SELECT unnest(ARRAY[token_hash, read_token_hash]) FROM servers WHERE host = ?";
+
+    private record Lease(Address holder, boolean expired) {}
+
     private final PGSimpleDataSource source = new PGSimpleDataSource();
     private final String name;
+    private final Faults faults;
     private @Nullable Connection connection;
+    private long troubleAtNanos = System.nanoTime() - COURTESY.toNanos();
 
-    public PostgresDatabase(String url) {
-        source.setApplicationName("drover");
-        source.setTcpKeepAlive(true);
-        source.setConnectTimeout((int) LEASE.toSeconds());
+    public PostgresDatabase(String url, Faults faults) {
+        this.faults = faults;
         try {
             source.setUrl(url);
         } catch (IllegalArgumentException _) {
@@ -50,6 +77,9 @@ public final class PostgresDatabase implements AutoCloseable {
                     "The database's URL is not valid. Write one such as jdbc:postgresql://HOST/DATABASE?user=drover.",
                     null);
         }
+        Properties given = requireNonNull(org.postgresql.Driver.parseURL(url, null));
+        DEFAULTS.forEach(
+                (property, value) -> source.setProperty(property, given.getProperty(property.getName(), value)));
         name = "'" + source.getDatabaseName() + "' on " + String.join(", ", source.getServerNames());
         Migrations.apply(source, "postgresql", name);
     }
@@ -58,22 +88,40 @@ public final class PostgresDatabase implements AutoCloseable {
         T run(PreparedStatement statement) throws SQLException;
     }
 
-    /** Each statement is a transaction of its own, so that a frozen server holds no lock. */
+    /**
+     * Each statement is a transaction of its own, so that a frozen server holds no lock. All can be repeated, and one is if it
+     * finds that the connection has been closed since its last use.
+     */
     @CanIgnoreReturnValue
     private synchronized <T> T run(String sql, List<Object> values, Query<T> query) {
-        try {
-            if (connection == null) {
-                connection = connect(LEASE);
-            }
-            try (PreparedStatement statement = connection.prepareStatement(sql)) {
-                for (int i = 0; i < values.size(); i++) {
-                    statement.setObject(i + 1, values.get(i));
+        while (true) {
+            boolean reused = connection != null;
+            try {
+                if (connection == null) {
+                    connection = connect(LEASE);
                 }
-                return query.run(statement);
+                return execute(connection, sql, values, query);
+            } catch (SQLException e) {
+                troubleAtNanos = System.nanoTime();
+                close();
+                if (!reused) {
+                    throw failure(e);
+                }
             }
-        } catch (SQLException e) {
-            close();
-            throw failure(e);
+        }
+    }
+
+    private <T> T execute(Connection open, String sql, List<Object> values, Query<T> query) throws SQLException {
+        long began = System.nanoTime();
+        try (PreparedStatement statement = open.prepareStatement(sql)) {
+            for (int i = 0; i < values.size(); i++) {
+                statement.setObject(i + 1, values.get(i));
+            }
+            return query.run(statement);
+        } finally {
+            if (System.nanoTime() - began > COURTESY.toNanos()) {
+                troubleAtNanos = System.nanoTime();
+            }
         }
     }
 
@@ -87,46 +135,101 @@ public final class PostgresDatabase implements AutoCloseable {
         return new StoreException("The database " + name + " cannot be used: " + cause.getMessage(), cause);
     }
 
-    /** Has the other servers accept this one's tokens. */
-    public void join(Owner owner) {
+    /** Has the other servers accept this one's tokens, in place of any that it had before. */
+    public void join(Member server) {
+        Owner owner = server.owner();
         run(
-                "INSERT INTO servers VALUES (?, ?, ?) ON CONFLICT (host) DO UPDATE SET token_hash = excluded.token_hash, read_token_hash = excluded.read_token_hash",
-                List.of(owner.host(), owner.tokenHash(), owner.readTokenHash()),
+                REVOKE_OWN_TOKENS + " AND token_hash <> ? ON CONFLICT DO NOTHING",
+                List.of(owner.host(), owner.tokenHash()),
+                PreparedStatement::execute);
+        run(
+                """
+        INSERT INTO servers (host, token_hash, read_token_hash, endpoint) VALUES (?, ?, ?, ?) ON CONFLICT (host)
+        DO UPDATE SET token_hash = excluded.token_hash, read_token_hash = excluded.read_token_hash, endpoint = excluded.endpoint""",
+                List.of(owner.host(), owner.tokenHash(), owner.readTokenHash(), server.endpoint()),
                 PreparedStatement::execute);
     }
 
-    /** Returns whether there was such a server. */
+    /** Revokes a server's own tokens. Returns whether there was such a server. */
     public boolean forget(String host) {
+        run(REVOKE_OWN_TOKENS + " ON CONFLICT DO NOTHING", List.of(host), PreparedStatement::execute);
         return run("DELETE FROM servers WHERE host = ?", List.of(host), PreparedStatement::executeUpdate) > 0;
     }
 
-    public List<Owner> owners() {
-        return run("SELECT host, token_hash, read_token_hash FROM servers ORDER BY host", List.of(), statement -> {
-            List<Owner> owners = new ArrayList<>();
+    public List<Member> members() {
+        return run("""
+        SELECT host, token_hash, read_token_hash, endpoint FROM servers
+        WHERE token_hash NOT IN (SELECT hash FROM revoked_tokens) ORDER BY host""", List.of(), statement -> {
+            List<Member> members = new ArrayList<>();
             try (ResultSet rows = statement.executeQuery()) {
                 while (rows.next()) {
-                    owners.add(new Owner(rows.getString(1), rows.getString(2), rows.getString(3)));
+                    members.add(new Member(
+                            new Owner(rows.getString(1), rows.getString(2), rows.getString(3)), rows.getString(4)));
                 }
             }
-            return owners;
+            return members;
         });
     }
 
+    public void addRevoked(Set<String> hashes) {
+        if (!hashes.isEmpty()) {
+            run(
+                    "INSERT INTO revoked_tokens SELECT unnest(?::text[]) ON CONFLICT DO NOTHING",
+                    List.of((Object) hashes.toArray(String[]::new)),
+                    PreparedStatement::execute);
+        }
+    }
+
+    /** Every revoked token's hash; or none, if there are just as many as the caller knows of. */
+    public Set<String> revokedUnless(int count) {
+        return run(
+                "SELECT hash FROM revoked_tokens WHERE (SELECT count(*) FROM revoked_tokens) <> ?",
+                List.of(count),
+                statement -> {
+                    Set<String> hashes = new HashSet<>();
+                    try (ResultSet rows = statement.executeQuery()) {
+                        while (rows.next()) {
+                            hashes.add(rows.getString(1));
+                        }
+                    }
+                    return hashes;
+                });
+    }
+
     /** Takes the lease if it has run out. */
-    public Role stand(Address self) {
+    public synchronized Role stand(Address self) {
+        Lease lease = lease();
+        boolean holderMayReturn = System.nanoTime() - troubleAtNanos < COURTESY.toNanos()
+                && !lease.holder().equals(self)
+                && !lease.holder().endpoint().isEmpty();
+        if (!lease.expired() || holderMayReturn) {
+            return new Following(lease.holder());
+        }
         long asked = System.nanoTime();
         long epoch = run(CLAIM, List.of(self.endpoint(), self.url(), LEASE.toString()), statement -> {
             try (ResultSet claimed = statement.executeQuery()) {
                 return claimed.next() ? claimed.getLong(1) : 0;
             }
         });
-        if (epoch != 0) {
-            return new Leading(new PostgresStore(this, epoch, asked));
-        }
-        return run("SELECT endpoint, url FROM leader", List.of(), statement -> {
+        return epoch == 0
+                ? new Following(lease().holder())
+                : new Leading(new PostgresStore(this, epoch, asked, faults));
+    }
+
+    private Lease lease() {
+        return run("SELECT endpoint, url, expires < clock_timestamp() FROM leader", List.of(), statement -> {
             try (ResultSet leader = statement.executeQuery()) {
                 leader.next();
-                return new Following(new Address(leader.getString(1), leader.getString(2)));
+                return new Lease(new Address(leader.getString(1), leader.getString(2)), leader.getBoolean(3));
+            }
+        });
+    }
+
+    long lastCommit() {
+        return run("SELECT number FROM last_commit", List.of(), statement -> {
+            try (ResultSet last = statement.executeQuery()) {
+                last.next();
+                return last.getLong(1);
             }
         });
     }

@@ -1,5 +1,7 @@
 package dev.drover.terraform;
 
+import static java.util.stream.Collectors.joining;
+
 import com.google.rpc.BadRequest;
 import dev.drover.client.ClientException;
 import dev.drover.client.Connection;
@@ -10,11 +12,16 @@ import dev.drover.hcl.Spelling;
 import dev.drover.hcl.Value;
 import dev.drover.resources.FieldPath;
 import dev.drover.resources.Kinds;
+import dev.drover.resources.Paths;
+import dev.drover.v1.Autoscaler;
+import dev.drover.v1.GroupStatus;
+import dev.drover.v1.InstanceGroupManager;
 import dev.drover.v1.ManagedInstance;
 import io.grpc.StatusRuntimeException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Turns a failed call into what Terraform shows: the attribute, the cause and the remedy. */
 final class Failures {
@@ -75,18 +82,35 @@ final class Failures {
     }
 
     private String lastError(Value state) {
-        if (!type.kind().equals(Kinds.GROUP) || state.isNull()) {
+        if (state.isNull()
+                || !List.of(Kinds.GROUP, Kinds.AUTOSCALER, Kinds.INSTANCE_CONFIG)
+                        .contains(type.kind())) {
             return "";
         }
         try {
-            return session
-                    .call(Duration.ofSeconds(5), server -> server.instancesOf(ManagedResource.path(state)))
-                    .stream()
-                    .filter(ManagedInstance::hasLastAttempt)
-                    .map(instance -> "\n\nThe last error of " + instance.getName() + ": "
-                            + instance.getLastAttempt().getErrors(0).getMessage())
-                    .findFirst()
-                    .orElse("");
+            return session.call(Duration.ofSeconds(5), server -> {
+                String path = ManagedResource.path(state);
+                String group = type.kind().equals(Kinds.AUTOSCALER)
+                        ? server.resources(Autoscaler.getDefaultInstance())
+                                .get(path)
+                                .getTarget()
+                        : path.replaceFirst("/perInstanceConfigs/.*", "");
+                GroupStatus status = server.resources(InstanceGroupManager.getDefaultInstance())
+                        .get(group)
+                        .getStatus();
+                Stream<String> error = server.instancesOf(group).stream()
+                        .filter(ManagedInstance::hasLastAttempt)
+                        .map(instance -> "The last error of " + instance.getName() + ": "
+                                + instance.getLastAttempt().getErrors(0).getMessage())
+                        .limit(1);
+                return Stream.concat(status.getProblemsList().stream(), error)
+                        .collect(joining(
+                                "\n\n",
+                                "\n\nThe group '%s' has %d of %d instances serving.\n\n"
+                                        .formatted(Paths.name(group), status.getServing(), status.getTargetSize()),
+                                ""))
+                        .stripTrailing();
+            });
         } catch (ClientException | StatusRuntimeException _) {
             return "\n\nThe server does not answer.";
         }

@@ -1,5 +1,7 @@
 package dev.drover.terraform;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.protobuf.ByteString;
 import com.google.protobuf.Message;
 import dev.drover.client.ClientException;
@@ -14,14 +16,18 @@ import dev.drover.resources.Problems;
 import dev.drover.resources.Spans;
 import dev.drover.terraform.protocol.Plugin;
 import dev.drover.terraform.protocol.Plugin.Outcome;
-import dev.drover.v1.GetRequest;
+import dev.drover.v1.Autoscaler;
 import dev.drover.v1.InstanceGroupManager;
+import dev.drover.v1.PerInstanceConfig;
+import dev.drover.v1.ProviderWait;
 import io.grpc.StatusRuntimeException;
 import java.time.Duration;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 
 /** Creates, reads, updates and deletes any kind of resource for Terraform. */
@@ -32,11 +38,13 @@ final class ManagedResource<T extends Message> implements Plugin.ResourceType {
     private final HclResource<T> type;
     private final Session session;
     private final Planner planner;
+    private final GroupWaits waits;
 
     ManagedResource(HclResource<T> type, Session session) {
         this.type = type;
         this.session = session;
         planner = new Planner(type, session);
+        waits = new GroupWaits(session);
     }
 
     @Override
@@ -55,8 +63,8 @@ final class ManagedResource<T extends Message> implements Plugin.ResourceType {
     }
 
     @Override
-    public List<Complaint> checkReplacement(Value config) {
-        return planner.missingPlaces(config);
+    public Optional<Supplier<List<Complaint>>> serverCheck(Value prior, Value config, Plugin.Planned planned) {
+        return new PlaceChecks(type, session).of(prior, config, planned);
     }
 
     @Override
@@ -107,8 +115,9 @@ final class ManagedResource<T extends Message> implements Plugin.ResourceType {
         }
         Duration timeout = timeout(planned, prior.isNull() ? "create" : "update");
         // Both are fixed before the first try, so that a second makes nothing twice.
-        T request = request(prior, planned, config);
+        T request = withWait(request(prior, planned, config), planned, timeout);
         String requestId = UUID.randomUUID().toString();
+        AtomicReference<T> answer = new AtomicReference<>(request);
         Outcome written = attempt(
                 unchanged,
                 config,
@@ -119,26 +128,46 @@ final class ManagedResource<T extends Message> implements Plugin.ResourceType {
                             : type.kind().isUpdatable()
                                     ? api(server).update(request)
                                     : api(server).get(path(prior));
+                    answer.set(stored);
                     return Outcome.of(States.complete(schema(), planned, type.encode(stored)), mark);
                 }));
-        if (!written.complaints().isEmpty()
-                || !planned.get("wait_for_instances").equals(new Value.Bool(true))) {
+        if (!written.complaints().isEmpty()) {
             return written;
         }
-        GetRequest group =
-                GetRequest.newBuilder().setPath(path(written.state())).build();
-        boolean updated = planned.get("wait_for_instances_status").textOrEmpty().equals("UPDATED");
-        return attempt(
-                written,
-                config,
-                () -> session.call(timeout, server -> {
-                    T ready = type.kind()
-                            .cast(
-                                    updated
-                                            ? server.instances().waitUntilUpdated(group)
-                                            : server.instances().waitUntilStable(group));
-                    return Outcome.of(States.complete(schema(), planned, type.encode(ready)), written.privateState());
-                }));
+        Value ownTimeout = planned.get("timeouts").get(prior.isNull() ? "create" : "update");
+        // A group that gets its instances from an autoscaler or from configs is applied first, and has none to wait for
+        // then.
+        return attempt(written, config, () -> switch (requireNonNull(answer.get())) {
+            case InstanceGroupManager group
+            when group.hasProviderWait() ->
+                Outcome.of(
+                        States.complete(
+                                schema(), planned, type.encode(type.kind().cast(waits.await(group, timeout)))),
+                        written.privateState());
+            case Autoscaler autoscaler -> awaitGroup(autoscaler.getTarget(), ownTimeout, written);
+            case PerInstanceConfig instance -> awaitGroup(instance.getInstanceGroupManager(), ownTimeout, written);
+            default -> written;
+        });
+    }
+
+    private Outcome awaitGroup(String group, Value ownTimeout, Outcome written) {
+        waits.awaitIfAsked(group, Spans.parse(ownTimeout.textOrEmpty()));
+        return written;
+    }
+
+    private T withWait(T request, Value planned, Duration timeout) {
+        if (!(request instanceof InstanceGroupManager group)
+                || !planned.get("wait_for_instances").equals(new Value.Bool(true))) {
+            return request;
+        }
+        return type.kind()
+                .cast(group.toBuilder()
+                        .setProviderWait(ProviderWait.newBuilder()
+                                .setUpdated(planned.get("wait_for_instances_status")
+                                        .textOrEmpty()
+                                        .equals("UPDATED"))
+                                .setTimeoutMillis(timeout.toMillis()))
+                        .build());
     }
 
     private Outcome delete(Outcome unchanged) {

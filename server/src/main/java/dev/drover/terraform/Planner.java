@@ -1,25 +1,18 @@
 package dev.drover.terraform;
 
 import com.google.common.base.Suppliers;
-import dev.drover.client.ClientException;
 import dev.drover.hcl.Complaint;
 import dev.drover.hcl.ConfigChecks;
 import dev.drover.hcl.HclResource;
 import dev.drover.hcl.Missing;
 import dev.drover.hcl.Value;
 import dev.drover.resources.Kinds;
-import dev.drover.resources.Paths;
 import dev.drover.terraform.protocol.Plugin;
-import dev.drover.v1.Zone;
-import io.grpc.StatusRuntimeException;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
-import java.util.stream.Stream;
 
-/** Validates and plans one resource type. It needs the server only to check where a replacement would go. */
+/** Validates and plans one resource type.  */
 final class Planner {
     private final HclResource<?> type;
     private final Session session;
@@ -80,36 +73,5 @@ final class Planner {
                         "deletion_policy prevents this",
                         "The resource would be deleted. Set deletion_policy to DELETE, and apply that first."))
                 : List.of();
-    }
-
-    /** A replacement deletes first, so a mistyped place would otherwise cost the old resource. */
-    List<Complaint> missingPlaces(Value config) {
-        if (!type.kind().equals(Kinds.GROUP) && !type.kind().equals(Kinds.RESERVATION)) {
-            return List.of();
-        }
-        Set<String> places = new HashSet<>(session.plannedPlaces());
-        try {
-            session.call(
-                            Session.READ_TIMEOUT,
-                            server ->
-                                    server.resources(Zone.getDefaultInstance()).list("", ""))
-                    .forEach(zone -> places.addAll(List.of(zone.getName(), zone.getRegion())));
-        } catch (ClientException | StatusRuntimeException _) {
-            // With -refresh=false a plan needs no server.
-            return List.of();
-        }
-        List<Complaint> complaints = new ArrayList<>();
-        for (String attribute : List.of("zone", "region", "distribution_policy_zones")) {
-            Stream.concat(Stream.of(config.get(attribute)), config.get(attribute).elements().stream())
-                    .map(place -> Paths.name(place.textOrEmpty()))
-                    .filter(place -> !place.isEmpty() && !places.contains(place))
-                    .forEach(
-                            place -> complaints.add(
-                                    Complaint.invalid(
-                                            attribute,
-                                            place,
-                                            "The server has no such place, so the old resource would be deleted and no new one made. Correct it, or refer to the drover_zone that creates it.")));
-        }
-        return complaints;
     }
 }

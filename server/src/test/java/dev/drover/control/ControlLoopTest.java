@@ -5,7 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.drover.control.ports.Driver;
+import dev.drover.control.ports.Faults;
 import dev.drover.control.ports.MetricSource;
+import dev.drover.control.ports.Revocations;
 import dev.drover.control.state.History;
 import dev.drover.v1.ManagedInstance;
 import dev.drover.v1.ResizeRequest;
@@ -157,11 +159,11 @@ class ControlLoopTest {
                         + " 'http://prometheus.test' query: 'q' } }");
         rig.queries
                 .get("q")
-                .accept(new MetricSource.Values(Map.of(Map.of("queue", "a"), 4.0, Map.of("queue", "b"), 5.0)));
+                .accept(new MetricSource.Values(Map.of(Map.of("queue", "a"), 4.0, Map.of("queue", "b"), 5.0), ""));
         script.run("size g 9");
         rig.queries.get("q").accept(new MetricSource.Failure("it cannot be reached", false));
         script.run("shows autoscaler g The metric jobs has no data: it cannot be reached", "advance 25m", "size g 9");
-        rig.queries.get("q").accept(new MetricSource.Values(Map.of(Map.of("queue", "a"), 4.0)));
+        rig.queries.get("q").accept(new MetricSource.Values(Map.of(Map.of("queue", "a"), 4.0), ""));
         script.run("size g 4", "delete autoscaler g");
         assertThat(rig.queries).isEmpty();
     }
@@ -179,7 +181,9 @@ class ControlLoopTest {
                 List::of,
                 (_, _) -> Map.of(),
                 null,
-                null);
+                null,
+                Revocations.inMemory(),
+                new Faults(() -> Rig.START));
         assertThatThrownBy(() -> new ControlPlane(rig.store, emulator))
                 .hasMessageContaining("belongs to a real server");
     }

@@ -13,8 +13,10 @@ import dev.drover.control.catalog.Catalog;
 import dev.drover.control.catalog.Page;
 import dev.drover.control.ports.Driver;
 import dev.drover.control.ports.DriverContext;
+import dev.drover.control.ports.Faults;
 import dev.drover.control.ports.MetricSource;
 import dev.drover.control.ports.Prober;
+import dev.drover.control.ports.Revocations;
 import dev.drover.control.ports.ZoneReport;
 import dev.drover.control.state.History;
 import dev.drover.drivers.SimDriver;
@@ -62,15 +64,21 @@ public final class Rig {
     /** Where to send the answers to the Prometheus queries that are being polled. */
     public final Map<String, Consumer<MetricSource.Answer>> queries = new HashMap<>();
 
+    /** Zones whose drivers do not answer. */
+    public final Set<String> unreachableZones = new HashSet<>();
+
+    public final Revocations revocations = Revocations.inMemory();
     public final List<Ending> endings = new ArrayList<>();
 
     public ControlPlane plane;
     public int starts;
+    public Duration lastGrace;
     public String host = "here";
 
     private final Map<Long, Consumer<Health.State>> probes = new HashMap<>();
     private final Set<Long> sick = new HashSet<>();
-    private final boolean emulated;
+    private final Set<Driver.Run> dead = new HashSet<>();
+    public final boolean emulated;
     private final Random random;
     public DriverContext context;
     private Instant wallClock = START;
@@ -97,7 +105,9 @@ public final class Rig {
                         () -> List.of(Owner.of(host, TOKEN)),
                         (given, _) -> drivers(given),
                         prober(),
-                        metrics()));
+                        metrics(),
+                        revocations,
+                        new Faults(() -> wallClock)));
         plane.loop.runUntilIdle();
     }
 
@@ -127,7 +137,9 @@ public final class Rig {
                 long id = target.endpoint().getPid();
                 probes.put(id, onChange);
                 onChange.accept(
-                        sick.contains(id) || runs.get(id).properties().containsEnv("SICK")
+                        sick.contains(id)
+                                        || !runs.containsKey(id)
+                                        || runs.get(id).properties().containsEnv("SICK")
                                 ? Health.State.UNHEALTHY
                                 : Health.State.HEALTHY);
                 return () -> probes.remove(id, onChange);
@@ -142,6 +154,50 @@ public final class Rig {
     public void sicken(ManagedInstance instance) {
         sick.add(instance.getId());
         probes.get(instance.getId()).accept(Health.State.TIMEOUT);
+    }
+
+    /** Its driver stops answering, and its instances live on. */
+    public void cutOff(String zone) {
+        unreachableZones.add(zone);
+        describe(zone);
+        plane.loop.runUntilIdle();
+    }
+
+    /** Its driver stops answering, and its instances end and fail their checks. */
+    public void kill(String zone) {
+        cutOff(zone);
+        for (Driver.Run run : runsIn(zone)) {
+            dead.add(run);
+            runs.remove(run.id());
+            Optional.ofNullable(probes.get(run.id())).ifPresent(probe -> probe.accept(Health.State.TIMEOUT));
+        }
+        plane.loop.runUntilIdle();
+    }
+
+    public void reconnect(String zone) {
+        unreachableZones.remove(zone);
+        describe(zone);
+        plane.loop.runUntilIdle();
+    }
+
+    public void cure(ManagedInstance instance) {
+        sick.remove(instance.getId());
+        probes.get(instance.getId()).accept(Health.State.HEALTHY);
+    }
+
+    public List<Driver.Run> runsIn(String zone) {
+        return runs.values().stream()
+                .map(Driver.Launch::run)
+                .filter(run -> run.zone().equals(zone))
+                .toList();
+    }
+
+    private void describe(String zone) {
+        context.report(
+                zone,
+                unreachableZones.contains(zone)
+                        ? new ZoneReport.Unreachable("The cable is out")
+                        : new ZoneReport.Surveyed(runsIn(zone)));
     }
 
     private Map<Zone.Driver, Driver> drivers(DriverContext given) {
@@ -170,18 +226,14 @@ public final class Rig {
         });
         Driver recording = com.google.common.reflect.Reflection.newProxy(Driver.class, (_, method, arguments) -> {
             if (method.getName().equals("attach")) {
-                String zone = ((Zone) arguments[0]).getName();
-                given.report(
-                        zone,
-                        new ZoneReport.Surveyed(runs.values().stream()
-                                .map(Driver.Launch::run)
-                                .filter(run -> run.zone().equals(zone))
-                                .toList()));
+                describe(((Zone) arguments[0]).getName());
                 return null;
             }
             if (arguments[0] instanceof Driver.Launch launch && method.getName().equals("start")) {
-                if (brokenZones.contains(launch.zone().getName())
-                        && !runs.containsKey(launch.run().id())) {
+                if (dead.contains(launch.run())
+                        || ((brokenZones.contains(launch.zone().getName())
+                                        || launch.properties().containsEnv("BROKEN"))
+                                && !runs.containsKey(launch.run().id()))) {
                     given.report(new Driver.Exited(
                             launch.run(),
                             ErrorDetail.newBuilder().setCode("START_FAILED").build(),
@@ -197,6 +249,7 @@ public final class Rig {
                 runs.remove(((Driver.Run) arguments[0]).id());
                 sick.remove(((Driver.Run) arguments[0]).id());
                 endings.add((Ending) arguments[2]);
+                lastGrace = (Duration) arguments[1];
             }
             return method.invoke(sim, arguments);
         });

@@ -6,18 +6,26 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.base.Splitter;
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Sets;
 import com.google.protobuf.Message;
 import com.google.protobuf.TextFormat;
 import dev.drover.control.catalog.Catalog;
 import dev.drover.control.catalog.Catalogs;
+import dev.drover.control.ports.Driver;
+import dev.drover.control.ports.MetricSource;
+import dev.drover.engine.group.Serving;
+import dev.drover.resources.Explanations;
 import dev.drover.resources.Fields;
+import dev.drover.resources.Paths;
 import dev.drover.resources.Refusal;
 import dev.drover.resources.Spans;
 import dev.drover.state.Ending;
 import dev.drover.v1.ActRequest;
 import dev.drover.v1.DeleteRequest;
+import dev.drover.v1.DrainProgress;
 import dev.drover.v1.GroupPageRequest;
+import dev.drover.v1.GroupStatus;
 import dev.drover.v1.InstanceAction;
 import dev.drover.v1.InstanceGroupManager;
 import dev.drover.v1.InstanceStatus;
@@ -29,13 +37,16 @@ import dev.drover.v1.WriteMetricRequest;
 import java.time.OffsetDateTime;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.function.ToIntFunction;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /**
  * Runs the commands of a scenario. Each starts with zones a, b and c in region r, a template t, and a stopped clock.
+ * Outside an emulator each zone is a machine with an agent.
  * Settings are Protobuf text, and counts are per zone, as a/b/c.
  */
 public final class Script {
@@ -44,6 +55,7 @@ public final class Script {
     public final Rig rig;
 
     private Set<String> remembered = Set.of();
+    private Runnable restore;
 
     public Script(Rig rig) {
         this.rig = rig;
@@ -70,7 +82,15 @@ public final class Script {
     private boolean write(String verb, String name, String text) {
         Catalogs catalogs = rig.plane.catalogs;
         switch (verb) {
-            case "zone" -> rig.put(catalogs.zones, name, "region: 'r' driver: SIM", text);
+            case "zone" ->
+                rig.put(
+                        catalogs.zones,
+                        name,
+                        "region: 'r' "
+                                + (rig.emulated
+                                        ? "driver: SIM"
+                                        : "driver: REMOTE remote { token_file: '/t' endpoint: '" + name + ":1' }"),
+                        text);
             case "template" ->
                 rig.put(catalogs.templates, name, "properties { machine_type: 'm' }", "properties {" + text + "}");
             case "group" ->
@@ -116,6 +136,17 @@ public final class Script {
                             .forEach(instance -> request.addInstances(instance.getInstance()));
                 }
                 rig.run(rig.plane.groups.act(request.build()));
+            }
+            case "drain" -> rig.run(rig.plane.zones.drain(Paths.zone(name)));
+            case "undrain" -> rig.run(rig.plane.zones.undrain(Paths.zone(name)));
+            case "forget" -> rig.run(rig.plane.zones.forget(Paths.zone(name)));
+            case "stop-unknown" -> rig.run(rig.plane.groups.stopUnknown(Rig.groupPath(name)));
+            case "begin-deleting" -> {
+                var _ = catalog(name)
+                        .delete(DeleteRequest.newBuilder()
+                                .setPath(Fields.text(resource(name, text), "path"))
+                                .build());
+                rig.plane.loop.runUntilIdle();
             }
             case "resize" ->
                 rig.run(rig.plane.groups.resize(ResizeRequest.newBuilder()
@@ -172,6 +203,32 @@ public final class Script {
                         .setZone(subject)
                         .setDown(verb.equals("down"))
                         .build()));
+            case "cut" -> rig.cutOff(subject);
+            case "kill" -> rig.kill(subject);
+            case "back" -> rig.reconnect(subject);
+            case "backup" -> restore = rig.store.backUp();
+            case "restore" -> {
+                restore.run();
+                rig.restart();
+            }
+            case "cure" -> {
+                pick(subject, rest).forEach(rig::cure);
+                rig.plane.loop.runUntilIdle();
+            }
+            case "cpu" ->
+                pick(subject, "serving: true").stream()
+                        .filter(instance -> !rig.unreachableZones.contains(instance.getZone()))
+                        .forEach(instance ->
+                                rig.report(instance, run -> new Driver.Measured(run, Double.parseDouble(rest))));
+            case "answer" -> {
+                List<String> parts = Splitter.on(' ').limit(2).splitToList(rest + " ");
+                rig.queries
+                        .get(subject)
+                        .accept(new MetricSource.Values(
+                                Map.of(Map.of(), Double.parseDouble(parts.getFirst())),
+                                parts.getLast().strip()));
+                rig.plane.loop.runUntilIdle();
+            }
             case "break" -> rig.brokenZones.add(subject);
             case "mend" -> rig.brokenZones.remove(subject);
             case "remember" -> remembered = names(subject);
@@ -190,6 +247,44 @@ public final class Script {
             case "running" ->
                 assertThat(perZone(subject, instance -> instance.getInstanceStatus() == InstanceStatus.Value.RUNNING))
                         .isEqualTo(rest);
+            case "serving" -> {
+                assertThat(perZone(subject, ManagedInstance::getServing)).isEqualTo(rest);
+                GroupStatus status = group(subject).getStatus();
+                assertThat(perZone(zone -> status.getZonesOrDefault(zone, GroupStatus.ZoneCount.getDefaultInstance())
+                                .getServing()))
+                        .isEqualTo(rest);
+            }
+            case "alive" -> assertThat(perZone(zone -> rig.runsIn(zone).size())).isEqualTo(subject);
+            case "published" ->
+                assertThat(perZone(
+                                subject,
+                                instance -> Serving.isPublished(Iterables.find(
+                                        rig.plane.groups.stored(instance.getGroup()),
+                                        stored -> stored.getId() == instance.getId()))))
+                        .isEqualTo(rest);
+            case "state" ->
+                assertThat(Explanations.state(group(subject).getStatus()))
+                        .as(() -> text(group(subject).getStatus()))
+                        .isEqualTo(rest);
+            case "says" ->
+                assertThat(String.join(" ", group(subject).getStatus().getProblemsList()))
+                        .contains(rest);
+            case "charted" ->
+                assertThat(rig
+                                .run(rig.plane.groups.servingHistory(
+                                        group(subject).getPath()))
+                                .stream()
+                                .map(counts -> perZone(zone -> counts.getZonesOrDefault(zone, 0)))
+                                .collect(joining(" ")))
+                        .isEqualTo(rest);
+            case "left" ->
+                assertThat(rig.run(rig.plane.zones.drainProgress(Paths.zone(subject))).getRemainingList().stream()
+                                .map(DrainProgress.Remaining::getReason)
+                                .distinct()
+                                .collect(joining(" ")))
+                        .matches(rest);
+            case "grace" -> assertThat(rig.lastGrace).hasSeconds(Long.parseLong(subject));
+            case "groups" -> assertThat(rig.plane.catalogs.groups.table().all()).hasSize(Integer.parseInt(subject));
             case "explains" ->
                 assertThat(text(rig.run(rig.plane.scaling.explain(group(subject).getPath()))))
                         .contains(rest);
@@ -281,8 +376,10 @@ public final class Script {
                 .filter(counted)
                 .map(ManagedInstance::getZone)
                 .toList();
-        return ZONES.stream()
-                .map(zone -> "" + Collections.frequency(zones, zone))
-                .collect(joining("/"));
+        return perZone(zone -> Collections.frequency(zones, zone));
+    }
+
+    private static String perZone(ToIntFunction<String> count) {
+        return ZONES.stream().map(zone -> "" + count.applyAsInt(zone)).collect(joining("/"));
     }
 }

@@ -4,16 +4,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.collect.Iterables;
-import com.google.common.collect.Maps;
 import dev.drover.control.ports.Driver;
 import dev.drover.control.ports.ZoneReport;
+import dev.drover.v1.AccessRole;
 import dev.drover.v1.ActRequest;
+import dev.drover.v1.AllowProjectRequest;
+import dev.drover.v1.ApiToken;
 import dev.drover.v1.InstanceResources;
-import dev.drover.v1.InstanceStatus;
 import dev.drover.v1.ManagedInstance;
+import dev.drover.v1.TaskFault;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -50,24 +53,6 @@ class ZoneWatchTest {
     }
 
     @Test
-    void anUnreachableZoneKeepsItsInstancesAndGetsNoNewOnes() {
-        group("auto_healing_policies { health_check: 'h' initial_delay_sec: 0 }");
-        ManagedInstance cutOff = in("local-a");
-        report("local-a", new ZoneReport.Unreachable("The cable is out"));
-
-        rig.sicken(cutOff);
-        group("target_size: 5");
-        rig.pass(Duration.ofHours(1));
-
-        assertThat(problems()).contains("local-a", "The cable is out");
-        assertThat(rig.endings).isEmpty();
-        assertThat(in("local-a").getInstanceStatus()).isEqualTo(InstanceStatus.Value.RUNNING);
-        assertThat(rig.runs.values())
-                .extracting(launch -> launch.run().zone())
-                .containsExactlyInAnyOrder("local-a", "local-b", "local-b", "local-c", "local-c");
-    }
-
-    @Test
     void whatWasAskedMeanwhileIsDoneWhenTheZoneIsBack() {
         report("local-a", new ZoneReport.Unreachable("The cable is out"));
         group("target_size: 0");
@@ -83,42 +68,54 @@ class ZoneWatchTest {
     }
 
     @Test
-    void aProcessZoneOfAnotherServerIsUnreachable() {
+    void aProcessZoneCannotMoveToAnotherServerWithItsInstances() {
         assertThatThrownBy(() -> rig.put(rig.plane.catalogs.zones, "local-a", "", "host: 'there'"))
                 .hasMessageContaining("would be left behind");
-
-        rig.host = "there";
-        rig.restart();
-
-        assertThat(problems()).contains("belong to the server 'here'");
-        assertThat(rig.instances(GROUP))
-                .hasSize(3)
-                .allMatch(instance -> instance.getInstanceStatus() == InstanceStatus.Value.RUNNING);
     }
 
     @Test
-    void afterARestoreUnknownInstancesAreReportedAndNeitherKilledNorDoubled() {
-        Runnable restore = rig.store.backUp();
-        rig.exit(in("local-a"), false);
-        rig.pass(Duration.ofMinutes(1));
-        group("target_size: 5");
-        Map<Long, Driver.Run> before = Map.copyOf(Maps.transformValues(rig.runs, Driver.Launch::run));
+    void theDataThatAZoneReportsPinsInstancesThatTheStoreHasNoRecordOf() {
+        rig.put(
+                rig.plane.catalogs.groups,
+                "db",
+                "region: 'local' versions { instance_template: 't' }",
+                "stateful_policy { disks { device_name: 'd' } }");
+        rig.cutOff("local-c");
+        report("local-c", new ZoneReport.Surveyed(rig.runsIn("local-c"), Optional.of(Set.of("default.local.db.db-0"))));
+        String db = GROUP.replaceFirst("g$", "db");
+        rig.run(rig.plane.groups.act(ActRequest.newBuilder()
+                .setPath(db)
+                .setVerb(ActRequest.Verb.CREATE)
+                .addInstances("db-0")
+                .build()));
+        assertThat(rig.instances(db)).extracting(ManagedInstance::getZone).containsExactly("local-c");
+    }
 
+    @Test
+    void aDriversFaultIsCountedAndShownOnTheGroupsOfItsZone() {
+        report("local-a", new ZoneReport.Fault("Trimming logs", "No space left"));
+        assertThat(rig.plane.loop.counters().faults()).isEqualTo(1);
+        assertThat(rig.plane.faults.newestFirst())
+                .extracting(TaskFault::getMessage)
+                .containsExactly("No space left");
+        assertThat(problems()).contains("Trimming logs failed for 'local-a'").doesNotContain("No space left");
+        rig.pass(Duration.ofMinutes(6));
+        assertThat(problems()).isEmpty();
+    }
+
+    @Test
+    void aRevokedTokenStaysRevokedAfterARestore() {
+        ApiToken token = ApiToken.newBuilder()
+                .setName("ci")
+                .putRoles("default", AccessRole.EDITOR)
+                .build();
+        String secret = rig.run(rig.plane.tokens.create(token)).getSecret();
+        Runnable restore = rig.store.backUp();
+        rig.run(rig.plane.tokens.revoke("tokens/ci"));
         restore.run();
         rig.restart();
-        group("target_size: 5");
-
-        assertThat(Maps.transformValues(rig.runs, Driver.Launch::run)).isEqualTo(before);
-        assertThat(problems()).contains("2 of its instances run that the store does not know");
-
-        rig.runs
-                .keySet()
-                .retainAll(rig.instances(GROUP).stream()
-                        .map(ManagedInstance::getId)
-                        .toList());
-        rig.pass(Duration.ofSeconds(10));
-        assertThat(problems()).isEmpty();
-        assertThat(rig.instances(GROUP)).hasSize(5);
+        assertThatThrownBy(() -> rig.plane.gate.caller("Bearer " + secret)).hasMessageContaining("revoked");
+        assertThat(rig.run(rig.plane.tokens.list())).isEmpty();
     }
 
     @Test
@@ -169,10 +166,15 @@ class ZoneWatchTest {
                 "project: 'other' zone: 'local-a' versions { instance_template: 'theirs' }",
                 "");
 
-        assertThatThrownBy(create::run).hasMessageContaining("may not use the zone 'local-a'");
+        assertThatThrownBy(create::run).hasMessageContaining("drover zones allow local-a --project other");
         assertThatThrownBy(() -> rig.put(rig.plane.catalogs.zones, "local-a", "", "projects: 'other'"))
                 .hasMessageContaining("uses the zone");
-        rig.put(rig.plane.catalogs.zones, "local-a", "", "projects: ['default', 'other']");
+        assertThat(rig.run(rig.plane.zones.allow(AllowProjectRequest.newBuilder()
+                                .setPath("zones/local-a")
+                                .setProject("other")
+                                .build()))
+                        .getProjectsList())
+                .containsExactly("default", "other");
         create.run();
     }
 }

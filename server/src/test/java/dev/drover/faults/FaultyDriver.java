@@ -18,6 +18,7 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -30,7 +31,7 @@ import java.util.random.RandomGenerator;
 import java.util.stream.Stream;
 
 /**
- * The machines, and a driver for them that is slow, fails, loses touch and lies. It never says that a run has ended while
+ * The runs that are alive, and a driver for them that is slow, fails, loses touch and lies. It never says that a run has ended while
  * it is alive, since nothing could keep such a run from being doubled.
  */
 final class FaultyDriver implements Driver {
@@ -47,6 +48,7 @@ final class FaultyDriver implements Driver {
     private record Call(String zone, Runnable effect) {}
 
     private final Set<Run> abandoned = new LinkedHashSet<>();
+    private final Map<Long, String> zones = new HashMap<>();
     private final Set<Run> spent = new HashSet<>();
     private final Deque<Call> calls = new ArrayDeque<>();
     private final Deque<Report> reports = new ArrayDeque<>();
@@ -108,6 +110,7 @@ final class FaultyDriver implements Driver {
     @Override
     public void start(Launch launch) {
         Run run = launch.run();
+        zones.put(run.id(), run.zone());
         call(run, () -> {
             if (spent.add(run) && !failsStarts && !down.contains(run.zone())) {
                 alive.keySet().stream()
@@ -154,7 +157,7 @@ final class FaultyDriver implements Driver {
         describe(zone.getName());
     }
 
-    private void describe(String zone) {
+    void describe(String zone) {
         if (unreachable.contains(zone)) {
             server.report(zone, new ZoneReport.Unreachable("It is cut off"));
             return;
@@ -174,12 +177,34 @@ final class FaultyDriver implements Driver {
                         .toList()));
     }
 
-    void setReachable(String zone, boolean reachable) {
-        if (reachable ? unreachable.remove(zone) : unreachable.add(zone)) {
-            calls.removeIf(call -> call.zone().equals(zone));
-            reports.removeIf(report -> report.run().zone().equals(zone));
-            describe(zone);
+    /** Calls and reports are lost from now on, which the server is not told yet. */
+    void sever(String zone, boolean endsRuns) {
+        unreachable.add(zone);
+        calls.removeIf(call -> call.zone().equals(zone));
+        reports.removeIf(report -> report.run().zone().equals(zone));
+        if (endsRuns) {
+            alive.keySet().removeIf(run -> run.zone().equals(zone));
+            abandoned.removeIf(run -> run.zone().equals(zone));
         }
+    }
+
+    /** A new connection begins with the news that the old one broke. */
+    void reconnect(String zone) {
+        describe(zone);
+        unreachable.remove(zone);
+        reports.removeIf(report -> report.run().zone().equals(zone));
+        describe(zone);
+    }
+
+    String zoneOf(long id) {
+        return zones.get(id);
+    }
+
+    boolean hasWorkIn(String zone) {
+        return !unreachable.contains(zone)
+                && (calls.stream().anyMatch(call -> call.zone().equals(zone))
+                        || reports.stream()
+                                .anyMatch(report -> report.run().zone().equals(zone)));
     }
 
     void setDown(String zone, boolean isDown) {
@@ -203,6 +228,9 @@ final class FaultyDriver implements Driver {
         if (!past.isEmpty()) {
             Report old = past.get(random.nextInt(past.size()));
             Run run = old.run();
+            if (unreachable.contains(run.zone())) {
+                return;
+            }
             server.report(
                     switch (random.nextInt(4)) {
                         case 0 ->

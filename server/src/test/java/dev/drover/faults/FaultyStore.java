@@ -27,7 +27,13 @@ final class FaultyStore implements Store {
     /** How many commits succeed before the fault. */
     int patience;
 
+    Runnable afterWriting = () -> {};
+
     boolean held = true;
+
+    /** Whether the last commit was refused, so that what the server has heard may not show yet. */
+    boolean refusing;
+
     private final Map<String, Map<String, Message>> tables = new HashMap<>();
 
     @SuppressWarnings("unchecked")
@@ -56,7 +62,9 @@ final class FaultyStore implements Store {
         Fault now = patience-- > 0 ? Fault.NONE : fault;
         if (now == Fault.NONE || now == Fault.CRASH_AFTER_WRITING || now == Fault.LEASE_LOST_AFTER_WRITING) {
             writes.forEach(write -> rows(write.table(), Message.class).compute(write.key(), (_, _) -> write.value()));
+            afterWriting.run();
         }
+        refusing = now != Fault.NONE;
         switch (now) {
             case NONE -> {}
             case CRASH_BEFORE_WRITING, CRASH_AFTER_WRITING -> throw new Crash();

@@ -3,21 +3,17 @@ package dev.drover.faults;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
-import com.google.common.collect.Multiset;
 import com.google.protobuf.FieldMask;
 import dev.drover.control.ControlPlane;
 import dev.drover.control.ports.Driver;
-import dev.drover.control.ports.Prober;
+import dev.drover.control.ports.Faults;
+import dev.drover.control.ports.Revocations;
 import dev.drover.control.state.History;
-import dev.drover.engine.group.Instances;
+import dev.drover.resources.GroupRules;
+import dev.drover.resources.Paths;
 import dev.drover.state.Instance;
-import dev.drover.state.Stray;
-import dev.drover.v1.Autoscaler;
-import dev.drover.v1.GroupStatus;
-import dev.drover.v1.Health;
 import dev.drover.v1.HealthCheck;
 import dev.drover.v1.InstanceAction;
 import dev.drover.v1.InstanceGroupManager;
@@ -25,7 +21,6 @@ import dev.drover.v1.InstanceProperties;
 import dev.drover.v1.InstanceTemplate;
 import dev.drover.v1.Quota;
 import dev.drover.v1.TcpProbe;
-import dev.drover.v1.UpdatePolicy;
 import dev.drover.v1.Zone;
 import java.time.Duration;
 import java.time.Instant;
@@ -33,15 +28,13 @@ import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumSet;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.SplittableRandom;
-import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.random.RandomGenerator;
 
 /** One seed's run of the real control plane through random requests and faults. */
@@ -53,12 +46,13 @@ final class World {
     private final FaultyStore store = new FaultyStore();
     private final FaultyDriver driver;
     private final Operator operator;
-    private final Map<Long, Consumer<Health.State>> probes = new TreeMap<>();
-    private final Map<String, Integer> capacities = new HashMap<>();
+    private final Machines machines;
+    private final Invariants invariants;
     private final Map<String, Runnable> events = new LinkedHashMap<>();
     private final List<String> weighted = new ArrayList<>();
     private final List<String> story = new ArrayList<>();
-    private int quota;
+    private Faults faults;
+
     private ControlPlane plane;
     private Instant wallClock = Instant.parse("2027-01-04T00:00:00Z");
     private long elapsedNanos;
@@ -67,6 +61,9 @@ final class World {
         random = new SplittableRandom(seed);
         driver = new FaultyDriver(random, store::isHeld);
         operator = new Operator(random, store);
+        machines = new Machines(random, driver);
+        invariants = new Invariants(store, driver, machines);
+        store.afterWriting = invariants::checkCommit;
         event(8, "write a group", () -> operator.writeGroup(plane));
         event(2, "write an autoscaler", () -> operator.writeAutoscaler(plane));
         event(1, "delete", () -> operator.delete(plane));
@@ -80,14 +77,31 @@ final class World {
         event(2, "the driver lies", driver::lie);
         event(1, "starts fail, or work", () -> driver.failsStarts = random.nextInt(3) == 0);
         event(2, "a zone fails, or is back", () -> driver.setDown(anyZone(), random.nextInt(3) == 0));
-        event(2, "a zone is cut off, or is back", () -> driver.setReachable(anyZone(), random.nextInt(3) > 0));
         event(
-                1,
-                "a check fails",
-                () -> probes.values().stream()
-                        .skip(random.nextInt(probes.size() + 1))
-                        .findFirst()
-                        .ifPresent(probe -> probe.accept(Health.State.UNHEALTHY)));
+                2,
+                "a machine is cut off, or its agent is gone",
+                () -> machines.fail(
+                        anyZone(), random.nextBoolean() ? Machines.Outage.CUT_OFF : Machines.Outage.AGENT_GONE));
+        event(1, "a machine dies for good, unless one has", () -> {
+            if (!machines.outages.containsValue(Machines.Outage.DEAD)) {
+                machines.fail(anyZone(), Machines.Outage.DEAD);
+            }
+        });
+        event(
+                4,
+                "a machine is back, unless it is dead",
+                () -> Optional.of(anyZone())
+                        .filter(zone -> machines.outages.get(zone) != Machines.Outage.DEAD)
+                        .ifPresent(machines::restore));
+        event(2, "a zone is drained, or undrained", () -> {
+            var _ = random.nextBoolean()
+                    ? plane.zones.drain(Paths.zone(anyZone()))
+                    : plane.zones.undrain(Paths.zone(anyZone()));
+        });
+        event(1, "a zone is forgotten", () -> {
+            var _ = plane.zones.forget(Paths.zone(anyZone()));
+        });
+        event(1, "a check fails", machines::sickenOne);
         event(2, "a driver call will be the last", () -> driver.callsUntilCrash = random.nextInt(4));
         event(4, "the store will fail, or is mended", () -> {
             store.fault = store.fault == FaultyStore.Fault.NONE
@@ -136,19 +150,24 @@ final class World {
                 turn();
             }
         }
-        story.add("the faults stop");
-        recover();
+        story.add("the faults stop, but the machines that are out stay out");
+        stopFaults();
+        runUntilStable(this::withALiveZone);
+        checkFullSize();
+        story.add("the machines are back");
+        Operator.ZONES.forEach(machines::restore);
+        runUntilStable(_ -> true);
         checkConverged();
     }
 
     private void setLimits(java.util.function.IntSupplier capacity, int instances) {
         for (String zone : Operator.ZONES) {
-            capacities.put(zone, capacity.getAsInt());
+            invariants.capacities.put(zone, capacity.getAsInt());
             var _ = plane.catalogs.zones.update(
                     Zone.newBuilder()
                             .setName(zone)
                             .setRegion("local")
-                            .setCapacity(capacities.get(zone))
+                            .setCapacity(invariants.capacities.get(zone))
                             .build(),
                     FieldMask.getDefaultInstance());
         }
@@ -158,10 +177,10 @@ final class World {
                 .setMetric(Quota.Metric.INSTANCES)
                 .setLimit(instances)
                 .build();
-        CompletableFuture<Quota> written = quota == 0
+        CompletableFuture<Quota> written = invariants.quota == 0
                 ? plane.catalogs.quotas.create(limit, "")
                 : plane.catalogs.quotas.update(limit, FieldMask.getDefaultInstance());
-        quota = instances;
+        invariants.quota = instances;
         turn();
         assertThat(written).isCompleted();
     }
@@ -169,18 +188,9 @@ final class World {
     private void restart() {
         store.fault = FaultyStore.Fault.NONE;
         store.held = true;
-        probes.clear();
-        Prober prober = new Prober() {
-            @Override
-            public Runnable watch(Prober.Target target, Consumer<Health.State> onChange) {
-                probes.put(target.endpoint().getPid(), onChange);
-                onChange.accept(Health.State.HEALTHY);
-                return () -> probes.remove(target.endpoint().getPid(), onChange);
-            }
+        machines.close();
+        faults = new Faults(() -> wallClock);
 
-            @Override
-            public void close() {}
-        };
         plane = new ControlPlane(
                 store,
                 new ControlPlane.Setting(
@@ -196,90 +206,113 @@ final class World {
                             driver.serve(context);
                             return Map.of(Zone.Driver.PROCESS, driver);
                         },
-                        prober,
-                        null));
+                        machines,
+                        null,
+                        Revocations.inMemory(),
+                        faults));
     }
 
     private void pass(Duration time) {
         wallClock = wallClock.plus(time);
         elapsedNanos += time.toNanos();
+        machines.pass(time);
     }
 
     private void turn() {
+        machines.probeAll();
         boolean crashed = false;
         try {
             plane.loop.runUntilIdle();
         } catch (Crash _) {
             crashed = true;
         }
-        assertThat(plane.loop.counters().faults())
+        assertThat(faults.newestFirst())
                 .as("exceptions in the control loop")
-                .isZero();
-        checkSafety();
+                .allMatch(fault -> fault.getTask().equals("Writing to the store"));
+        operator.checkNothingIsLost();
+        invariants.checkNothingIsLeakedOrOverALimit();
         if (crashed || !store.held) {
             story.add("a server takes over");
             restart();
+        } else {
+            groups(_ -> true).forEach(invariants::checkTruthful);
         }
     }
 
     private void settle() {
         turn();
         for (int rounds = 0; driver.work(Integer.MAX_VALUE, Integer.MAX_VALUE); rounds++) {
-            assertThat(rounds).as("rounds of calls at one instant").isLessThan(200);
+            assertThat(rounds)
+                    .as(() -> "rounds of calls at one instant, with " + store.rows("instances", Instance.class))
+                    .isLessThan(200);
             turn();
         }
     }
 
-    private void checkSafety() {
-        operator.checkNothingIsLost();
-        Map<String, Instance> stored = store.rows("instances", Instance.class);
-        Multiset<String> perZone = HashMultiset.create();
-        for (Driver.Run run : driver.alive.keySet()) {
-            Instance instance = stored.get(run.path());
-            if (instance == null || instance.getId() != run.id() || instance.getIncarnation() != run.incarnation()) {
-                throw new AssertionError(run + " is leaked: the store has " + instance);
-            }
-            perZone.add(run.zone());
-        }
-        if (perZone.size() > quota
-                || capacities.entrySet().stream().anyMatch(zone -> perZone.count(zone.getKey()) > zone.getValue())) {
-            throw new AssertionError(perZone + " run, over the quota of " + quota + " or the capacities " + capacities);
-        }
-        if (store.rows("strays", Stray.class).values().stream().anyMatch(stray -> !stray.getAbandoned())) {
-            throw new AssertionError("An instance is taken for unknown, though no backup was restored");
-        }
-    }
-
-    private void recover() {
+    private void stopFaults() {
         store.fault = FaultyStore.Fault.NONE;
         driver.failsStarts = false;
         driver.callsUntilCrash = -1;
+        turn();
         for (String zone : Operator.ZONES) {
             driver.setDown(zone, false);
-            driver.setReachable(zone, true);
+            var _ = plane.zones.undrain(Paths.zone(zone));
+            if (machines.outages.containsKey(zone)) {
+                machines.fail(zone, Machines.Outage.CUT_OFF);
+            }
         }
-        List.copyOf(probes.values()).forEach(probe -> probe.accept(Health.State.HEALTHY));
+        machines.cureAll();
         setLimits(() -> 100, 300);
+    }
+
+    private void runUntilStable(Predicate<InstanceGroupManager> expected) {
         // The next afternoon has no schedule, and comes after every drain's and backoff's end.
         pass(Duration.between(wallClock, wallClock.truncatedTo(ChronoUnit.DAYS).plus(Duration.ofHours(24 + 14))));
-        for (int round = 0; round < 4 || (round < 40 && !unstable().isEmpty()); round++) {
+        for (int round = 0; round < 40; round++) {
             store.rows("groups", InstanceGroupManager.class)
                     .keySet()
                     .forEach(group -> Operator.pushLoad(plane, group, FINAL_LOAD));
             settle();
+            if (round >= 4
+                    && groups(expected).stream()
+                            .allMatch(group -> group.getStatus().getIsStable()
+                                    && group.getStatus().getTargetSize() == expectedSize(group))) {
+                return;
+            }
             pass(Duration.ofMinutes(8));
         }
     }
 
-    private List<InstanceGroupManager> unstable() {
+    private List<InstanceGroupManager> groups(Predicate<InstanceGroupManager> test) {
         return store.rows("groups", InstanceGroupManager.class).keySet().stream()
                 .map(plane.catalogs.groups::view)
-                .filter(group -> !group.getStatus().getIsStable())
+                .filter(test)
                 .toList();
     }
 
+    private static int expectedSize(InstanceGroupManager group) {
+        return group.getStatus().getAutoscaler().isEmpty() ? group.getStatus().getTargetSize() : FINAL_LOAD;
+    }
+
+    private boolean withALiveZone(InstanceGroupManager group) {
+        return !group.getStatus().getDeleting() && !machines.outages.keySet().containsAll(GroupRules.zones(group));
+    }
+
+    private void checkFullSize() {
+        for (InstanceGroupManager group : groups(this::withALiveZone)) {
+            assertThat(invariants.answering(group, _ -> true))
+                    .as(() -> "instances of " + group + " while " + machines.outages + ", with "
+                            + store.rows("instances", Instance.class))
+                    .isEqualTo(expectedSize(group));
+            assertThat(group.getStatus().getIsStable())
+                    .as(() -> group + " is stable while " + machines.outages + ", with "
+                            + store.rows("instances", Instance.class))
+                    .isTrue();
+        }
+    }
+
     private void checkConverged() {
-        assertThat(unstable())
+        assertThat(groups(group -> !group.getStatus().getIsStable()))
                 .as(
                         "unstable groups, with %s",
                         Maps.filterValues(
@@ -291,19 +324,10 @@ final class World {
                 .as("what runs")
                 .isEqualTo(Maps.filterValues(instances, instance -> instance.getRole() != Instance.Role.STOPPED_STANDBY)
                         .keySet());
-        store.rows("groups", InstanceGroupManager.class).forEach((path, group) -> {
-            boolean autoscaled = store.rows("autoscalers", Autoscaler.class).values().stream()
-                    .anyMatch(autoscaler -> autoscaler.getTarget().equals(path));
-            GroupStatus status = plane.catalogs.groups.view(path).getStatus();
-            assertThat(instances.values().stream()
-                            .filter(instance -> instance.getGroup().equals(path) && Instances.isServing(instance))
-                            .count())
-                    .as("instances of %s", path)
-                    .isEqualTo(autoscaled ? FINAL_LOAD : status.getTargetSize());
-            assertThat(status.getVersionTarget().getIsReached()
-                            || group.getUpdatePolicy().getType() != UpdatePolicy.Type.PROACTIVE)
-                    .as("%s is up to date", path)
-                    .isTrue();
-        });
+        checkFullSize();
+        assertThat(groups(group -> GroupRules.rollsOut(group)
+                        && !group.getStatus().getVersionTarget().getIsReached()))
+                .as("groups that are not up to date")
+                .isEmpty();
     }
 }

@@ -7,6 +7,7 @@ import com.sun.net.httpserver.HttpServer;
 import com.sun.net.httpserver.HttpsConfigurator;
 import com.sun.net.httpserver.HttpsServer;
 import dev.drover.control.Rig;
+import dev.drover.control.ports.Faults;
 import dev.drover.control.ports.Prober;
 import dev.drover.resources.Kinds;
 import dev.drover.terraform.protocol.HostIdentity;
@@ -24,17 +25,24 @@ import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.security.cert.X509Certificate;
 import java.time.Duration;
+import java.time.InstantSource;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import javax.net.ssl.KeyManager;
 import javax.net.ssl.SSLContext;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
 /** Real servers on loopback. */
 class NetworkProberTest {
     private static final InetSocketAddress ANY_PORT = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
+
+    @BeforeAll
+    static void allowHeaders() {
+        NetworkProber.allowProbeHeaders();
+    }
 
     private static HealthCheck check(String text) {
         return Kinds.HEALTH_CHECK.normalize(Rig.parse(Kinds.HEALTH_CHECK, text));
@@ -42,7 +50,7 @@ class NetworkProberTest {
 
     private static Health.State probe(int port, String protocol) throws Exception {
         CompletableFuture<Health.State> verdict = new CompletableFuture<>();
-        try (Prober prober = new NetworkProber()) {
+        try (Prober prober = new NetworkProber(new Faults(InstantSource.system()))) {
             HealthCheck check = check(
                     "check_interval_sec: 1 timeout_sec: 2 healthy_threshold: 1 unhealthy_threshold: 1 " + protocol);
             prober.watch(

@@ -26,9 +26,9 @@ class PrometheusSourceTest {
     @Test
     void vectorsAndScalarsGiveValuesByLabels() {
         assertThat(vector("1", "2e3"))
-                .isEqualTo(new MetricSource.Values(Map.of(Map.of("n", "0"), 1.0, Map.of("n", "1"), 2000.0)));
+                .isEqualTo(new MetricSource.Values(Map.of(Map.of("n", "0"), 1.0, Map.of("n", "1"), 2000.0), ""));
         assertThat(parse("{'status': 'success', 'data': {'resultType': 'scalar', 'result': [1.5, '4']}}"))
-                .isEqualTo(new MetricSource.Values(Map.of(Map.of(), 4.0)));
+                .isEqualTo(new MetricSource.Values(Map.of(Map.of(), 4.0), ""));
     }
 
     @ParameterizedTest

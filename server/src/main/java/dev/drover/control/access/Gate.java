@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.base.Splitter;
 import com.google.protobuf.ByteString;
 import dev.drover.control.ports.Driver;
+import dev.drover.control.ports.Revocations;
 import dev.drover.control.state.Change;
 import dev.drover.control.state.Fleet;
 import dev.drover.resources.Paths;
@@ -30,11 +31,13 @@ public final class Gate {
 
     private final Map<String, ApiToken> tokensByHash = new ConcurrentHashMap<>();
     private final Supplier<List<Owner>> owners;
+    private final Revocations revocations;
     private final InstantSource clock;
     private final byte[] key;
 
     /** @param owners of the servers that share the store */
-    public Gate(Fleet fleet, Supplier<List<Owner>> owners, InstantSource clock) {
+    public Gate(Fleet fleet, Supplier<List<Owner>> owners, Revocations revocations, InstantSource clock) {
+        this.revocations = revocations;
         this.owners = owners;
         this.clock = clock;
         key = fleet.signingKey(() -> ByteString.copyFromUtf8(Secrets.fresh())).toByteArray();
@@ -66,6 +69,9 @@ public final class Gate {
 
     /** Empty once the token has expired or been revoked. */
     public Optional<Caller> holder(String hash) {
+        if (revocations.contains(hash)) {
+            return Optional.empty();
+        }
         ApiToken token = tokensByHash.get(hash);
         if (token == null) {
             return owners.get().stream()

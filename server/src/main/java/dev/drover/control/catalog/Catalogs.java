@@ -47,7 +47,7 @@ public final class Catalogs {
         Fleet fleet = at.fleet();
         zones = add(Kinds.ZONE, fleet.zones, new ZoneSteward(fleet, at.host()));
         templates = add(Kinds.TEMPLATE, fleet.templates, new Steward<>() {});
-        groups = add(Kinds.GROUP, fleet.groups, new GroupSteward(fleet, at.reconciler()));
+        groups = add(Kinds.GROUP, fleet.groups, new GroupSteward(at));
         autoscalers = add(Kinds.AUTOSCALER, fleet.autoscalers, new AutoscalerSteward(fleet));
         healthChecks = add(Kinds.HEALTH_CHECK, fleet.healthChecks, new Steward<>() {
             @Override
@@ -57,7 +57,7 @@ public final class Catalogs {
         });
         reservations = add(Kinds.RESERVATION, fleet.reservations, new ReservationSteward(fleet));
         resourcePolicies = add(Kinds.RESOURCE_POLICY, fleet.resourcePolicies, new Steward<>() {});
-        backendServices = add(Kinds.BACKEND_SERVICE, fleet.backendServices, new Steward<>() {});
+        backendServices = add(Kinds.BACKEND_SERVICE, fleet.backendServices, new BackendServiceSteward(fleet));
         quotas = add(Kinds.QUOTA, fleet.quotas, new QuotaSteward(fleet));
         configs = add(Kinds.INSTANCE_CONFIG, fleet.configs, new InstanceConfigSteward(fleet, at.reconciler()));
         plainRecords = fleet.plainRecords.entrySet().stream()

@@ -220,7 +220,7 @@ final class GroupFit {
             return;
         }
         Multiset<String> sizes = Instances.perZone(
-                members.stream().filter(Instances::isServingMember).toList());
+                members.stream().filter(Instances::isActiveMember).toList());
         IntSummaryStatistics range = zones.stream()
                 .filter(GroupRules.zones(stored)::contains)
                 .mapToInt(sizes::count)
@@ -251,7 +251,11 @@ final class GroupFit {
                         ZONES,
                         zones,
                         "The stateful instance '" + instance.getName() + "' cannot leave " + instance.getZone()
-                                + ". Keep that zone, or delete the instance first."));
+                                + ". Keep that zone, or delete the instance first."
+                                + (fleet.zone(instance.getZone()).getUnreachable()
+                                        ? " If its machine will not return, `drover zones forget " + instance.getZone()
+                                                + "` starts it empty in another zone."
+                                        : "")));
         if (!stateful.isEmpty()
                 && GroupRules.shape(group) == Shape.ANY_SINGLE_ZONE
                 && Instances.perZone(members).elementSet().size() > 1) {

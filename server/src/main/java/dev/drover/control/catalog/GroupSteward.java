@@ -1,35 +1,29 @@
 package dev.drover.control.catalog;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.drover.control.loop.Reconciler;
 import dev.drover.control.state.Fleet;
 import dev.drover.engine.capacity.Demand;
-import dev.drover.engine.group.GroupViews;
 import dev.drover.resources.FieldPath;
 import dev.drover.resources.GroupRules;
 import dev.drover.resources.Kinds;
-import dev.drover.resources.Paths;
 import dev.drover.resources.Problems;
 import dev.drover.state.GroupState;
-import dev.drover.state.Stray;
 import dev.drover.v1.InstanceGroupManager;
-import dev.drover.v1.PerInstanceConfig;
 import dev.drover.v1.Zone;
-import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 final class GroupSteward implements Steward<InstanceGroupManager> {
-    private static final int NAMED_STRAYS = 20;
 
     private final Fleet fleet;
     private final Reconciler reconciler;
     private final Places places;
+    private final GroupStatuses statuses;
 
-    GroupSteward(Fleet fleet, Reconciler reconciler) {
-        this.fleet = fleet;
-        this.reconciler = reconciler;
+    GroupSteward(Workplace at) {
+        fleet = at.fleet();
+        reconciler = at.reconciler();
+        statuses = new GroupStatuses(at);
         places = new Places(fleet);
     }
 
@@ -54,7 +48,7 @@ final class GroupSteward implements Steward<InstanceGroupManager> {
                         FieldPath.of(group.hasZone() ? "zone" : "distribution_policy.zones"),
                         problems));
         problems.throwIfAny();
-        GroupRules.zones(group).forEach(zone -> places.checkAdmitted(zone, group.getProject()));
+        places.checkAdmitted(GroupRules.zones(group), group.getProject());
         // Again, since some rules count the zones.
         Kinds.GROUP.validate(group, problems);
         new GroupFit(fleet, group, stored, problems).check();
@@ -110,40 +104,6 @@ final class GroupSteward implements Steward<InstanceGroupManager> {
 
     @Override
     public InstanceGroupManager present(InstanceGroupManager group) {
-        String path = group.getPath();
-        InstanceGroupManager.Builder view = GroupViews.group(
-                group, fleet.groupStates.get(path), fleet.instancesOf(path).all(), reconciler.isDue(path));
-        fleet.autoscalerOf(path).ifPresent(autoscaler -> view.getStatusBuilder().setAutoscaler(autoscaler.getPath()));
-        view.getStatusBuilder()
-                .getStatefulBuilder()
-                .setHasStatefulConfig(GroupRules.hasStatefulPolicy(group)
-                        || !fleet.configsOf(path).isEmpty())
-                .getPerInstanceConfigsBuilder()
-                .setAllEffective(fleet.configsOf(path).stream()
-                        .allMatch(config ->
-                                InstanceConfigSteward.status(fleet, config) == PerInstanceConfig.Status.EFFECTIVE));
-        return view.setStatus(view.getStatusBuilder().addAllProblems(problems(group)))
-                .build();
-    }
-
-    private List<String> problems(InstanceGroupManager group) {
-        List<String> problems = new ArrayList<>();
-        GroupRules.zones(group).stream()
-                .map(zone -> fleet.zone(zone).getProblem())
-                .filter(problem -> !problem.isEmpty())
-                .forEach(problems::add);
-        List<Stray> unknown = fleet.strays.ofGroup(group.getPath());
-        if (!unknown.isEmpty()) {
-            problems.add(
-                    "%d of its instances run that the store does not know: %s. They are left alone, and take the place of new ones until they end."
-                            .formatted(
-                                    unknown.size(),
-                                    unknown.stream()
-                                            .limit(NAMED_STRAYS)
-                                            .map(stray -> Paths.name(stray.getPath()))
-                                            .sorted()
-                                            .collect(joining(", "))));
-        }
-        return problems;
+        return statuses.of(group);
     }
 }

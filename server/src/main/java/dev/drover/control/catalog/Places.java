@@ -65,12 +65,11 @@ final class Places {
         return ZoneRules.admits(fleet.zone(zone), fleet.runsAnything(fleet.zone(zone)), project);
     }
 
-    void checkAdmitted(String zone, String project) {
-        if (!admits(zone, project)) {
-            throw new Refusal(
-                    Refusal.Code.FORBIDDEN,
-                    "The project '" + project + "' may not use the zone '" + zone
-                            + "'. Have an admin add it to the zone's `projects`.");
+    void checkAdmitted(List<String> zones, String project) {
+        List<String> closed =
+                zones.stream().filter(zone -> !admits(zone, project)).toList();
+        if (!closed.isEmpty()) {
+            throw new Refusal(Refusal.Code.FORBIDDEN, ZoneRules.refusal(project, closed));
         }
     }
 

@@ -25,7 +25,7 @@ final class ReservationSteward implements Steward<Reservation> {
     public Reservation admit(Reservation reservation, @Nullable Reservation stored) {
         Places places = new Places(fleet);
         places.checkLocation(reservation);
-        places.checkAdmitted(reservation.getZone(), reservation.getProject());
+        places.checkAdmitted(List.of(reservation.getZone()), reservation.getProject());
         int count = reservation.getSpecificReservation().getCount();
         int before = stored == null ? 0 : stored.getSpecificReservation().getCount();
         if (stored != null && count <= before) {

@@ -2,11 +2,13 @@ package dev.drover.control.catalog;
 
 import static java.util.stream.Collectors.toSet;
 
+import com.google.common.collect.Lists;
 import dev.drover.control.access.Caller;
 import dev.drover.control.state.Fleet;
 import dev.drover.resources.Paths;
 import dev.drover.resources.Refusal;
 import dev.drover.resources.ZoneRules;
+import dev.drover.state.Stray;
 import dev.drover.v1.Pool;
 import dev.drover.v1.Zone;
 import java.util.List;
@@ -50,7 +52,14 @@ final class ZoneSteward implements Steward<Zone> {
                     "The zone's instances and reservations are in no pool, and would not count against one."
                             + " Move or delete them first.");
         }
-        Zone.Builder observed = zone.toBuilder().setDown(stored.getDown()).setProblem(stored.getProblem());
+        Zone.Builder observed = zone.toBuilder()
+                .setDown(stored.getDown())
+                .setProblem(stored.getProblem())
+                .setDraining(stored.getDraining())
+                .setUnreachable(stored.getUnreachable())
+                .setLost(stored.getLost())
+                .setForgotten(stored.getForgotten())
+                .setContactChangedAt(stored.getContactChangedAt());
         return (stored.hasSupply() ? observed.setSupply(stored.getSupply()) : observed).build();
     }
 
@@ -109,18 +118,29 @@ final class ZoneSteward implements Steward<Zone> {
                     throw new Refusal(
                             Refusal.Code.IN_USE,
                             "The zone '" + zone.getName() + "' still holds instances of '" + instance.getGroup()
-                                    + "', which are being replaced. Delete it when that group is stable.");
+                                    + (zone.getUnreachable()
+                                            ? "', and cannot be reached to stop them. If its machine will not return, run `drover zones forget "
+                                                    + zone.getName() + "` first."
+                                            : "', which are being replaced. Delete it when that group is stable."));
                 });
-        fleet.strays.keepOnly(zone.getName(), List.of());
+        fleet.strays.clear(zone.getName());
+        fleet.keptData.clear(zone.getName());
         return true;
     }
 
     @Override
     public Zone present(Zone zone) {
+        List<Stray> unknown = fleet.strays.unknownIn(zone.getName()).stream()
+                .filter(stray -> Caller.current().sees(stray.getPath()))
+                .toList();
         return zone.toBuilder()
+                .setState(ZoneRules.state(zone))
                 .setUsed(fleet.ledger().used(zone.getName()))
-                .addAllUnknownInstances(fleet.strays.inZone(zone.getName()).stream()
-                        .filter(Caller.current()::sees)
+                .addAllUnknownInstances(Lists.transform(unknown, Stray::getPath))
+                .addAllUnknownGroups(unknown.stream()
+                        .map(Stray::getGroup)
+                        .distinct()
+                        .sorted()
                         .toList())
                 .build();
     }

@@ -10,14 +10,17 @@ import dev.drover.control.ports.DriverContext;
 import dev.drover.control.ports.ZoneReport;
 import dev.drover.control.state.Change;
 import dev.drover.control.state.Fleet;
+import dev.drover.control.state.StrayBook;
 import dev.drover.engine.group.Instances;
 import dev.drover.engine.group.Observations;
 import dev.drover.resources.MetricRules;
+import dev.drover.resources.Paths;
 import dev.drover.resources.Refusal;
 import dev.drover.state.Ending;
 import dev.drover.state.GroupState;
 import dev.drover.state.Instance;
 import dev.drover.state.Series;
+import dev.drover.state.Stray;
 import dev.drover.v1.InstanceProperties;
 import dev.drover.v1.Zone;
 import java.time.Duration;
@@ -49,12 +52,21 @@ public final class Actuator implements DriverContext, AutoCloseable {
     public void resume() {
         zones.resume();
         fleet.instances.all().forEach(this::act);
+        if (!fleet.server().getEmulated()) {
+            loop.observe(() -> fleet.instances.all().stream()
+                    .filter(Instances::isDraining)
+                    .toList()
+                    .forEach(instance -> fleet.instances.put(
+                            Instances.path(instance), Observations.afterSilence(instance, fleet, timeline.now()))));
+        }
     }
 
     public void committed(List<Change<?>> changes) {
         for (Change<?> change : changes) {
             if (change.after() instanceof Instance after && isNewIntent((Instance) change.before(), after)) {
                 act(after);
+            } else if (change.after() instanceof Stray stray) {
+                act(stray);
             }
         }
         Set<String> regained = zones.committed(changes);
@@ -62,6 +74,18 @@ public final class Actuator implements DriverContext, AutoCloseable {
             fleet.instances.all().stream()
                     .filter(instance -> regained.contains(instance.getZone()))
                     .forEach(this::act);
+            regained.forEach(zone -> fleet.strays.inZone(zone).forEach(this::act));
+        }
+    }
+
+    private void act(Stray stray) {
+        Zone zone = fleet.zone(stray.getZone());
+        if (stray.hasStop() && zones.isInTouch(zone)) {
+            driverOf(zone)
+                    .stop(
+                            StrayBook.run(stray),
+                            Duration.ofSeconds(stray.getStop().getGraceSec()),
+                            stray.getStop().getEnding());
         }
     }
 
@@ -76,7 +100,9 @@ public final class Actuator implements DriverContext, AutoCloseable {
                 || !before.getPreserved().equals(after.getPreserved());
         return newMetadata
                 || (!Instances.isRunning(after)
-                        && (before.getPhase() != after.getPhase() || before.getEnding() != after.getEnding()));
+                        && (before.getPhase() != after.getPhase()
+                                || before.getEnding() != after.getEnding()
+                                || (before.getKillAt() == 0 && after.getKillAt() != 0)));
     }
 
     private void act(Instance instance) {
@@ -89,11 +115,15 @@ public final class Actuator implements DriverContext, AutoCloseable {
         switch (instance.getPhase()) {
             case STARTING, RUNNING, DRAINING -> driver.start(launch(run, zone, instance));
             case SUSPENDING, SUSPENDED -> driver.suspend(launch(run, zone, instance));
-            case STOPPING ->
-                driver.stop(
-                        run,
-                        Duration.ofMillis(Math.max(0, instance.getKillAt() - timeline.now())),
-                        instance.getEnding());
+            case STOPPING -> {
+                // One whose zone has only just come back has yet to be given its grace.
+                if (instance.getKillAt() != 0) {
+                    driver.stop(
+                            run,
+                            Duration.ofMillis(Math.max(0, instance.getKillAt() - timeline.now())),
+                            instance.getEnding());
+                }
+            }
             default -> {}
         }
     }
@@ -102,7 +132,7 @@ public final class Actuator implements DriverContext, AutoCloseable {
         return requireNonNull(drivers.get(zone.getDriver()));
     }
 
-    private static Driver.Run run(Instance instance) {
+    public static Driver.Run run(Instance instance) {
         return new Driver.Run(
                 instance.getGroup(), Instances.path(instance), instance.getId(), instance.getIncarnation());
     }
@@ -128,8 +158,10 @@ public final class Actuator implements DriverContext, AutoCloseable {
     private Driver.Launch launch(Driver.Run run, Zone zone, Instance instance) {
         GroupState state = fleet.groupStates.get(instance.getGroup());
         Supplier<InstanceProperties> properties = Suppliers.memoize(() -> Instances.properties(instance, state));
-        return new Driver.Launch(
-                run, zone, properties, Instant.ofEpochMilli(instance.getLaunchedAt()), instance.getKeepsData());
+        Driver.Data data = instance.getHasData()
+                ? Driver.Data.REQUIRE
+                : instance.getKeepsData() ? Driver.Data.KEEP : Driver.Data.DISCARD;
+        return new Driver.Launch(run, zone, properties, Instant.ofEpochMilli(instance.getLaunchedAt()), data);
     }
 
     @Override
@@ -153,6 +185,13 @@ public final class Actuator implements DriverContext, AutoCloseable {
 
     private void record(Driver.Report report) {
         Driver.Run run = report.run();
+        if (report instanceof Driver.Stopped stop && fleet.strays.stopped(run, stop.ending())) {
+            // Data that the store knows of is newer than a stray's.
+            if (fleet.zonesWithData(run.group(), Paths.name(run.path())).isEmpty()) {
+                noteKeptData(run, stop.ending());
+            }
+            return;
+        }
         fleet.editRun(run.path(), run.id(), run.incarnation(), instance -> switch (report) {
             case Driver.Started started ->
                 Observations.started(instance, started.endpoint(), started.probation(), timeline.now());
@@ -172,12 +211,24 @@ public final class Actuator implements DriverContext, AutoCloseable {
                 if (stopped.ending() == Ending.ABANDON
                         && instance.getEnding() == Ending.ABANDON
                         && fleet.runsAnything(fleet.zone(instance.getZone()))) {
-                    fleet.strays.add(run, true);
+                    fleet.strays.addAbandoned(run);
+                }
+                if (stopped.ending() == instance.getEnding()) {
+                    noteKeptData(run, stopped.ending());
                 }
                 yield Observations.stopped(instance, stopped.ending());
             }
             case Driver.Suspended _ -> Observations.suspended(instance);
         });
+    }
+
+    private void noteKeptData(Driver.Run run, Ending ending) {
+        Zone zone = fleet.zone(run.zone());
+        if (ending == Ending.DELETE_BUT_KEEP_DATA
+                && fleet.runsAnything(zone)
+                && zone.getDriver() != Zone.Driver.NOMAD) {
+            fleet.keptData.put(run.group(), Paths.name(run.path()), zone.getName());
+        }
     }
 
     @Override

@@ -6,6 +6,7 @@ import dev.drover.control.state.Fleet;
 import dev.drover.engine.Wake;
 import dev.drover.engine.forecast.Forecaster;
 import dev.drover.engine.forecast.LoadHistory;
+import dev.drover.engine.group.Serving;
 import dev.drover.engine.sizing.GroupLoad;
 import dev.drover.engine.sizing.Prediction;
 import dev.drover.engine.sizing.Samples;
@@ -52,6 +53,7 @@ record Autoscaling(Fleet fleet) {
                 state.getTargetSize(),
                 before.getShrunkAt(),
                 fleet.instancesOf(path),
+                Serving.of(group, fleet),
                 fleet.samples.of(path),
                 policy.hasLoadBalancingUtilization() ? fleet.backendsOf(path) : List.of(),
                 emulated);

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.math.IntMath;
 import dev.drover.control.access.Caller;
+import dev.drover.control.ports.Faults;
 import dev.drover.control.ports.Store;
 import dev.drover.control.ports.StoreException;
 import dev.drover.control.state.Change;
@@ -67,7 +68,7 @@ public final class ControlLoop {
     /**
      * Since the server began to lead.
      *
-     * @param faults passes and observations that failed, which only a bug can cause
+     * @param faults failures of background tasks, since the server started
      */
     public record Counters(long passes, long commits, long commitNanos, long failedCommits, long faults) {}
 
@@ -75,6 +76,7 @@ public final class ControlLoop {
     private final Store store;
     private final Timeline timeline;
     private final Reconciler reconciler;
+    private final Faults faults;
     private final BlockingDeque<Task> inbox = new LinkedBlockingDeque<>();
     private final List<Waiter<?>> waiters = new ArrayList<>();
     private final List<Consumer<List<Change<?>>>> commitListeners = new ArrayList<>();
@@ -85,12 +87,13 @@ public final class ControlLoop {
     private long commits;
     private long commitNanos;
     private long failedCommits;
-    private long failedObservations;
+
     private long uncommittedClockStep;
     private boolean storeFailing;
     private volatile boolean ended;
 
-    public ControlLoop(Journal journal, Store store, Timeline timeline, Reconciler reconciler) {
+    public ControlLoop(Journal journal, Store store, Timeline timeline, Reconciler reconciler, Faults faults) {
+        this.faults = faults;
         this.journal = journal;
         this.store = store;
         this.timeline = timeline;
@@ -112,8 +115,7 @@ public final class ControlLoop {
 
     /** Call it from the loop. */
     public Counters counters() {
-        return new Counters(
-                passes, commits, commitNanos, failedCommits, failedObservations + reconciler.failedPasses());
+        return new Counters(passes, commits, commitNanos, failedCommits, faults.total());
     }
 
     /** Makes a change, all or nothing, and replies once it is durable and {@code answer} has a value. Cancelling ends the wait. */
@@ -217,7 +219,7 @@ public final class ControlLoop {
         }
         uncommittedClockStep += timeline.read();
         if (uncommittedClockStep != 0) {
-            LOG.warn("The clock stepped, or the host slept, by {}", Duration.ofMillis(uncommittedClockStep));
+            LOG.info("The clock stepped, or the host slept, by {}", Duration.ofMillis(uncommittedClockStep));
             reconciler.afterClockStep(uncommittedClockStep);
             clockStepListeners.forEach(Runnable::run);
         }
@@ -253,8 +255,7 @@ public final class ControlLoop {
             } catch (RuntimeException e) {
                 journal.rollBackTo(mark);
                 if (task.waiter() == null) {
-                    failedObservations++;
-                    LOG.error("An observation could not be recorded", e);
+                    faults.record("Recording a report", "", e);
                 } else {
                     task.waiter().reply().completeExceptionally(e);
                 }
@@ -278,12 +279,9 @@ public final class ControlLoop {
             changes = journal.commit(store);
         } catch (StoreException e) {
             failedCommits++;
+            faults.record("Writing to the store", "", e);
             if (hasLostStore()) {
-                LOG.warn("{}", e.getMessage());
                 return;
-            }
-            if (!storeFailing) {
-                LOG.error("The store refuses writes, so nothing changes until it recovers", e);
             }
             storeFailing = true;
             for (Task task : tasks.reversed()) {

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.google.protobuf.Message;
 import dev.drover.control.state.Fleet;
 import dev.drover.control.state.Table;
+import dev.drover.engine.capacity.Ledger;
 import dev.drover.engine.group.Instances;
 import dev.drover.resources.GroupRules;
 import dev.drover.resources.Paths;
@@ -48,6 +49,17 @@ final class DueGroups {
         fleet.autoscalerStates.observe((path, _, _) ->
                 Optional.ofNullable(fleet.autoscalers.find(path)).ifPresent(each -> addToResize(each.getTarget())));
         onChange(fleet.zones, zone -> zoneChanged(zone.getName(), zone.getRegion()));
+        // A group that no longer lists a zone may still have instances there.
+        fleet.zones.observe((_, before, after) -> {
+            if (before != null && after != null && (before.getUnreachable() || after.getUnreachable())) {
+                fleet.instancesIn(after.getName()).forEach(instance -> add(instance.getGroup()));
+            }
+        });
+        onChange(
+                fleet.healthChecks,
+                check -> fleet.users(check.getPath()).stream()
+                        .filter(fleet.groups::has)
+                        .forEach(this::add));
         onChange(
                 fleet.reservations,
                 reservation -> zoneChanged(
@@ -59,9 +71,7 @@ final class DueGroups {
             add(
                     requireNonNull(after == null ? before : after).getGroup(),
                     Instances.isAtWork(before) || Instances.isAtWork(after) ? Work.BOTH : Work.PLACE);
-            if (before != null
-                    && before.hasClaim()
-                    && (after == null || !after.getClaim().equals(before.getClaim()))) {
+            if (before != null && before.hasClaim() && (after == null || !Ledger.holdTheSame(before, after))) {
                 roomFreed(before.getClaim().getRegion());
             }
         });

@@ -1,7 +1,9 @@
 package dev.drover.control.loop;
 
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Maps;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.drover.control.ports.Faults;
 import dev.drover.control.state.Fleet;
 import dev.drover.engine.Wake;
 import dev.drover.engine.group.GroupPass;
@@ -9,31 +11,38 @@ import dev.drover.engine.group.InstanceRequests;
 import dev.drover.engine.group.Instances;
 import dev.drover.engine.group.Observations;
 import dev.drover.engine.group.Plan;
+import dev.drover.engine.group.Serving;
+import dev.drover.engine.group.ZoneExit;
 import dev.drover.engine.sizing.SizeChanges;
 import dev.drover.engine.sizing.Sizer;
 import dev.drover.resources.GroupRules;
 import dev.drover.resources.Kinds;
 import dev.drover.resources.Paths;
 import dev.drover.resources.Problems;
+import dev.drover.resources.ZoneRules;
 import dev.drover.state.GroupState;
 import dev.drover.state.Instance;
+import dev.drover.state.ServingCounts;
 import dev.drover.v1.ActRequest;
 import dev.drover.v1.ErrorDetail;
 import dev.drover.v1.InstanceGroupManager;
+import java.time.Instant;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.random.RandomGenerator;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Gives the engine each due group's snapshot, and writes down what it decides. */
 public final class Reconciler {
-    private static final Logger LOG = LoggerFactory.getLogger(Reconciler.class);
+
     private static final long RETRY_AFTER_BUG_MILLIS = 10_000;
+
+    /** Counts that follow each other within this time share one entry of the history. */
+    private static final long COUNT_RESOLUTION_MILLIS = 2000;
 
     /** The key of an autoscaler's alarm. Its group's is the path alone. */
     private record Resizing(String group) {}
@@ -48,19 +57,16 @@ public final class Reconciler {
     private final Set<String> silentZones = new HashSet<>();
 
     private final Set<String> parked = new LinkedHashSet<>();
-    private long failedPasses;
+    private final Faults faults;
 
     /** Made before the fleet is loaded, so that every stored group gets a first pass. */
-    public Reconciler(Fleet fleet, Timeline timeline, RandomGenerator random) {
+    public Reconciler(Fleet fleet, Timeline timeline, RandomGenerator random, Faults faults) {
+        this.faults = faults;
         this.fleet = fleet;
         this.timeline = timeline;
         this.random = random;
         due = new DueGroups(fleet);
         releases = new SlotReleases(fleet.reservationStates, timeline);
-    }
-
-    long failedPasses() {
-        return failedPasses;
     }
 
     boolean hasWork() {
@@ -86,6 +92,17 @@ public final class Reconciler {
     public void afterClockStep(long millis) {
         fleet.instances.replaceAll(instance -> Observations.afterClockStep(instance, millis));
         fleet.autoscalerStates.replaceAll(state -> Sizer.afterClockStep(state, millis));
+        fleet.groupStates.replaceAll(state -> state.toBuilder()
+                .putAllRebalanceAt(Maps.transformValues(state.getRebalanceAtMap(), time -> time + millis))
+                .setRebalancePausedUntil(
+                        state.getRebalancePausedUntil() == 0 ? 0 : state.getRebalancePausedUntil() + millis)
+                .build());
+        fleet.zones.replaceAll(zone -> zone.getContactChangedAt().isEmpty()
+                ? zone
+                : zone.toBuilder()
+                        .setContactChangedAt(Instant.ofEpochMilli(ZoneRules.contactChangedAt(zone) + millis)
+                                .toString())
+                        .build());
         releases.afterClockStep(millis);
     }
 
@@ -102,6 +119,15 @@ public final class Reconciler {
         Kinds.GROUP.validate(fleet.groups.get(group.getPath()), problems);
         problems.throwIfAny();
         return requests.warnings();
+    }
+
+    public ZoneExit exit(String group, String zone) {
+        return new ZoneExit(fleet.snapshot(group), zone, new Wake(timeline.now()), random);
+    }
+
+    /** Gives up a group's instances in a zone. */
+    public void forget(String group, ZoneExit exit) {
+        write(fleet.groups.get(group), exit.forget());
     }
 
     /** Notes in the group's history that a request has changed its size. */
@@ -138,8 +164,7 @@ public final class Reconciler {
             }
         } catch (RuntimeException e) {
             // One group's fault must not stop the others.
-            failedPasses++;
-            LOG.error("The pass over {} failed and will be tried again", path, e);
+            faults.record("Reconciling the group", path, e);
             fleet.journal.rollBackTo(mark);
             placing.reached(placing.now() + RETRY_AFTER_BUG_MILLIS);
         }
@@ -166,15 +191,40 @@ public final class Reconciler {
         }
     }
 
-    /** Returns whether it took an instance out of service, which an autoscaler has yet to see. */
+    /** Returns whether it changed which instances serve, which an autoscaler has yet to see. */
     private boolean place(InstanceGroupManager group, Wake wake) {
         String path = group.getPath();
         Plan plan = GroupPass.plan(fleet.snapshot(path), wake, random);
         write(group, plan);
-        if (plan.state().getDeleting() && fleet.instancesOf(path).isEmpty()) {
-            fleet.removeGroup(path);
+        recordServing(group);
+        if (plan.state().getDeleting()) {
+            fleet.strays.stopUnknown(path, group.getDrainPolicy().getStopGraceSec());
+            if (fleet.instancesOf(path).isEmpty()
+                    && fleet.strays.unknownOf(path).isEmpty()) {
+                fleet.removeGroup(path);
+            }
         }
-        return Iterables.any(plan.steps(), Plan.Step::endsService);
+        return Iterables.any(plan.steps(), Plan.Step::changesService);
+    }
+
+    private void recordServing(InstanceGroupManager group) {
+        if (!fleet.servingCounts.isKept()) {
+            return;
+        }
+        String path = group.getPath();
+        Map<String, Integer> zones =
+                Serving.of(group, fleet).countByZone(fleet.instancesOf(path).all());
+        ServingCounts last = fleet.servingCounts.last(path).orElse(ServingCounts.getDefaultInstance());
+        if (zones.equals(last.getZonesMap())) {
+            return;
+        }
+        ServingCounts.Builder counts = ServingCounts.newBuilder().putAllZones(zones);
+        if (timeline.now() - last.getTime() < COUNT_RESOLUTION_MILLIS) {
+            fleet.servingCounts.replaceLast(path, counts.setTime(last.getTime()).build());
+        } else {
+            fleet.servingCounts.append(
+                    path, List.of(counts.setTime(timeline.now()).build()));
+        }
     }
 
     private void write(InstanceGroupManager group, Plan plan) {
@@ -213,6 +263,9 @@ public final class Reconciler {
         }
         if (after != null) {
             fleet.instances.put(Instances.path(after), after);
+            if (after.getHasData() && (before == null || !before.getHasData())) {
+                fleet.keptData.remove(after.getGroup(), after.getName());
+            }
         } else if (before != null) {
             fleet.configs.remove(Paths.instanceConfig(before.getGroup(), before.getName()));
         }

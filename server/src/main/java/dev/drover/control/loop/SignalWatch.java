@@ -111,7 +111,7 @@ public final class SignalWatch {
         if (!metered.isEmpty()) {
             actuator.measure(metered.stream()
                     .flatMap(group -> fleet.instancesOf(group).all().stream())
-                    .filter(Instances::isServing)
+                    .filter(Instances::isOnDuty)
                     .toList());
             timeline.at(this, timeline.now() + CPU_INTERVAL_MILLIS, this::measureCpu);
         }
@@ -135,8 +135,8 @@ public final class SignalWatch {
                                 .build(),
                         timeline.now());
             }
-            case MetricSource.Values(Map<Map<String, String>, Double> series) -> {
-                // Prometheus's answer is the whole truth, so a series that it no longer has is gone.
+            case MetricSource.Values(Map<Map<String, String>, Double> series, String partial) -> {
+                // A series that Prometheus no longer has is gone. If the answer may be partial, the others say so.
                 fleet.samples.removeIf(
                         group,
                         each -> each.getMetric().equals(feed.metric())
@@ -147,6 +147,7 @@ public final class SignalWatch {
                             .setMetric(feed.metric())
                             .setInstance(labels.getOrDefault(INSTANCE_LABEL, ""))
                             .putAllLabels(labels)
+                            .setPartial(partial)
                             .build();
                     if (!Samples.isOrphan(identity, fleet.instancesOf(group))) {
                         fleet.addSample(identity, value, timeline.now());

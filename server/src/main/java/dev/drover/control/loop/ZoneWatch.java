@@ -6,15 +6,18 @@ import static java.util.stream.Collectors.toSet;
 import com.google.common.collect.Sets;
 import dev.drover.control.catalog.Workplace;
 import dev.drover.control.ports.Driver;
+import dev.drover.control.ports.Faults;
 import dev.drover.control.ports.ZoneReport;
 import dev.drover.control.state.Change;
 import dev.drover.control.state.Fleet;
 import dev.drover.engine.group.Instances;
 import dev.drover.engine.group.Observations;
 import dev.drover.resources.Paths;
+import dev.drover.resources.ZoneRules;
 import dev.drover.state.Instance;
 import dev.drover.v1.InstanceResources;
 import dev.drover.v1.Zone;
+import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -26,12 +29,14 @@ public final class ZoneWatch {
 
     private record Resurvey(String zone) {}
 
+    private record Loss(String zone) {}
+
     private final Fleet fleet;
     private final ControlLoop loop;
     private final Timeline timeline;
     private final Reconciler reconciler;
     private final Actuator actuator;
-    private final String host;
+    private final Faults faults;
     private final Set<String> inTouch = new HashSet<>();
 
     /** In touch as soon as their surveys are committed. */
@@ -42,12 +47,45 @@ public final class ZoneWatch {
         loop = at.loop();
         timeline = at.timeline();
         reconciler = at.reconciler();
-        host = at.host();
+        faults = at.faults();
         this.actuator = actuator;
     }
 
     void resume() {
+        fleet.zones.observe((_, _, after) -> Optional.ofNullable(after).ifPresent(this::watchForLoss));
+        // A zone's time toward being lost counts from when this leader first tried it.
+        loop.observe(() -> fleet.zones.replaceAll(zone -> zone.getUnreachable()
+                ? zone.toBuilder().setContactChangedAt(now()).build()
+                : zone));
+        fleet.zones.all().forEach(this::watchForLoss);
         fleet.zones.all().forEach(this::attach);
+    }
+
+    private String now() {
+        return Instant.ofEpochMilli(timeline.now()).toString();
+    }
+
+    private void watchForLoss(Zone zone) {
+        if (isLosing(zone)) {
+            timeline.at(new Loss(zone.getName()), lostAt(zone), () -> loop.observe(() -> markLost(zone.getPath())));
+        } else {
+            timeline.cancel(new Loss(zone.getName()));
+        }
+    }
+
+    private static boolean isLosing(Zone zone) {
+        return zone.getUnreachable() && !zone.getLost();
+    }
+
+    private static long lostAt(Zone zone) {
+        return ZoneRules.contactChangedAt(zone) + ZoneRules.lostAfterMillis(zone);
+    }
+
+    private void markLost(String path) {
+        Zone zone = fleet.zones.find(path);
+        if (zone != null && isLosing(zone) && lostAt(zone) <= timeline.now()) {
+            fleet.zones.put(path, zone.toBuilder().setLost(true).build());
+        }
     }
 
     boolean isInTouch(Zone zone) {
@@ -59,15 +97,11 @@ public final class ZoneWatch {
             return;
         }
         inTouch.remove(zone.getName());
-        reconciler.awaitNews(zone.getName());
-        if (zone.getDriver() == Zone.Driver.PROCESS && !zone.getHost().equals(host)) {
-            report(
-                    zone.getName(),
-                    new ZoneReport.Unreachable(
-                            "Its processes belong to the server '" + zone.getHost() + "', and '" + host + "' leads"));
-        } else {
-            actuator.driverOf(zone).attach(zone);
+        // One that is known to be unreachable may take long to say so again, and gets no new instance meanwhile.
+        if (!zone.getUnreachable()) {
+            reconciler.awaitNews(zone.getName());
         }
+        actuator.driverOf(zone).attach(zone);
     }
 
     /** Returns the zones that have just come in touch. */
@@ -92,6 +126,8 @@ public final class ZoneWatch {
             }
             if (after != null) {
                 attach(after);
+            } else if (before != null && fleet.runsAnything(before)) {
+                actuator.driverOf(before).release(before);
             }
         }
         return regained;
@@ -110,33 +146,49 @@ public final class ZoneWatch {
             Zone.Builder zone = stored.toBuilder();
             switch (report) {
                 case ZoneReport.Nodes(InstanceResources supply, String whyDown) ->
-                    zone.setSupply(supply).setDown(!whyDown.isEmpty()).setProblem(whyDown);
+                    zone.setSupply(supply)
+                            .setDown(!whyDown.isEmpty())
+                            .setProblem(zone.getUnreachable() && whyDown.isEmpty() ? zone.getProblem() : whyDown);
+                case ZoneReport.Fault(String task, String message) -> faults.record(task, stored.getPath(), message);
                 case ZoneReport.Unreachable(String why) -> {
                     inTouch.remove(name);
                     surveyed.remove(name);
                     reconciler.noteNews(name);
-                    zone.setProblem("The zone '" + name + "' cannot be reached, so its instances are left as they are. "
-                            + why + ".");
+                    setUnreachable(zone, true);
+                    zone.setProblem("The zone '" + name + "' cannot be reached. " + why + ".");
                 }
-                case ZoneReport.Surveyed(List<Driver.Run> runs) -> {
-                    square(name, runs);
+                case ZoneReport.Surveyed survey -> {
+                    square(name, survey);
+                    setUnreachable(zone, false);
                     surveyed.add(name);
                     reconciler.noteNews(name);
                     zone.setProblem(zone.getDown() ? zone.getProblem() : "");
                 }
             }
-            fleet.zones.put(stored.getPath(), zone.build());
+            fleet.zones.put(stored.getPath(), ZoneRules.settled(zone));
         });
     }
 
+    private void setUnreachable(Zone.Builder zone, boolean unreachable) {
+        if (zone.getUnreachable() != unreachable) {
+            zone.setUnreachable(unreachable).clearLost().setContactChangedAt(now());
+        }
+    }
+
     /** While the driver is being called, a survey may list a run that has since been stopped. It then only clears strays. */
-    private void square(String zone, List<Driver.Run> alive) {
-        fleet.strays.keepOnly(zone, alive);
+    private void square(String zone, ZoneReport.Surveyed survey) {
+        List<Driver.Run> alive = survey.runs();
+        fleet.strays.surveyed(zone, alive);
         if (!inTouch.contains(zone)) {
             Set<Long> ids = alive.stream().map(Driver.Run::id).collect(toSet());
             alive.stream().filter(run -> !fleet.strays.has(run)).forEach(run -> recognize(run, ids));
+            fleet.instancesIn(zone).stream()
+                    .filter(instance -> !ids.contains(instance.getId()))
+                    .forEach(
+                            instance -> fleet.instances.put(Instances.path(instance), Observations.unlisted(instance)));
+            survey.keptData().ifPresent(names -> fleet.keptData.surveyed(zone, names));
         }
-        if (!fleet.strays.inZone(zone).isEmpty()) {
+        if (!fleet.strays.unknownIn(zone).isEmpty()) {
             timeline.at(
                     new Resurvey(zone),
                     timeline.now() + RESURVEY_MILLIS,
@@ -161,7 +213,7 @@ public final class ZoneWatch {
                     run.path(),
                     Observations.found(requireNonNull(stored), run.id(), run.incarnation(), timeline.now()));
         } else {
-            fleet.strays.add(run, false);
+            fleet.strays.addUnknown(run);
         }
     }
 }

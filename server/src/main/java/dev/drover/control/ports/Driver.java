@@ -23,12 +23,20 @@ public interface Driver extends AutoCloseable {
         }
     }
 
-    /**
-     * @param lazyProperties made only if the driver reads them
-     * @param keepsData whether it goes on with the data of the last instance of its name in its group
-     */
-    record Launch(
-            Run run, Zone zone, Supplier<InstanceProperties> lazyProperties, Instant requestedAt, boolean keepsData) {
+    /** What a run does with the data of the last instance of its name in its group. */
+    enum Data {
+        DISCARD,
+        KEEP,
+        /** The data is known to exist, so a driver that keeps data fails the start if it cannot find it. */
+        REQUIRE
+    }
+
+    /** @param lazyProperties made only if the driver reads them */
+    record Launch(Run run, Zone zone, Supplier<InstanceProperties> lazyProperties, Instant requestedAt, Data data) {
+        public boolean keepsData() {
+            return data != Data.DISCARD;
+        }
+
         public InstanceProperties properties() {
             return lazyProperties.get();
         }
@@ -57,6 +65,9 @@ public interface Driver extends AutoCloseable {
     /** The zone is gone, or its settings have changed. */
     default void detach(String zone) {}
 
+    /** The store no longer has the zone, so another store may. It follows {@link #detach}. */
+    default void release(Zone zone) {}
+
     /** Starts the run, or else adopts it, resumes it and renews its metadata. It is never started twice. */
     void start(Launch launch);
 
@@ -64,7 +75,7 @@ public interface Driver extends AutoCloseable {
     void suspend(Launch launch);
 
     /**
-     * Asks the run to end, and kills it after the grace. Reports {@link Stopped} once nothing of it is left; or at once
+     * Asks the run to end, only once however often this is called, and kills it after the grace. Reports {@link Stopped} once nothing of it is left; or at once
      * for {@code ABANDON}, which only stops watching it.
      */
     void stop(Run run, Duration grace, Ending ending);

@@ -8,8 +8,11 @@ import java.util.function.Consumer;
 public interface MetricSource extends AutoCloseable {
     sealed interface Answer {}
 
-    /** Each series' value, by its labels. There is at least one, and all are usable. */
-    record Values(Map<Map<String, String>, Double> series) implements Answer {}
+    /**
+     * @param series each one's value, by its labels. There is at least one, and all are usable
+     * @param partial why some of the load may be left out; empty if the answer is whole
+     */
+    record Values(Map<Map<String, String>, Double> series, String partial) implements Answer {}
 
     /** @param badQuery whether the user must change something, as opposed to waiting */
     record Failure(String why, boolean badQuery) implements Answer {}

@@ -13,7 +13,10 @@ public interface Store extends AutoCloseable {
     /** Higher for each later writer. */
     long epoch();
 
-    /** Once it is false, another server may write, and the last commit may or may not have been made. */
+    /**
+     * Once it is false, another server may write, and the last commit may or may not have been made. It may block for a few
+     * seconds while that is in doubt.
+     */
     default boolean isHeld() {
         return true;
     }

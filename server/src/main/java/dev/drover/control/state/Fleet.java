@@ -15,7 +15,9 @@ import com.google.protobuf.Parser;
 import dev.drover.control.ports.Store;
 import dev.drover.engine.capacity.Ledger;
 import dev.drover.engine.group.GroupSnapshot;
+import dev.drover.engine.group.Instances;
 import dev.drover.engine.group.Roster;
+import dev.drover.engine.group.Serving;
 import dev.drover.engine.group.Surroundings;
 import dev.drover.engine.sizing.Samples;
 import dev.drover.resources.AutoscalerRules;
@@ -29,6 +31,7 @@ import dev.drover.state.AutoscalerState;
 import dev.drover.state.EmulatedLoad;
 import dev.drover.state.GroupState;
 import dev.drover.state.Instance;
+import dev.drover.state.KeptData;
 import dev.drover.state.LoadDay;
 import dev.drover.state.Operation;
 import dev.drover.state.PlainRecord;
@@ -36,9 +39,11 @@ import dev.drover.state.Receipt;
 import dev.drover.state.ReservationState;
 import dev.drover.state.Series;
 import dev.drover.state.ServerState;
+import dev.drover.state.ServingCounts;
 import dev.drover.state.SigningKey;
 import dev.drover.state.StoredToken;
 import dev.drover.state.Stray;
+import dev.drover.state.WriteProbe;
 import dev.drover.v1.AuditEntry;
 import dev.drover.v1.Autoscaler;
 import dev.drover.v1.AutoscalingPolicy;
@@ -103,6 +108,7 @@ public final class Fleet implements Surroundings {
     public final Table<Instance> instances = table("instances", Instance.parser());
     public final History<InstanceError> errors = new History<>(table("errors", InstanceError.parser()), History.LIMIT);
     public final History<Decision> decisions;
+    public final History<ServingCounts> servingCounts;
 
     public final Table<Operation> operations = table("operations", Operation.parser());
     public final Map<Kind<PlainRecord>, Table<PlainRecord>> plainRecords =
@@ -110,10 +116,13 @@ public final class Fleet implements Surroundings {
     public final Table<StoredToken> tokens = table("tokens", StoredToken.parser());
     public final History<AuditEntry> audit = new History<>(table("audit", AuditEntry.parser()), AUDIT_LIMIT);
     public final StrayBook strays = new StrayBook(table("strays", Stray.parser()));
+    public final KeptDataBook keptData = new KeptDataBook(table("kept_data", KeptData.parser()), zones);
+    public final Table<WriteProbe> writeProbes = table("write_probes", WriteProbe.parser());
     private final Table<SigningKey> keys = table("keys", SigningKey.parser());
     private final Table<ServerState> server = table("server", ServerState.parser());
     private final Ledger ledger = new Ledger();
     private final Map<String, Zone> zonesByName = new HashMap<>();
+    private Set<String> unreachableZones = Set.of();
     private final Map<String, Roster.Editable> instancesByGroup = new HashMap<>();
     private final SetMultimap<String, Reservation> reservationsByZone =
             TreeMultimap.create(Comparator.<String>naturalOrder(), comparing(Reservation::getPath));
@@ -123,10 +132,17 @@ public final class Fleet implements Surroundings {
     private final Map<String, Autoscaler> autoscalersByGroup = new HashMap<>();
     private ServerState serverState = ServerState.getDefaultInstance();
 
-    /** @param decisionsKept for each group */
+    /** @param decisionsKept for each group, and as many counts of its serving instances */
     public Fleet(int decisionsKept) {
         decisions = new History<>(table("decisions", Decision.parser()), decisionsKept);
-        zones.observe((path, _, after) -> zonesByName.compute(Paths.name(path), (_, _) -> after));
+        servingCounts = new History<>(table("serving_counts", ServingCounts.parser()), decisionsKept);
+        zones.observe((path, before, after) -> {
+            zonesByName.compute(Paths.name(path), (_, _) -> after);
+            if ((before != null && before.getUnreachable()) != (after != null && after.getUnreachable())) {
+                unreachableZones = Set.copyOf(
+                        Maps.filterValues(zonesByName, Zone::getUnreachable).keySet());
+            }
+        });
         instances.observe((_, before, after) -> indexInstance(before, after));
         indexUses(groups, group -> GroupRules.zones(group).stream().map(Paths::zone));
         indexUses(autoscalers, _ -> Stream.of());
@@ -283,7 +299,21 @@ public final class Fleet implements Surroundings {
         samples.add(
                 series,
                 Samples.ofGroup(
-                        value, counted ? instancesOf(group).all() : List.of(), policy.getCoolDownPeriodSec(), now));
+                        value, counted ? servingInstances(group) : List.of(), policy.getCoolDownPeriodSec(), now));
+    }
+
+    public Serving serving(String group) {
+        return Serving.of(groups.get(group), this);
+    }
+
+    public List<Instance> servingInstances(String group) {
+        return instancesOf(group).where(serving(group)::isServing);
+    }
+
+    public List<Instance> instancesIn(String zone) {
+        return instances.all().stream()
+                .filter(instance -> instance.getZone().equals(zone))
+                .toList();
     }
 
     /** Whether an autoscaler sets the group's size. */
@@ -319,6 +349,7 @@ public final class Fleet implements Surroundings {
         errors.clear(path);
         decisions.clear(path);
         sizes.clear(path);
+        servingCounts.clear(path);
         loads.remove(path);
         samples.removeIf(path, _ -> true);
     }
@@ -378,11 +409,26 @@ public final class Fleet implements Surroundings {
 
     @Override
     public boolean instanceExists(String path) {
-        return instances.has(path) || strays.isUnknown(path);
+        return instances.has(path) || strays.hasPath(path);
     }
 
     @Override
-    public int unknownInstances(String group) {
-        return strays.ofGroup(group).size();
+    public boolean hasStrayNamed(Instance instance) {
+        return !strays.isEmpty() && strays.hasPath(Instances.path(instance));
+    }
+
+    @Override
+    public List<String> zonesWithData(String group, String instance) {
+        return keptData.zonesWith(group, instance);
+    }
+
+    @Override
+    public HealthCheck healthCheck(String path) {
+        return healthChecks.get(path);
+    }
+
+    @Override
+    public Set<String> unreachableZones() {
+        return unreachableZones;
     }
 }

@@ -6,6 +6,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Optional;
 
 /** The latest entries of each group or project, up to a fixed number. */
 public final class History<T extends Message> {
@@ -45,18 +46,34 @@ public final class History<T extends Message> {
         if (entries.isEmpty() || limit == 0) {
             return;
         }
-        Long last = newest.get(group);
-        // A rollback or a restart leaves the number unknown, or too high.
-        if (last == null || !table.has(key(group, last))) {
-            NavigableMap<String, T> rows = of(group);
-            last = rows.isEmpty() ? 0 : number(rows.lastKey());
-        }
-        long number = last;
+        long number = newestKey(group).map(History::number).orElse(0L);
         for (T entry : entries.subList(Math.max(0, entries.size() - limit), entries.size())) {
             table.put(key(group, ++number), entry);
             table.remove(key(group, number - limit));
         }
         newest.put(group, number);
+    }
+
+    public boolean isKept() {
+        return limit > 0;
+    }
+
+    /** The key of a group's newest entry, if it has any. */
+    private Optional<String> newestKey(String group) {
+        Long last = newest.get(group);
+        // A rollback or a restart leaves the number unknown, or too high.
+        if (last != null && table.has(key(group, last))) {
+            return Optional.of(key(group, last));
+        }
+        return Optional.ofNullable(of(group).lastEntry()).map(Map.Entry::getKey);
+    }
+
+    public Optional<T> last(String group) {
+        return newestKey(group).map(table::get);
+    }
+
+    public void replaceLast(String group, T entry) {
+        table.put(newestKey(group).orElseThrow(), entry);
     }
 
     /** Newest first, each under a key by which a list can go on. */

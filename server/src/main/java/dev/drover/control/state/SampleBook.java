@@ -60,7 +60,11 @@ public final class SampleBook {
                     "The group already has " + MOST_SERIES
                             + " series. Use fewer labels; a series is forgotten 10 minutes after it last said 0.");
         }
-        table.put(key, Samples.append(series == null || series.hasFault() ? identity : series, sample));
+        // Whole and partial samples do not add up to one mean, or to one counter.
+        boolean continues = series != null
+                && !series.hasFault()
+                && series.getPartial().isEmpty() == identity.getPartial().isEmpty();
+        table.put(key, Samples.append(continues ? series : identity, sample));
     }
 
     /** Replaces all that is known of a metric by the reason that nothing is. */

@@ -5,12 +5,15 @@ import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.util.List;
 import java.util.Set;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 
 /**
  * One placement of a job on a node.
  *
  * @param index Nomad's count of changes when this was its state
  * @param ending what happened to its task last
+ * @param signals those that its task has been sent, oldest first, as far as Nomad has heard and remembers
  */
 record Allocation(
         String id,
@@ -23,7 +26,9 @@ record Allocation(
         Endpoint endpoint,
         boolean succeeded,
         String ending,
-        Instant startedAt) {
+        Instant startedAt,
+        List<String> signals) {
+    private static final Pattern SIGNAL = Pattern.compile("SIG[A-Z]+");
     private static final Set<String> ENDED = Set.of("complete", "failed", "lost");
     private static final Set<String> FAULTS =
             Set.of("Terminated", "Driver Failure", "Setup Failure", "Failed Validation", "Killing");
@@ -61,7 +66,13 @@ record Allocation(
                 wanted ? event.text("DisplayMessage") : json.text("DesiredDescription"),
                 started.isEmpty()
                         ? Instant.EPOCH
-                        : OffsetDateTime.parse(started).toInstant());
+                        : OffsetDateTime.parse(started).toInstant(),
+                json.parts("TaskStates", Jobs.TASK, "Events").stream()
+                        .filter(each -> each.text("Type").equals("Signaling"))
+                        .flatMap(each -> SIGNAL.matcher(each.text("DisplayMessage"))
+                                .results()
+                                .map(MatchResult::group))
+                        .toList());
     }
 
     boolean isRunning() {

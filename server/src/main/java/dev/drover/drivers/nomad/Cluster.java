@@ -1,6 +1,7 @@
 package dev.drover.drivers.nomad;
 
 import com.google.common.collect.Maps;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.drover.control.ports.ZoneReport;
 import dev.drover.v1.InstanceResources;
 import dev.drover.v1.NomadSettings;
@@ -92,9 +93,17 @@ final class Cluster {
     }
 
     /** Returns whether nothing of the job runs any more. */
-    synchronized boolean awaitEnd(String job, Duration limit) throws InterruptedException {
+    boolean awaitEnd(String job, Duration limit) throws InterruptedException {
+        return await(job, limit, _ -> false);
+    }
+
+    /** Returns whether the job has ended or its allocation passes a test. */
+    @CanIgnoreReturnValue
+    synchronized boolean await(String job, Duration limit, Predicate<Allocation> test) throws InterruptedException {
         long deadline = System.nanoTime() + limit.toNanos();
-        while (allocation(job).filter(allocation -> !isOver(allocation)).isPresent()) {
+        while (allocation(job)
+                .filter(allocation -> !isOver(allocation) && !test.test(allocation))
+                .isPresent()) {
             if (deadline - System.nanoTime() <= 0) {
                 return false;
             }

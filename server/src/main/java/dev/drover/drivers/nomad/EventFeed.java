@@ -16,8 +16,10 @@ import java.util.stream.Stream;
 
 /** Nomad's event stream. */
 final class EventFeed {
-    /** Nomad sends an empty line of JSON every 10 s. */
-    private static final Duration LONGEST_SILENCE = Duration.ofSeconds(15);
+    /** A quiet stream has only Nomad's heartbeat, every 30 s. That is too slow to notice by, so Nomad is asked in between. */
+    private static final Duration ASK_AFTER = Duration.ofSeconds(5);
+
+    private static final Duration LONGEST_SILENCE = Duration.ofSeconds(70);
 
     private sealed interface Item {}
 
@@ -51,10 +53,17 @@ final class EventFeed {
     }
 
     List<Tree> next() throws IOException, InterruptedException {
-        return switch (items.poll(LONGEST_SILENCE.toMillis(), TimeUnit.MILLISECONDS)) {
-            case Line(String json) -> new Tree(JsonParser.parseString(json)).parts("Events");
-            case Break(IOException why) -> throw why;
-            case null -> throw api.silent(new TimeoutException("the event stream is silent"));
-        };
+        for (long asked = 0; asked < LONGEST_SILENCE.dividedBy(ASK_AFTER); asked++) {
+            switch (items.poll(ASK_AFTER.toMillis(), TimeUnit.MILLISECONDS)) {
+                case Line(String json) -> {
+                    return new Tree(JsonParser.parseString(json)).parts("Events");
+                }
+                case Break(IOException why) -> throw why;
+                case null -> {
+                    var _ = api.text("status/leader");
+                }
+            }
+        }
+        throw api.silent(new TimeoutException("the event stream is silent"));
     }
 }

@@ -20,6 +20,7 @@ import dev.drover.v1.ErrorDetail;
 import dev.drover.v1.Zone;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -48,7 +49,10 @@ public final class NomadLink implements Reconnecting.Link {
     private final EventFeed events;
     private final TaskOutput output;
     private final ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor();
-    private final Lanes lanes = new Lanes(threads);
+    private final Lanes lanes;
+
+    /** The last signal that this link sent to each job, which Nomad's own record shows only a moment later. */
+    private final Map<String, String> lastSignals = new ConcurrentHashMap<>();
 
     /** By job. */
     private final Map<String, Launch> watched = new ConcurrentHashMap<>();
@@ -67,6 +71,7 @@ public final class NomadLink implements Reconnecting.Link {
         api = new NomadApi(zone.getNomad(), authority.isHeld());
         jobs = new Jobs(authority.storeId(), zone.getName());
         cluster = new Cluster(zone.getNomad(), job -> job.startsWith(jobs.prefix()));
+        lanes = new Lanes(threads, context);
         events = new EventFeed(api);
         output = new TaskOutput(api, secrets);
     }
@@ -164,7 +169,7 @@ public final class NomadLink implements Reconnecting.Link {
             if (cluster.allocation(job).isEmpty()) {
                 register(launch, job);
             } else {
-                signal(job, "SIGCONT");
+                thaw(job);
             }
             look(launch);
         });
@@ -253,6 +258,7 @@ public final class NomadLink implements Reconnecting.Link {
             deleteVariable(job);
         }
         cluster.forget(job);
+        lastSignals.remove(job);
     }
 
     private void deleteVariable(String job) throws IOException, InterruptedException {
@@ -272,6 +278,8 @@ public final class NomadLink implements Reconnecting.Link {
         inOrder(launch.run(), () -> {
             watched.put(job, launch);
             if (signal(job, "SIGSTOP")) {
+                // A later link thaws the task only if Nomad's record says that it is frozen.
+                cluster.await(job, RECHECK, allocation -> isFrozen(allocation.signals()));
                 context.report(new Suspended(launch.run()));
             } else {
                 end(launch, Errors.exited("Its Nomad task has ended, or cannot be frozen."), false);
@@ -284,16 +292,39 @@ public final class NomadLink implements Reconnecting.Link {
         String job = jobs.id(run);
         inOrder(run, () -> {
             watched.remove(job);
-            signal(job, "SIGCONT");
+            thaw(job);
             if (ending != Ending.ABANDON) {
                 // Nomad's own time limit is fixed when a job is made, and a group's grace can change.
-                if (signal(job, "SIGTERM") && !cluster.awaitEnd(job, grace)) {
+                if ((wasTerminated(job) || signal(job, "SIGTERM")) && !cluster.awaitEnd(job, grace)) {
                     signal(job, "SIGKILL");
                 }
                 remove(job);
             }
+            lastSignals.remove(job);
             context.report(new Stopped(run, ending));
         });
+    }
+
+    private List<String> signalsSent(String job) {
+        List<String> sent =
+                new ArrayList<>(cluster.allocation(job).map(Allocation::signals).orElse(List.of()));
+        Optional.ofNullable(lastSignals.get(job)).ifPresent(sent::add);
+        return sent;
+    }
+
+    /** Many programs take a second SIGTERM as an order to quit now, so a later link or server must not send one. */
+    private boolean wasTerminated(String job) {
+        return signalsSent(job).contains("SIGTERM");
+    }
+
+    private static boolean isFrozen(List<String> signals) {
+        return signals.lastIndexOf("SIGSTOP") > signals.lastIndexOf("SIGCONT");
+    }
+
+    private void thaw(String job) throws IOException, InterruptedException {
+        if (isFrozen(signalsSent(job))) {
+            signal(job, "SIGCONT");
+        }
     }
 
     /** Returns whether the task got it. */
@@ -306,6 +337,7 @@ public final class NomadLink implements Reconnecting.Link {
                 api.put(
                         "client/allocation/" + running.get().id() + "/signal",
                         Map.of("Task", Jobs.TASK, "Signal", signal));
+                lastSignals.put(job, signal);
             }
             return running.isPresent();
         } catch (NomadApi.Rejected e) {
@@ -347,6 +379,10 @@ public final class NomadLink implements Reconnecting.Link {
             step.run();
         } catch (IOException e) {
             events.fail(e);
+        } catch (RuntimeException e) {
+            if (!threads.isShutdown()) {
+                context.report(zone.getName(), new ZoneReport.Fault("Calling Nomad", e.toString()));
+            }
         } catch (InterruptedException _) {
             Thread.currentThread().interrupt();
         }

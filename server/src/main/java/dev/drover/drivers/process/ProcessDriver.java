@@ -10,6 +10,7 @@ import dev.drover.drivers.Conventions;
 import dev.drover.drivers.Lanes;
 import dev.drover.drivers.SecretFiles;
 import dev.drover.engine.capacity.Errors;
+import dev.drover.resources.Paths;
 import dev.drover.state.Ending;
 import dev.drover.terraform.protocol.Launch;
 import dev.drover.v1.Endpoint;
@@ -22,20 +23,22 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Runs each instance as a process that outlives the server, and finds it again from its {@link RunFiles}. */
 public final class ProcessDriver implements Driver {
-    private static final Logger LOG = LoggerFactory.getLogger(ProcessDriver.class);
+
     private static final int STARTS_AT_ONCE = 8;
 
     private static final Duration LEFTOVER_GRACE = Duration.ofSeconds(2);
@@ -57,7 +60,8 @@ public final class ProcessDriver implements Driver {
     private final CpuMeter meter = new CpuMeter();
     private final Semaphore starts = new Semaphore(STARTS_AT_ONCE);
     private final ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor();
-    private final Lanes lanes = new Lanes(threads);
+    private final Lanes lanes;
+    private final Set<String> zones = new ConcurrentSkipListSet<>();
 
     private final Set<Run> watched = ConcurrentHashMap.newKeySet();
 
@@ -78,14 +82,17 @@ public final class ProcessDriver implements Driver {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+        lanes = new Lanes(threads, context);
         secrets = new SecretFiles(secretsRoot);
         spawner = new Spawner(secrets, ports);
-        threads.execute(() -> persist(() -> {
-            while (true) {
-                Thread.sleep(WATCH_INTERVAL);
-                logs.trim();
-            }
-        }));
+        // The logs belong to the machine, so any one of its zones can tell of their trouble.
+        threads.execute(() -> persist(
+                failure -> zones.stream().findFirst().ifPresent(zone -> fault(zone, "Trimming logs", failure)), () -> {
+                    while (true) {
+                        Thread.sleep(WATCH_INTERVAL);
+                        logs.trim();
+                    }
+                }));
     }
 
     /** Ends every run under a root, with no server. Returns how many were running. */
@@ -95,7 +102,10 @@ public final class ProcessDriver implements Driver {
         try (ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor()) {
             for (RunFiles run : RunFiles.all(root)) {
                 running += ProcessTable.isSupervisor(run.number("supervisor").orElse(0), run) ? 1 : 0;
-                threads.execute(() -> persist(() -> terminator.terminate(run, grace, false)));
+                threads.execute(() -> persist(
+                        failure -> LoggerFactory.getLogger(ProcessDriver.class)
+                                .info("Trying again after {}", failure.toString()),
+                        () -> terminator.terminate(run, grace, false)));
             }
         }
         return running;
@@ -103,7 +113,8 @@ public final class ProcessDriver implements Driver {
 
     @Override
     public void attach(Zone zone) {
-        threads.execute(() -> persist(() -> {
+        zones.add(zone.getName());
+        inBackground(zone.getName(), "Surveying the zone", () -> {
             List<Run> alive = new ArrayList<>();
             for (RunFiles files : RunFiles.all(root)) {
                 if (ProcessTable.isSupervisor(files.number("supervisor").orElse(0), files)) {
@@ -112,8 +123,8 @@ public final class ProcessDriver implements Driver {
                             .ifPresent(alive::add);
                 }
             }
-            context.report(zone.getName(), new ZoneReport.Surveyed(alive));
-        }));
+            context.report(zone.getName(), new ZoneReport.Surveyed(alive, Optional.of(RunFiles.keptNames(root))));
+        });
     }
 
     @Override
@@ -124,6 +135,16 @@ public final class ProcessDriver implements Driver {
             if (files.has("supervisor")) {
                 renewMetadata(launch, files);
                 terminator.thaw(files);
+            } else if (launch.data() == Data.REQUIRE
+                    && Files.notExists(files.data())
+                    && Files.notExists(RunFiles.kept(root, launch.run()))) {
+                context.report(new Exited(
+                        launch.run(),
+                        Errors.dataMissing(
+                                Paths.name(launch.run().group()),
+                                Paths.name(launch.run().path())),
+                        false));
+                return;
             } else {
                 try {
                     spawned = spawn(launch, files);
@@ -141,7 +162,7 @@ public final class ProcessDriver implements Driver {
             spawner.writeMetadata(launch, files);
         } catch (IOException e) {
             // A full disk, or an instance that has removed its own directory, must not hold up its adoption.
-            LOG.warn("The metadata of {} could not be renewed: {}", launch.run().path(), e.toString());
+            fault(launch.run().zone(), "Renewing an instance's metadata", e);
         }
     }
 
@@ -210,7 +231,7 @@ public final class ProcessDriver implements Driver {
         if (!watched.add(launch.run())) {
             return;
         }
-        threads.execute(() -> persist(() -> {
+        inBackground(launch.run().zone(), "Watching an instance", () -> {
             if (ownChild) {
                 requireNonNull(spawned).waitFor();
             }
@@ -220,7 +241,7 @@ public final class ProcessDriver implements Driver {
             if (watched.contains(launch.run())) {
                 inOrder(launch.run(), () -> ended(launch, files, alive || ownChild));
             }
-        }));
+        });
     }
 
     private void ended(Launch launch, RunFiles files, boolean justNow) throws IOException, InterruptedException {
@@ -275,7 +296,7 @@ public final class ProcessDriver implements Driver {
                         Files.exists(kept) ? kept.resolveSibling(kept.getFileName() + "." + run.id()) : kept);
             }
             if (ending == Ending.DELETE || ending == Ending.DELETE_BUT_KEEP_DATA) {
-                discard(files);
+                discard(run, files);
             }
 
             context.report(new Stopped(run, ending));
@@ -284,37 +305,52 @@ public final class ProcessDriver implements Driver {
 
     @Override
     public void measure(List<Run> runs) {
-        threads.execute(() ->
-                persist(() -> meter.measure(Maps.toMap(runs, run -> RunFiles.of(root, run)), scanner.scan())
-                        .forEach((run, cores) -> context.report(new Measured(run, cores)))));
+        if (!runs.isEmpty()) {
+            inBackground(
+                    runs.getFirst().zone(),
+                    "Measuring CPU",
+                    () -> meter.measure(Maps.toMap(runs, run -> RunFiles.of(root, run)), scanner.scan())
+                            .forEach((run, cores) -> context.report(new Measured(run, cores))));
+        }
     }
 
-    private void discard(RunFiles files) throws IOException {
+    private void discard(Run run, RunFiles files) throws IOException {
         RunFiles.ofInstance(files.instance()).forEach(ports::release);
         logs.remove(files.log());
         try {
             RunFiles.delete(files.instance());
         } catch (IOException e) {
-            LOG.warn("Some files of {} could not be deleted", files.instance(), e);
+            fault(run.zone(), "Deleting an instance's files", e);
         }
     }
 
     private void inOrder(Run run, Step step) {
-        lanes.inOrder(run, () -> persist(step));
+        lanes.inOrder(run, () -> persist(failure -> fault(run.zone(), "Driving an instance", failure), step));
+    }
+
+    private void inBackground(String zone, String task, Step step) {
+        threads.execute(() -> persist(failure -> fault(zone, task, failure), step));
+    }
+
+    private void fault(String zone, String task, Exception failure) {
+        // Closing the driver interrupts its steps, which the next one repeats.
+        if (!threads.isShutdown()) {
+            context.report(zone, new ZoneReport.Fault(task, failure.toString()));
+        }
     }
 
     /**
-     * Repeats a step until it works: after an I/O error the outcome is unknown, so the only safe course is to look
+     * Repeats a step until it works: after an error the outcome is unknown, so the only safe course is to look
      * again.
      */
-    private static void persist(Step step) {
+    private static void persist(Consumer<Exception> onFailure, Step step) {
         try {
             while (true) {
                 try {
                     step.run();
                     return;
-                } catch (IOException e) {
-                    LOG.warn("The process driver will try again after: {}", e.toString());
+                } catch (IOException | RuntimeException e) {
+                    onFailure.accept(e);
                     Thread.sleep(Duration.ofSeconds(1));
                 }
             }

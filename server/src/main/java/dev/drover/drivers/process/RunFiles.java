@@ -1,8 +1,8 @@
 package dev.drover.drivers.process;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
 
-import com.google.common.base.Splitter;
 import com.google.common.io.MoreFiles;
 import dev.drover.control.ports.Driver;
 import dev.drover.resources.Paths;
@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
 
 /**
  * What one run keeps on disk, which is all that a later server needs to adopt it.
@@ -30,6 +31,8 @@ import java.util.OptionalLong;
  * NAME.ID/run-N/supervisor    the supervisor's pid; whoever creates this file owns the run
  * NAME.ID/run-N/started       the command's pid
  * NAME.ID/run-N/terminated    exists once the command was sent SIGTERM
+ * NAME.ID/run-N/swept         the same for its descendants
+ * NAME.ID/run-N/kill-at       when the grace ends, in nanoseconds of the machine's monotonic clock
  * NAME.ID/run-N/exit          the command's exit status
  * NAME.ID/run-N/suspended     exists while its processes may be frozen
  * kept/PROJECT.LOCATION.GROUP.NAME/    the data of a deleted stateful instance
@@ -37,6 +40,7 @@ import java.util.OptionalLong;
  */
 record RunFiles(Path run) {
     private static final String RUN_PREFIX = "run-";
+    private static final String KEPT = "kept";
 
     static RunFiles of(Path root, Driver.Run run) {
         return new RunFiles(
@@ -63,9 +67,17 @@ record RunFiles(Path run) {
     }
 
     static Path kept(Path root, Driver.Run run) {
-        List<String> group = Splitter.on('/').splitToList(run.group());
-        return root.resolve("kept")
-                .resolve(String.join(".", group.get(1), group.get(3), group.getLast(), Paths.name(run.path())));
+        return root.resolve(KEPT).resolve(Paths.keptData(run.group(), Paths.name(run.path())));
+    }
+
+    /** The names of the folders that a later instance would take over. */
+    static Set<String> keptNames(Path root) throws IOException {
+        return Files.isDirectory(root.resolve(KEPT))
+                ? MoreFiles.listFiles(root.resolve(KEPT)).stream()
+                        .map(folder -> folder.getFileName().toString())
+                        .filter(name -> name.matches("[^.]+(\\.[^.]+){3}"))
+                        .collect(toSet())
+                : Set.of();
     }
 
     static void delete(Path tree) throws IOException {

@@ -28,26 +28,33 @@ final class Terminator {
 
     /** @param justEnded whether the supervisor was alive a moment ago, so that its session is still the run's */
     void terminate(RunFiles run, Duration grace, boolean justEnded) throws IOException, InterruptedException {
-        long began = System.nanoTime();
+        // A stop that an earlier server or agent began keeps its deadline.
+        long killAt = Math.min(
+                System.nanoTime() + grace.toNanos(), run.number("kill-at").orElse(Long.MAX_VALUE));
         long supervisor = run.settleSupervisor();
         boolean ownsSession = supervisor != 0 && (justEnded || ProcessTable.isSupervisor(supervisor, run));
         OptionalLong session = ownsSession ? OptionalLong.of(supervisor) : OptionalLong.empty();
         long command = run.number("started").orElse(0);
         thaw(run);
-        Duration descendantsAt = grace.minus(Comparators.min(DESCENDANTS_NOTICE, grace.dividedBy(2)));
-        boolean descendantsTold = false;
+        long descendantsAt =
+                killAt - Comparators.min(DESCENDANTS_NOTICE, grace.dividedBy(2)).toNanos();
+        // Many programs take a second SIGTERM as an order to quit now, so each is noted before it is sent.
+        boolean commandTold = run.has("terminated");
+        boolean descendantsTold = run.has("swept");
 
         Duration poll = FIRST_POLL;
         for (Set<Long> left = members(run, session); !left.isEmpty(); left = members(run, session)) {
-            Duration waited = Duration.ofNanos(System.nanoTime() - began);
-            if (waited.compareTo(grace) >= 0) {
+            long now = System.nanoTime();
+            if (now >= killAt) {
                 left.forEach(pid -> ProcessHandle.of(pid).ifPresent(ProcessHandle::destroyForcibly));
                 poll = FIRST_POLL;
-            } else if (left.contains(command) && !run.has("terminated")) {
+            } else if (left.contains(command) && !commandTold) {
+                note(run, "kill-at", killAt);
+                note(run, "terminated", command);
                 ProcessHandle.of(command).ifPresent(ProcessHandle::destroy);
-                // Many programs take a second SIGTERM as an order to quit now, so a later server must not send one.
-                run.write("terminated", command);
-            } else if (!descendantsTold && (!left.contains(command) || waited.compareTo(descendantsAt) >= 0)) {
+                commandTold = true;
+            } else if (!descendantsTold && (!left.contains(command) || now >= descendantsAt)) {
+                note(run, "swept", command);
                 left.stream()
                         .filter(pid -> pid != command)
                         .forEach(pid -> ProcessHandle.of(pid).ifPresent(ProcessHandle::destroy));
@@ -56,6 +63,17 @@ final class Terminator {
             }
             Thread.sleep(poll);
             poll = Comparators.min(poll.multipliedBy(2), SLOWEST_POLL);
+        }
+    }
+
+    private static void note(RunFiles run, String name, long number) throws InterruptedException {
+        try {
+            run.write(name, number);
+        } catch (IOException _) {
+            // A full disk must not keep a run from being stopped, which may be what frees it. Being closed must.
+            if (Thread.interrupted()) {
+                throw new InterruptedException();
+            }
         }
     }
 

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
-import com.google.common.collect.Lists;
+import com.google.protobuf.Empty;
 import dev.drover.control.ports.Driver;
 import dev.drover.control.ports.DriverContext;
 import dev.drover.control.ports.ZoneReport;
@@ -16,17 +16,20 @@ import dev.drover.driver.v1.RunSpec;
 import io.grpc.Status;
 import io.grpc.stub.ServerCallStreamObserver;
 import io.grpc.stub.StreamObserver;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import org.slf4j.LoggerFactory;
 
 /** Serves a driver of this process to servers elsewhere. */
 public final class DriverService extends InstanceDriverGrpc.InstanceDriverImplBase
         implements DriverContext, AutoCloseable {
     private final Driver driver;
+    private final ZoneOwners owners;
 
     /** The newest call for each zone. It stays when it ends, for its epoch. */
     private final Map<String, Call> calls = new HashMap<>();
@@ -35,7 +38,9 @@ public final class DriverService extends InstanceDriverGrpc.InstanceDriverImplBa
     private final Cache<Driver.Run, Map<String, String>> credentials =
             CacheBuilder.newBuilder().expireAfterWrite(Duration.ofHours(1)).build();
 
-    public DriverService(BiFunction<DriverContext, Function<Driver.Run, Map<String, String>>, Driver> open) {
+    public DriverService(
+            ZoneOwners owners, BiFunction<DriverContext, Function<Driver.Run, Map<String, String>>, Driver> open) {
+        this.owners = owners;
         driver = open.apply(this, run -> requireNonNullElse(credentials.asMap().remove(run), Map.of()));
     }
 
@@ -74,10 +79,11 @@ public final class DriverService extends InstanceDriverGrpc.InstanceDriverImplBa
         private void attach(DriverOrder.Attach attach) {
             Call earlier = calls.getOrDefault(attach.getZone().getName(), this);
             boolean sameStore = earlier.attached.getStoreId().equals(attach.getStoreId());
-            if (sameStore && earlier.attached.getEpoch() > attach.getEpoch()) {
+            Optional<String> refusal = refusal(attach);
+            if (refusal.isPresent()) {
+                end(Status.ALREADY_EXISTS.withDescription(refusal.get()));
+            } else if (sameStore && earlier.attached.getEpoch() > attach.getEpoch()) {
                 end(Status.ABORTED.withDescription("A later leader has this zone"));
-            } else if (!sameStore && !earlier.equals(this) && !earlier.ended) {
-                end(Status.ALREADY_EXISTS.withDescription("A server with another store has a zone of this name here"));
             } else {
                 if (!earlier.equals(this)) {
                     earlier.end(Status.ABORTED.withDescription("A later call has this zone"));
@@ -85,6 +91,14 @@ public final class DriverService extends InstanceDriverGrpc.InstanceDriverImplBa
                 attached = attach;
                 calls.put(attach.getZone().getName(), this);
                 driver.attach(attach.getZone());
+            }
+        }
+
+        private Optional<String> refusal(DriverOrder.Attach attach) {
+            try {
+                return owners.claim(attach);
+            } catch (IOException e) {
+                return Optional.of("It cannot record whose zone this is: " + e);
             }
         }
 
@@ -145,12 +159,23 @@ public final class DriverService extends InstanceDriverGrpc.InstanceDriverImplBa
 
     @Override
     public void report(String zone, ZoneReport report) {
-        if (report instanceof ZoneReport.Surveyed(List<Driver.Run> runs)) {
-            send(
-                    zone,
-                    DriverNotice.newBuilder()
-                            .setSurvey(DriverNotice.Survey.newBuilder().addAllRuns(Lists.transform(runs, Wire::key)))
-                            .build());
+        if (report instanceof ZoneReport.Fault(String task, String message)) {
+            // No server may be listening.
+            LoggerFactory.getLogger(DriverService.class).info("{} failed in the zone {}: {}", task, zone, message);
+        }
+        Wire.notice(report).ifPresent(notice -> send(zone, notice));
+    }
+
+    @Override
+    public void release(DriverOrder.Attach request, StreamObserver<Empty> reply) {
+        try {
+            synchronized (calls) {
+                owners.release(request);
+            }
+            reply.onNext(Empty.getDefaultInstance());
+            reply.onCompleted();
+        } catch (IOException e) {
+            reply.onError(Status.INTERNAL.withDescription(e.toString()).asRuntimeException());
         }
     }
 
@@ -163,6 +188,10 @@ public final class DriverService extends InstanceDriverGrpc.InstanceDriverImplBa
 
     @Override
     public void close() {
+        synchronized (calls) {
+            calls.values()
+                    .forEach(call -> call.end(Status.UNAVAILABLE.withDescription("It has stopped driving this zone")));
+        }
         driver.close();
     }
 }

@@ -2,6 +2,7 @@ package dev.drover.drivers.remote;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.google.common.base.Ascii;
 import com.google.common.base.Throwables;
 import com.google.common.collect.Lists;
 import com.google.common.net.HostAndPort;
@@ -19,6 +20,7 @@ import dev.drover.state.Ending;
 import dev.drover.terraform.protocol.Launch;
 import dev.drover.v1.RemoteSettings;
 import dev.drover.v1.Zone;
+import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
 import io.grpc.stub.StreamObserver;
 import java.io.EOFException;
@@ -26,6 +28,8 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
@@ -37,6 +41,8 @@ import java.util.function.Predicate;
 public final class RemoteLink implements Reconnecting.Link {
     private static final Duration PATIENCE = Duration.ofSeconds(10);
 
+    private static final int LONGEST_TASK = 60;
+
     private final Zone zone;
     private final DriverContext context;
     private final Authority authority;
@@ -46,16 +52,23 @@ public final class RemoteLink implements Reconnecting.Link {
     private final CompletableFuture<Void> broken = new CompletableFuture<>();
     private final StreamObserver<DriverOrder> orders;
 
+    /** Where a zone's settings say that its driver is. */
+    public static Target target(Zone zone) throws IOException {
+        RemoteSettings remote = zone.getRemote();
+        return new Target(remote.getEndpoint(), Reconnecting.readToken(remote.getTokenFile()), remote.getCaFile());
+    }
+
     public RemoteLink(
-            Zone zone, DriverContext context, Authority authority, Function<Run, Map<String, String>> credentials)
-            throws IOException {
+            Zone zone,
+            Target target,
+            DriverContext context,
+            Authority authority,
+            Function<Run, Map<String, String>> credentials) {
         this.zone = zone;
         this.context = context;
         this.authority = authority;
         this.credentials = credentials;
-        RemoteSettings remote = zone.getRemote();
-        connection = new Connection(
-                new Target(remote.getEndpoint(), Reconnecting.readToken(remote.getTokenFile()), remote.getCaFile()));
+        connection = new Connection(target);
         orders = InstanceDriverGrpc.newStub(connection.channel()).drive(new Notices());
     }
 
@@ -66,7 +79,7 @@ public final class RemoteLink implements Reconnecting.Link {
             Predicate<Run> own = run -> run.zone().equals(zone.getName());
             Wire.report(
                             notice,
-                            HostAndPort.fromString(zone.getRemote().getEndpoint())
+                            HostAndPort.fromString(connection.target().endpoint())
                                     .getHost())
                     .filter(report -> own.test(report.run()))
                     .ifPresent(context::report);
@@ -75,10 +88,21 @@ public final class RemoteLink implements Reconnecting.Link {
 
                 context.report(
                         zone.getName(),
-                        new ZoneReport.Surveyed(notice.getSurvey().getRunsList().stream()
-                                .map(Wire::run)
-                                .filter(own)
-                                .toList()));
+                        new ZoneReport.Surveyed(
+                                notice.getSurvey().getRunsList().stream()
+                                        .map(Wire::run)
+                                        .filter(own)
+                                        .toList(),
+                                Optional.of(notice.getSurvey())
+                                        .filter(DriverNotice.Survey::hasKept)
+                                        .map(survey ->
+                                                Set.copyOf(survey.getKept().getNamesList()))));
+            } else if (notice.hasFault()) {
+                context.report(
+                        zone.getName(),
+                        new ZoneReport.Fault(
+                                Ascii.truncate(notice.getFault().getTask(), LONGEST_TASK, "..."),
+                                notice.getFault().getMessage()));
             }
         }
 
@@ -105,8 +129,17 @@ public final class RemoteLink implements Reconnecting.Link {
     }
 
     private String describe(Exception failure) {
-        return "The driver at " + zone.getRemote().getEndpoint() + " failed: "
-                + requireNonNullElse(Throwables.getRootCause(failure).getMessage(), "it sent no survey")
+        String why = requireNonNullElse(Throwables.getRootCause(failure).getMessage(), "it sent no survey");
+        String endpoint = connection.target().endpoint();
+        if (!zone.hasRemote()) {
+            return "Its processes belong to the server '" + zone.getHost() + "' at " + endpoint + ", which failed: "
+                    + why;
+        }
+        Status status = Status.fromThrowable(failure);
+        if (status.getCode() == Status.Code.ALREADY_EXISTS) {
+            return "The driver at " + endpoint + " refuses: " + status.getDescription();
+        }
+        return "The driver at " + endpoint + " failed: " + why
                 + (surveyed.isDone() ? "" : ". Check that it runs, and the token_file and ca_file");
     }
 
@@ -116,11 +149,33 @@ public final class RemoteLink implements Reconnecting.Link {
 
     @Override
     public void attach(Zone same) {
-        send(DriverOrder.newBuilder()
-                .setAttach(DriverOrder.Attach.newBuilder()
-                        .setZone(same)
-                        .setStoreId(authority.storeId())
-                        .setEpoch(authority.epoch())));
+        send(DriverOrder.newBuilder().setAttach(caller(same)));
+    }
+
+    private DriverOrder.Attach caller(Zone same) {
+        return DriverOrder.Attach.newBuilder()
+                .setZone(same)
+                .setStoreId(authority.storeId())
+                .setEpoch(authority.epoch())
+                .build();
+    }
+
+    @Override
+    public void release(Zone same) {
+        release(connection, caller(same));
+    }
+
+    /** A driver that does not bind its zones to stores has nothing to release. */
+    public static void release(Connection driver, DriverOrder.Attach caller) {
+        try {
+            var _ = InstanceDriverGrpc.newBlockingStub(driver.channel())
+                    .withDeadlineAfter(PATIENCE)
+                    .release(caller);
+        } catch (StatusRuntimeException e) {
+            if (e.getStatus().getCode() != Status.Code.UNIMPLEMENTED) {
+                throw new Refusal(Refusal.Code.UNAVAILABLE, "The driver did not release the zone: " + e.getMessage());
+            }
+        }
     }
 
     @Override

@@ -1,6 +1,8 @@
 package dev.drover.drivers.remote;
 
+import com.google.common.collect.Lists;
 import dev.drover.control.ports.Driver;
+import dev.drover.control.ports.ZoneReport;
 import dev.drover.driver.v1.Disposal;
 import dev.drover.driver.v1.DriverNotice;
 import dev.drover.driver.v1.RunKey;
@@ -8,7 +10,9 @@ import dev.drover.driver.v1.RunSpec;
 import dev.drover.state.Ending;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /** The driver interface's values as the protocol's messages, and back. */
 final class Wire {
@@ -38,12 +42,15 @@ final class Wire {
                 .setRun(key(launch.run()))
                 .setZone(launch.zone())
                 .setProperties(launch.properties())
-                .setKeepsData(launch.keepsData());
+                .setKeepsData(launch.keepsData())
+                .setNeedsData(launch.data() == Driver.Data.REQUIRE);
     }
 
     static Driver.Launch launch(RunSpec spec) {
-        return new Driver.Launch(
-                run(spec.getRun()), spec.getZone(), spec::getProperties, Instant.now(), spec.getKeepsData());
+        Driver.Data data = spec.getNeedsData()
+                ? Driver.Data.REQUIRE
+                : spec.getKeepsData() ? Driver.Data.KEEP : Driver.Data.DISCARD;
+        return new Driver.Launch(run(spec.getRun()), spec.getZone(), spec::getProperties, Instant.now(), data);
     }
 
     static Disposal.Kind disposal(Ending ending) {
@@ -79,7 +86,25 @@ final class Wire {
                 .build();
     }
 
-    /** Empty for a survey, and for a kind of notice that a later version has added. */
+    /** Empty for what only the server's own side of a link reports. */
+    static Optional<DriverNotice> notice(ZoneReport report) {
+        return switch (report) {
+            case ZoneReport.Surveyed(List<Driver.Run> runs, Optional<Set<String>> kept) -> {
+                DriverNotice.Survey.Builder survey =
+                        DriverNotice.Survey.newBuilder().addAllRuns(Lists.transform(runs, Wire::key));
+                kept.ifPresent(
+                        names -> survey.setKept(DriverNotice.Kept.newBuilder().addAllNames(names)));
+                yield Optional.of(DriverNotice.newBuilder().setSurvey(survey).build());
+            }
+            case ZoneReport.Fault(String task, String message) ->
+                Optional.of(DriverNotice.newBuilder()
+                        .setFault(DriverNotice.Fault.newBuilder().setTask(task).setMessage(message))
+                        .build());
+            case ZoneReport.Nodes _, ZoneReport.Unreachable _ -> Optional.empty();
+        };
+    }
+
+    /** Empty for a notice about the whole zone, and for a kind of notice that a later version has added. */
     static Optional<Driver.Report> report(DriverNotice notice, String driverHost) {
         DriverNotice.Started started = notice.getStarted();
         DriverNotice.Exited exited = notice.getExited();
@@ -104,7 +129,7 @@ final class Wire {
                                 run(notice.getStopped().getRun()),
                                 ending(notice.getStopped().getDisposal()));
                     case SUSPENDED -> new Driver.Suspended(run(notice.getSuspended()));
-                    case SURVEY, NOTICE_NOT_SET -> null;
+                    case SURVEY, FAULT, NOTICE_NOT_SET -> null;
                 });
     }
 }

@@ -9,6 +9,7 @@ public final class Errors {
     public static final String QUOTA_EXCEEDED = "QUOTA_EXCEEDED";
     public static final String ZONE_DOWN = "ZONE_UNAVAILABLE";
 
+    public static final String DATA_MISSING = "DATA_MISSING";
     private static final int QUOTED_OUTPUT = 300;
 
     private Errors() {}
@@ -53,6 +54,26 @@ public final class Errors {
 
     public static ErrorDetail zoneDown(String zone) {
         return of(ZONE_DOWN, "The zone '" + zone + "' is down.");
+    }
+
+    public static ErrorDetail zoneLost(String zone) {
+        return of(
+                "ZONE_LOST",
+                "The zone '" + zone + "' has been unreachable for too long, so the instance is taken for lost.");
+    }
+
+    public static ErrorDetail dataMissing(String group, String instance) {
+        return of(
+                DATA_MISSING,
+                "Its data directory is gone, and a stateful instance never starts empty by itself. Put the directory back, or start it empty with `drover groups recreate-instances "
+                        + group + " " + instance + "`.");
+    }
+
+    public static ErrorDetail dataElsewhere(String instance, String zone) {
+        return of(
+                "DATA_IN_OTHER_ZONE",
+                "The data of '" + instance + "' is in the zone '" + zone
+                        + "', which the group cannot use. Add that zone to the group, or use another name. To start empty, remove its folder from `instances/kept` there and restart that agent or server.");
     }
 
     public static ErrorDetail preempted(String zone) {

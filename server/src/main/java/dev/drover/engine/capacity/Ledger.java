@@ -65,10 +65,14 @@ public final class Ledger {
 
     /** Books the change from one state of an instance to the next; null is no instance. */
     public void move(@Nullable Instance before, @Nullable Instance after) {
-        if (before == null || after == null || !before.getClaim().equals(after.getClaim())) {
+        if (before == null || after == null || !holdTheSame(before, after)) {
             book(before, -1);
             book(after, 1);
         }
+    }
+
+    public static boolean holdTheSame(Instance one, Instance other) {
+        return one.getClaim().equals(other.getClaim()) && one.getLost() == other.getLost();
     }
 
     private void book(@Nullable Instance instance, int count) {
@@ -90,6 +94,10 @@ public final class Ledger {
         if (claim.getMemoryMb() > 0) {
             add(Measure.CPU_MHZ, claim.getZone(), "", count * claim.getCpuMhz());
             add(Measure.MEMORY_MB, claim.getZone(), "", count * claim.getMemoryMb());
+        }
+        // A quota must not keep a lost instance from being replaced.
+        if (instance.getLost()) {
+            return;
         }
         String project = Paths.project(instance.getGroup());
         for (String place : List.of(Paths.zone(claim.getZone()), claim.getRegion())) {

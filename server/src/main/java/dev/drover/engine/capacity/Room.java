@@ -5,6 +5,7 @@ import static java.util.Comparator.comparingInt;
 
 import dev.drover.resources.MachineTypes;
 import dev.drover.resources.TemplateRules;
+import dev.drover.resources.ZoneRules;
 import dev.drover.state.Claim;
 import dev.drover.v1.ErrorDetail;
 import dev.drover.v1.InstanceResources;
@@ -57,7 +58,7 @@ public final class Room {
         Zone zone = zone(zoneName);
         Offer ordinary = null;
         for (Demand.Choice choice : demand.choices()) {
-            if (isClosed(zone)
+            if (ZoneRules.isClosed(zone)
                     || (ordinary != null && choice.rank() > ordinary.choice().rank())) {
                 break;
             }
@@ -79,11 +80,6 @@ public final class Room {
             }
         }
         return Optional.ofNullable(ordinary);
-    }
-
-    /** Down, or out of its driver's reach. */
-    public static boolean isClosed(Zone zone) {
-        return zone.getDown() || !zone.getProblem().isEmpty();
     }
 
     private static Claim.Builder claim(Zone zone, String pool, Demand demand, Demand.Choice choice) {
@@ -146,7 +142,7 @@ public final class Room {
         Set<Pool> pools = new HashSet<>();
         Set<Reservation> reservations = new HashSet<>();
         int quota = 0;
-        for (Demand.Choice choice : isClosed(zone) ? List.<Demand.Choice>of() : demand.choices()) {
+        for (Demand.Choice choice : ZoneRules.isClosed(zone) ? List.<Demand.Choice>of() : demand.choices()) {
             pools.addAll(demand.needsNamedReservation() ? List.of() : demand.pools(zone, choice));
             reservations(zone, demand, choice).forEach(reservations::add);
             quota = Math.max(quota, quotaLeft(zone, demand, choice));
@@ -221,11 +217,17 @@ public final class Room {
     /** Why there is no offer. */
     public ErrorDetail shortage(String zoneName, Demand demand, String instance) {
         Zone zone = zone(zoneName);
+        if (zone.getUnreachable()) {
+            return Errors.of("ZONE_UNREACHABLE", zone.getProblem());
+        }
         if (zone.getDown()) {
             return Errors.zoneDown(zoneName);
         }
-        if (isClosed(zone)) {
-            return Errors.of("ZONE_UNREACHABLE", zone.getProblem());
+        if (zone.getDraining()) {
+            return Errors.of(
+                    "ZONE_DRAINING",
+                    "The zone '" + zoneName + "' is draining, and takes no instance until `drover zones undrain "
+                            + zoneName + "`.");
         }
         return supply.quotasOf(demand.project()).stream()
                 .filter(quota ->

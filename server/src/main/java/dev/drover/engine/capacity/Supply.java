@@ -5,10 +5,14 @@ import dev.drover.v1.Reservation;
 import dev.drover.v1.Zone;
 import java.util.Collection;
 import java.util.List;
+import java.util.Set;
 
 /** The zones, reservations and quotas that exist. */
 public interface Supply {
     Zone zone(String name);
+
+    /** The names of the zones whose drivers do not answer. */
+    Set<String> unreachableZones();
 
     /** Of every project, in order of path. */
     Collection<Reservation> reservationsIn(String zone);

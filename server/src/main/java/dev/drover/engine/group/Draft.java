@@ -6,6 +6,7 @@ import dev.drover.engine.Wake;
 import dev.drover.engine.capacity.Room;
 import dev.drover.resources.GroupRules;
 import dev.drover.resources.Paths;
+import dev.drover.resources.ZoneRules;
 import dev.drover.state.GroupState;
 import dev.drover.state.Instance;
 import dev.drover.v1.Decision;
@@ -16,6 +17,7 @@ import dev.drover.v1.InstanceError;
 import dev.drover.v1.InstanceGroupManager;
 import dev.drover.v1.PerInstanceConfig;
 import dev.drover.v1.Reason;
+import dev.drover.v1.Zone;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -38,6 +40,7 @@ final class Draft {
     final Wake wake;
     final RandomGenerator random;
     final Revisions revisions;
+    final Serving serving;
     /** By instance name. */
     final Map<String, PerInstanceConfig> configs;
 
@@ -52,6 +55,10 @@ final class Draft {
 
     private final int[] memberCounts =
             new int[Instance.Role.getDescriptor().getValues().size()];
+    /** The group's zones, and how many instances count toward the target size in each. */
+    private final List<String> listedZones;
+
+    private final int[] activeCounts;
     private String timestamp = "";
     private boolean waitsForRoom;
 
@@ -66,9 +73,12 @@ final class Draft {
         instances = new Roster.Editable(snapshot.instances());
         configs = Maps.uniqueIndex(outside.configsOf(spec.getPath()), PerInstanceConfig::getName);
         revisions = new Revisions(snapshot, state);
+        serving = snapshot.serving();
+        listedZones = List.copyOf(GroupRules.zones(spec));
+        activeCounts = new int[listedZones.size()];
         List<String> usable = new ArrayList<>();
-        for (String zone : GroupRules.zones(spec)) {
-            if (!room.zone(zone).getDown()) {
+        for (String zone : listedZones) {
+            if (!ZoneRules.isClosed(room.zone(zone))) {
                 usable.add(zone);
             }
         }
@@ -93,6 +103,9 @@ final class Draft {
                 && !instance.getSuperseded()
                 && !instance.getClaim().getSpot()
                 && !instance.getDataOutlivesIt()
+                && !instance.getHasData()
+                && !instance.getLost()
+                && !CrashLoops.isLooping(instance)
                 && !instance.hasRemoval();
     }
 
@@ -107,7 +120,7 @@ final class Draft {
 
     /**
      * The same, for a test that no settled instance passes: one that is available, ordinary and stateless, on the only
-     * version, in one of the group's zones that is up, and no part of a substitution.
+     * version, in one of the group's zones that is up, in no crash loop, and no part of a substitution.
      */
     List<Instance> unsettled(Predicate<Instance> test) {
         return unsettled.where(test);
@@ -121,7 +134,16 @@ final class Draft {
     private void tally(@Nullable Instance instance, int sign) {
         if (instance != null && Instances.isMember(instance)) {
             memberCounts[instance.getRole().getNumber()] += sign;
+            int zone = instance.getRole() == Instance.Role.SERVING ? listedZones.indexOf(instance.getZone()) : -1;
+            if (zone >= 0) {
+                activeCounts[zone] += sign;
+            }
         }
+    }
+
+    /** How many count toward the target size in one of the group's zones. */
+    int countIn(String zone) {
+        return activeCounts[listedZones.indexOf(zone)];
     }
 
     /** The instances that count toward one of the group's sizes. */
@@ -129,7 +151,8 @@ final class Draft {
         return where(instance -> instance.getRole() == role && Instances.isMember(instance));
     }
 
-    List<Instance> serving() {
+    /** The instances that count toward the target size. */
+    List<Instance> active() {
         return members(Instance.Role.SERVING);
     }
 
@@ -176,17 +199,45 @@ final class Draft {
 
     /** The zones that instances may be in. Once an {@code ANY_SINGLE_ZONE} group has instances, that is one zone. */
     List<String> zones() {
-        List<String> zones = GroupRules.zones(spec);
         if (shape() != DistributionPolicy.Shape.ANY_SINGLE_ZONE) {
-            return zones;
+            return listedZones;
         }
+        List<String> staying =
+                listedZones.stream().filter(zone -> !mustLeave(zone)).toList();
+        List<String> zones = staying.isEmpty() ? listedZones : staying;
         Multiset<String> members = Instances.perZone(where(Instances::isMember));
-        Multiset<String> present = Instances.perZone(where(instance -> !instance.getSuperseded()));
+        Multiset<String> present =
+                Instances.perZone(where(instance -> !instance.getSuperseded() && !Instances.isLeftBehind(instance)));
         return zones.stream()
                 .filter(present::contains)
                 .max(Comparator.<String>comparingInt(members::count).thenComparingInt(present::count))
                 .map(List::of)
                 .orElse(zones);
+    }
+
+    /** Whether a group that keeps to one zone has to give this one up. It cannot while data or a passing check holds it there. */
+    private boolean mustLeave(String name) {
+        Zone zone = room.zone(name);
+        if (!ZoneRules.isAvoided(zone)) {
+            return false;
+        }
+        List<Instance> there = where(
+                instance -> Instances.isMember(instance) && instance.getZone().equals(name));
+        return there.stream().noneMatch(this::isPinned)
+                && (zone.getDraining()
+                        || zone.getForgotten()
+                        || (new Outages(this).isLost(name) && there.stream().noneMatch(serving::isServing)));
+    }
+
+    /** Whether its data, or the data that it is to take over, ties it to its zone. */
+    boolean isPinned(Instance instance) {
+        return isStateful(instance)
+                && (instance.getIncarnation() > 0
+                        || !zonesWithData(instance.getName()).isEmpty());
+    }
+
+    List<String> zonesWithData(String instance) {
+        return snapshot.surroundings().zonesWithData(spec.getPath(), instance);
     }
 
     void put(Instance.Builder builder) {
@@ -214,6 +265,12 @@ final class Draft {
                 releases.add(new Plan.Release(slot, now() + delay));
             }
         }
+    }
+
+    /** An error of the instance itself, as opposed to a lack of room. */
+    void recordFailure(Instance instance, ErrorDetail error) {
+        state.setFailures(state.getFailures() + 1);
+        recordError(instance, error);
     }
 
     void recordError(Instance instance, ErrorDetail error) {

@@ -14,16 +14,22 @@ public final class GroupPass {
         Substitutions substitutions = new Substitutions(draft);
         Lifecycle lifecycle = new Lifecycle(draft);
 
+        Relocations relocations = new Relocations(draft);
+        Rebalancer rebalancer = new Rebalancer(draft);
+        new Outages(draft).markLost();
         lifecycle.absorbReports();
         new Repairs(draft).repair();
+        // An instance that may stay after all counts again before any is chosen to go.
+        relocations.cancelNeedless();
+        rebalancer.cancelFailed();
         resizer.shrink();
         substitutions.advance();
         launcher.takeUpReservations();
         // Instances that already wait get room before new ones do.
         launcher.launchWaiting();
-        substitutions.evacuate();
+        relocations.advance();
         resizer.grow();
-        resizer.redistribute();
+        rebalancer.advance();
         new Rollout(draft).advance();
         launcher.launchWaiting();
         launcher.takeUpReservations();

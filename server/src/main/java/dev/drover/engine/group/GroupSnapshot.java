@@ -15,6 +15,10 @@ public record GroupSnapshot(
         Roster instances,
         OptionalInt recommendedSize,
         Surroundings surroundings) {
+    public Serving serving() {
+        return Serving.of(spec, surroundings);
+    }
+
     boolean autoscaled() {
         return recommendedSize.isPresent();
     }

@@ -7,6 +7,7 @@ import dev.drover.state.Ending;
 import dev.drover.state.GroupState;
 import dev.drover.state.Instance;
 import dev.drover.state.Revision;
+import dev.drover.v1.ErrorDetail;
 import dev.drover.v1.GroupStatus;
 import dev.drover.v1.InstanceAction;
 import dev.drover.v1.InstanceGroupManager;
@@ -14,16 +15,20 @@ import dev.drover.v1.InstanceStatus;
 import dev.drover.v1.ManagedInstance;
 import java.time.Instant;
 import java.util.BitSet;
-import java.util.Collection;
 import java.util.EnumMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Function;
 
 /** How a group and its instances look to users. */
 public final class GroupViews {
     private GroupViews() {}
 
-    public static ManagedInstance instance(Instance instance, InstanceGroupManager spec, GroupState state) {
+    public static ManagedInstance instance(Instance instance, GroupSnapshot group) {
+        InstanceGroupManager spec = group.spec();
+        GroupState state = group.state();
+        Serving serving = group.serving();
         Revision revision = state.getRevisionsOrThrow(instance.getRevision());
         ManagedInstance.Builder view = ManagedInstance.newBuilder()
                 .setName(instance.getName())
@@ -31,7 +36,8 @@ public final class GroupViews {
                 .setGroup(instance.getGroup())
                 .setZone(instance.getZone())
                 .setId(instance.getId())
-                .setInstanceStatus(status(instance))
+                .setInstanceStatus(serving.isUnknown(instance) ? InstanceStatus.Value.UNKNOWN : status(instance))
+                .setServing(serving.isServing(instance))
                 .setCurrentAction(instance.getAction())
                 .setMachineType(Instances.machineType(instance, state))
                 .setBusy(instance.getBusy())
@@ -39,7 +45,8 @@ public final class GroupViews {
                 .setPool(instance.getClaim().getPool())
                 .setReservation(instance.getClaim().getReservation())
                 .setPlacement(instance.getPlacement());
-        if (Instances.isDraining(instance)) {
+        if (instance.getPhase() == Instance.Phase.DRAINING
+                || (instance.getPhase() == Instance.Phase.STOPPING && instance.getKillAt() != 0)) {
             long drained = Math.max(instance.getBalancedUntil(), instance.getBusy() ? instance.getDrainUntil() : 0);
             view.setDeadline(Instant.ofEpochMilli(
                             instance.getPhase() == Instance.Phase.DRAINING ? drained : instance.getKillAt())
@@ -88,27 +95,42 @@ public final class GroupViews {
         };
     }
 
-    /** Adds an instance to its zone's count, if it counts toward the target size. */
-    public static void count(Instance instance, Map<String, GroupStatus.ZoneCount.Builder> zones) {
-        if (Instances.isServingMember(instance)) {
+    /** Adds an instance to its zone's counts, unless it is a standby or leaving. */
+    public static void count(Instance instance, Serving serving, Map<String, GroupStatus.ZoneCount.Builder> zones) {
+        if (instance.getRole() == Instance.Role.SERVING && !Instances.isLeaving(instance)) {
             GroupStatus.ZoneCount.Builder zone =
                     zones.computeIfAbsent(instance.getZone(), _ -> GroupStatus.ZoneCount.newBuilder());
-            zone.setInstances(zone.getInstances() + 1)
-                    .setRunning(zone.getRunning() + (Instances.isRunning(instance) ? 1 : 0));
+            boolean unknown = serving.isUnknown(instance);
+            zone.setInstances(zone.getInstances() + (Instances.isMember(instance) ? 1 : 0))
+                    .setRunning(zone.getRunning() + (Instances.isRunning(instance) && !unknown ? 1 : 0))
+                    .setServing(zone.getServing() + (serving.isServing(instance) ? 1 : 0))
+                    .setUnknown(zone.getUnknown() + (unknown ? 1 : 0));
         }
     }
 
-    /** @param passDue whether a change is waiting for a pass, in which case the group is not yet stable */
+    /**
+     * @param passDue whether a change is waiting for a pass, in which case the group is not yet stable
+     * @param lastFailure the latest error of an instance, by its path
+     */
     public static InstanceGroupManager.Builder group(
-            InstanceGroupManager spec, GroupState state, Collection<Instance> instances, boolean passDue) {
+            GroupSnapshot group, boolean passDue, long now, Function<String, Optional<ErrorDetail>> lastFailure) {
+        InstanceGroupManager spec = group.spec();
+        GroupState state = group.state();
+        Serving serving = group.serving();
         Map<String, GroupStatus.ZoneCount.Builder> zones = new TreeMap<>();
         GroupRules.zones(spec).forEach(zone -> zones.put(zone, GroupStatus.ZoneCount.newBuilder()));
         Map<InstanceAction.Value, Integer> actions = new EnumMap<>(InstanceAction.Value.class);
         BitSet revisions = new BitSet();
-        for (Instance instance : instances) {
+        boolean idle = true;
+        int draining = 0;
+        for (Instance instance : group.instances().all()) {
             actions.merge(instance.getAction(), 1, Integer::sum);
-            revisions.set(instance.getRevision());
-            count(instance, zones);
+            count(instance, serving, zones);
+            if (!Instances.isLeftBehind(instance)) {
+                revisions.set(instance.getRevision());
+                idle &= instance.getAction() == InstanceAction.Value.NONE;
+                draining += Instances.isDraining(instance) ? 1 : 0;
+            }
         }
         boolean configured = revisions.stream()
                 .allMatch(revision -> state.getRevisionsOrThrow(revision)
@@ -117,13 +139,13 @@ public final class GroupViews {
         InstanceGroupManager.Builder view = spec.toBuilder();
         actions.forEach((action, count) ->
                 view.putCurrentActions(CaseFormat.UPPER_UNDERSCORE.to(CaseFormat.LOWER_CAMEL, action.name()), count));
-        boolean idle = actions.getOrDefault(InstanceAction.Value.NONE, 0) == instances.size();
+        Conditions conditions = new Conditions(group, now);
         GroupStatus.Builder status = view.getStatusBuilder()
-                .setIsStable(idle && !passDue && !state.getDeleting())
+                .setIsStable(idle && conditions.isWhole() && !passDue && !state.getDeleting())
                 .setTargetSize(state.getTargetSize())
-                .setDraining(
-                        (int) instances.stream().filter(Instances::isDraining).count())
+                .setDraining(draining)
                 .setDeleting(state.getDeleting());
+        conditions.addTo(status, lastFailure);
         status.getVersionTargetBuilder().setIsReached(state.getVersionsReached() && !passDue);
         status.getAllInstancesConfigBuilder().setEffective(configured);
         if (spec.hasAllInstancesConfig()) {

@@ -16,6 +16,7 @@ import dev.drover.v1.ErrorDetail;
 import dev.drover.v1.InstanceAction;
 import dev.drover.v1.Reason;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.EnumSet;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -61,7 +62,7 @@ public final class InstanceRequests {
         if (request.getVerb() == ActRequest.Verb.CREATE) {
             create();
         } else {
-            ToIntFunction<Instance> intended = draft.revisions.intended(draft::serving);
+            ToIntFunction<Instance> intended = draft.revisions.intended(draft::active);
             new LinkedHashSet<>(request.getInstancesList())
                     .forEach(reference ->
                             member(reference).ifPresent(instance -> act(instance, intended.applyAsInt(instance))));
@@ -113,7 +114,7 @@ public final class InstanceRequests {
                     lifecycle.abandon(instance, named);
                 }
             }
-            case RECREATE -> lifecycle.renewAfresh(instance, intended);
+            case RECREATE -> recreate(instance, intended);
             case APPLY_UPDATES -> applyUpdates(instance, intended);
             case STOP -> assign(instance, Role.STOPPED_STANDBY);
             case SUSPEND -> assign(instance, Role.SUSPENDED_STANDBY);
@@ -141,6 +142,12 @@ public final class InstanceRequests {
         draft.put(instance.toBuilder().setBusy(true).setHasWorked(true));
     }
 
+    /** For an instance whose data is missing, this is its operator's word that it may start empty. */
+    private void recreate(Instance instance, int intended) {
+        boolean startsEmpty = instance.getLastError().getCode().equals(Errors.DATA_MISSING);
+        lifecycle.renewAfresh(startsEmpty ? instance.toBuilder().clearHasData().build() : instance, intended);
+    }
+
     private void retire(Instance instance, int intended) {
         if (Instances.isDraining(instance) || Instances.isLeaving(instance)) {
             return;
@@ -149,7 +156,7 @@ public final class InstanceRequests {
             lifecycle.renew(instance, InstanceAction.Value.RECREATING, intended);
             return;
         }
-        boolean spare = Instances.isServingMember(instance)
+        boolean spare = Instances.isActiveMember(instance)
                 && draft.state.getTargetSize()
                         > draft.snapshot.recommendedSize().orElse(Integer.MAX_VALUE);
         Sizes.change(draft.state, instance.getRole(), spare ? -1 : 0);
@@ -207,7 +214,7 @@ public final class InstanceRequests {
         }
         Placer placer = new Placer(draft, Role.SERVING);
         Launcher launcher = new Launcher(draft);
-        ToIntFunction<String> revision = draft.revisions.forNewInstances(draft::serving);
+        ToIntFunction<String> revision = draft.revisions.forNewInstances(draft::active);
         int left = request.getInstancesCount();
         for (String name : request.getInstancesList()) {
             if (!Paths.isName(name)) {
@@ -223,9 +230,16 @@ public final class InstanceRequests {
             }
             Sizes.change(draft.state, Role.SERVING, 1);
             Placer.Choice choice = placer.next(left--);
-            launcher.create(launcher.fresh(
+            Instance.Builder fresh = launcher.fresh(
                             choice.zone(), revision.applyAsInt(choice.zone()), choice.reason(Reason.Cause.REQUEST))
-                    .setName(name));
+                    .setName(name);
+            List<String> holders = draft.isStateful(fresh.build()) ? draft.zonesWithData(name) : List.of();
+            if (!holders.isEmpty() && Collections.disjoint(holders, draft.zones())) {
+                throw new Refusal(
+                        Refusal.Code.CONDITION_NOT_MET,
+                        Errors.dataElsewhere(name, holders.getFirst()).getMessage());
+            }
+            placer.correct(choice, launcher.create(fresh));
         }
     }
 }

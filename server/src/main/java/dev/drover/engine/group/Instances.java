@@ -32,10 +32,10 @@ public final class Instances {
         return instance.getRunningSince() + initializationSec * 1000L;
     }
 
-    public static Optional<Instance> newestServing(Collection<Instance> instances) {
+    public static Optional<Instance> newestOnDuty(Collection<Instance> instances) {
         Instance newest = null;
         for (Instance instance : instances) {
-            if (isServing(instance) && (newest == null || instance.getLaunchedAt() > newest.getLaunchedAt())) {
+            if (isOnDuty(instance) && (newest == null || instance.getLaunchedAt() > newest.getLaunchedAt())) {
                 newest = instance;
             }
         }
@@ -56,16 +56,22 @@ public final class Instances {
         return !isLeaving(instance) && !instance.getSuperseded();
     }
 
-    public static boolean isServingMember(Instance instance) {
+    /** Whether it counts toward the target size. */
+    public static boolean isActiveMember(Instance instance) {
         return isMember(instance) && instance.getRole() == Instance.Role.SERVING;
+    }
+
+    /** All that is left of it is a stop that its lost zone cannot be told of, which its group does not wait for. */
+    public static boolean isLeftBehind(Instance instance) {
+        return instance.getLost() && isLeaving(instance);
     }
 
     public static boolean isRunning(Instance instance) {
         return instance.getPhase() == Phase.RUNNING;
     }
 
-    /** Running, and taking work. */
-    public static boolean isServing(Instance instance) {
+    /** Running as far as the store knows, and no standby. {@link Serving} says whether it serves. */
+    public static boolean isOnDuty(Instance instance) {
         return isRunning(instance) && instance.getRole() == Instance.Role.SERVING;
     }
 
@@ -88,7 +94,7 @@ public final class Instances {
     }
 
     /** Whether its driver may have something of it running. */
-    static boolean hasRun(Instance instance) {
+    public static boolean hasRun(Instance instance) {
         return switch (instance.getPhase()) {
             case STARTING, RUNNING, DRAINING, STOPPING, SUSPENDING, SUSPENDED -> true;
             default -> false;

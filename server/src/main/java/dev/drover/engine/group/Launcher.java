@@ -4,9 +4,12 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Strings;
 import com.google.common.base.Suppliers;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.drover.engine.capacity.Demand;
+import dev.drover.engine.capacity.Errors;
 import dev.drover.engine.capacity.Room;
 import dev.drover.resources.GroupRules;
+import dev.drover.resources.ZoneRules;
 import dev.drover.state.Instance;
 import dev.drover.state.Instance.Phase;
 import dev.drover.v1.Decision;
@@ -15,6 +18,7 @@ import dev.drover.v1.InstanceAction;
 import dev.drover.v1.PerInstanceConfig;
 import dev.drover.v1.Reason;
 import dev.drover.v1.Reservation;
+import dev.drover.v1.Zone;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -44,18 +48,45 @@ final class Launcher {
                 .setPlacement(why);
     }
 
-    /** Adds a new instance, naming it if it has no name, and starts it if it can. */
-    void create(Instance.Builder fresh) {
+    /** Adds a new instance, naming it if it has no name, and starts it if it can. Returns its zone. */
+    @CanIgnoreReturnValue
+    String create(Instance.Builder fresh) {
         while (fresh.getName().isEmpty() || !draft.isNameFree(fresh.getName(), fresh.getZone())) {
             fresh.setName(nextName());
         }
-        Instance instance = fresh.build();
+        Instance instance = besideItsData(fresh.build());
         draft.recordDecision(Decision.Type.PLACED, instance, instance.getPlacement());
         if (waitsForPredecessor(instance)) {
-            draft.put(fresh);
+            draft.put(instance.toBuilder());
         } else {
             launch(instance);
         }
+        return instance.getZone();
+    }
+
+    /** The zones in which a new stateful instance would find the data of the last of its name. */
+    private List<String> zonesWithData(Instance instance) {
+        return instance.getIncarnation() == 0 && draft.isStateful(instance)
+                ? draft.zonesWithData(instance.getName())
+                : List.of();
+    }
+
+    /** The instance in the zone that holds its data, if the group may use that zone. */
+    private Instance besideItsData(Instance instance) {
+        List<String> holders = zonesWithData(instance);
+        if (holders.isEmpty()) {
+            return instance;
+        }
+        List<String> allowed = draft.zones();
+        return holders.stream()
+                .filter(zone -> allowed.contains(zone)
+                        && (zone.equals(instance.getZone()) || !draft.existsOutside(instance.getName(), zone)))
+                .findFirst()
+                .map(zone -> instance.toBuilder()
+                        .setZone(zone)
+                        .setPlacement(Reasons.of(instance.getPlacement().getCause(), Reason.Rule.HOLDS_DATA))
+                        .build())
+                .orElse(instance);
     }
 
     private String nextName() {
@@ -72,10 +103,10 @@ final class Launcher {
                 + Strings.padStart(Long.toString(number), numbered.group(2).length(), '0');
     }
 
-    /** A substitute that is no surge starts only when the instance that it replaces has gone. */
+    /** A substitute that is no surge starts only when the instance that it replaces has gone, or is out of reach. */
     private boolean waitsForPredecessor(Instance instance) {
         return draft.find(instance.getReplaces())
-                .filter(old -> !old.getSuperseded())
+                .filter(old -> !old.getSuperseded() && !draft.serving.isUnreachable(old))
                 .isPresent();
     }
 
@@ -88,7 +119,7 @@ final class Launcher {
                 instance = draft.find(instance.getName()).orElseThrow();
             }
             if (!waitsForPredecessor(instance) && draft.wake.reached(instance.getRetryAt())) {
-                Instance stuck = instance;
+                Instance stuck = besideItsData(instance);
                 launch(causeToMove(stuck)
                         .flatMap(cause -> moved(stuck, cause, placer.get()))
                         .orElse(stuck));
@@ -102,24 +133,41 @@ final class Launcher {
                 .ifPresent(this::launch);
     }
 
-    /** An instance that found no room anywhere stays where it was put, so that is no cause. */
     private Optional<Reason.Cause> causeToMove(Instance instance) {
-        if (draft.isStateful(instance) || !Instances.isMember(instance)) {
+        Zone zone = draft.room.zone(instance.getZone());
+        if (!Instances.isMember(instance) || draft.isPinned(instance)) {
             return Optional.empty();
         }
-        if (draft.snapshot.autoscaled() && draft.room.zone(instance.getZone()).getDown()) {
+        if (ZoneRules.isAvoided(zone)) {
+            // One that has run there is replaced under a new name instead, so that its files are removed when the zone
+            // can be told.
+            return Optional.of(
+                            zone.getForgotten()
+                                    ? Reason.Cause.ZONE_FORGOTTEN
+                                    : zone.getUnreachable()
+                                            ? Reason.Cause.ZONE_UNREACHABLE
+                                            : Reason.Cause.ZONE_DRAINING)
+                    .filter(_ -> instance.getIncarnation() == 0);
+        }
+        if (draft.isStateful(instance)) {
+            return Optional.empty();
+        }
+        if (draft.snapshot.autoscaled() && zone.getDown()) {
             return Optional.of(Reason.Cause.ZONE_DOWN);
         }
-        if (instance.getAction() == InstanceAction.Value.CREATING) {
+        boolean creating = instance.getAction() == InstanceAction.Value.CREATING;
+        if (instance.hasClaim()) {
             return Optional.of(Reason.Cause.CREATION_FAILED)
-                    .filter(_ -> instance.hasClaim() && instance.getReplaces().isEmpty());
+                    .filter(_ -> creating && instance.getReplaces().isEmpty());
         }
-        boolean noRoomToRepair = GroupRules.changesZoneOnRepair(draft.spec)
-                && !instance.hasClaim()
-                && draft.room
-                        .offer(instance.getZone(), draft.revisions.demand(instance))
-                        .isEmpty();
-        return noRoomToRepair ? Optional.of(Reason.Cause.REPAIR) : Optional.empty();
+        // In any other group, an instance that found no room stays where it was put.
+        boolean mayMove = draft.snapshot.autoscaled() || GroupRules.changesZoneOnRepair(draft.spec);
+        return mayMove
+                        && draft.room
+                                .offer(instance.getZone(), draft.revisions.demand(instance))
+                                .isEmpty()
+                ? Optional.of(creating ? Reason.Cause.ROOM_ELSEWHERE : Reason.Cause.REPAIR)
+                : Optional.empty();
     }
 
     private Optional<Instance> moved(Instance instance, Reason.Cause cause, Placer placer) {
@@ -136,6 +184,11 @@ final class Launcher {
 
     /** Starts the instance in its zone, or leaves it waiting there with the reason. */
     private void launch(Instance instance) {
+        Optional<ErrorDetail> bar = barToLaunch(instance);
+        if (bar.isPresent()) {
+            keepWaiting(instance, bar.get());
+            return;
+        }
         Instance.Builder next = instance.toBuilder();
         if (!instance.hasClaim()) {
             Demand demand = draft.revisions.demand(instance);
@@ -159,6 +212,21 @@ final class Launcher {
                 .setIncarnation(instance.getIncarnation() + 1)
                 .setLaunchedAt(draft.now())
                 .clearRetryAt());
+    }
+
+    private Optional<ErrorDetail> barToLaunch(Instance instance) {
+        List<String> holders = zonesWithData(instance);
+        if (!holders.isEmpty() && !holders.contains(instance.getZone())) {
+            return Optional.of(Errors.dataElsewhere(instance.getName(), holders.getFirst()));
+        }
+        boolean doubled =
+                draft.snapshot.surroundings().hasStrayNamed(instance) && !draft.serving.isUnreachable(instance);
+        return doubled
+                ? Optional.of(Errors.of(
+                        "NAME_IN_USE",
+                        "Another run of this name is still alive in the zone. Unless it is already stopping, end it with `drover groups stop-unknown "
+                                + draft.spec.getName() + "`."))
+                : Optional.empty();
     }
 
     private void keepWaiting(Instance instance, ErrorDetail shortage) {

@@ -28,14 +28,30 @@ final class Lifecycle {
             switch (instance.getPhase()) {
                 case RUNNING -> verify(instance);
                 case DRAINING -> draft.put(stopIfDrained(instance.toBuilder()));
+                case STOPPING -> timeStop(instance);
                 case ENDED -> ended(instance);
                 default -> {}
             }
         }
     }
 
-    private void verify(Instance instance) {
-        boolean checked = GroupRules.autohealing(draft.spec).isPresent();
+    /** The order may not have arrived, so the grace starts again when the zone can be reached. */
+    private void timeStop(Instance instance) {
+        if (draft.serving.isUnreachable(instance) != (instance.getKillAt() == 0)) {
+            draft.put(stop(instance.toBuilder(), draft.spec.getDrainPolicy().getStopGraceSec()));
+        }
+    }
+
+    private void verify(Instance running) {
+        if (draft.serving.isUnknown(running) || !draft.wake.reached(running.getProbationUntil())) {
+            return;
+        }
+        Instance instance = running;
+        if (running.getProbationUntil() != 0) {
+            instance = running.toBuilder().clearProbationUntil().build();
+            draft.put(instance.toBuilder());
+        }
+        boolean checked = draft.serving.checked();
         if (checked && instance.getHealthySince() == 0) {
             return;
         }
@@ -43,10 +59,9 @@ final class Lifecycle {
         long wait = instance.getRole() == Role.SERVING
                 ? draft.spec.getUpdatePolicy().getMinReadySec()
                 : draft.spec.getStandbyPolicy().getInitialDelaySec();
-        if (draft.wake.reached(Math.max(instance.getProbationUntil(), since + wait * 1000))) {
+        if (draft.wake.reached(since + wait * 1000)) {
             Instance.Builder ready = instance.toBuilder()
                     .setAction(InstanceAction.Value.NONE)
-                    .clearProbationUntil()
                     .clearLastError()
                     .clearHeals()
                     .setProven(true);
@@ -95,7 +110,11 @@ final class Lifecycle {
         if (revision != instance.getRevision()) {
             boolean sameHardware =
                     draft.revisions.demand(revision).isSameHardware(draft.revisions.demand(instance.getRevision()));
-            next.clearFailures().clearProven().setNeedsNewClaim(instance.getNeedsNewClaim() || !sameHardware);
+            next.clearFailures()
+                    .clearShortRuns()
+                    .clearLongestShortRun()
+                    .clearProven()
+                    .setNeedsNewClaim(instance.getNeedsNewClaim() || !sameHardware);
         }
         if (Instances.hasRun(instance)) {
             stopping(next, action, Ending.STOP);
@@ -138,10 +157,16 @@ final class Lifecycle {
         }
     }
 
-    /** Notes whose data must be kept, for the day that the settings which say so are removed. */
+    /** Notes who has data, and whose must be kept, for the day that the settings which say so are removed. */
     void rememberKeptData() {
         draft.unsettled(instance -> draft.dataOutlives(instance) != instance.getDataOutlivesIt())
                 .forEach(instance -> draft.put(instance.toBuilder().setDataOutlivesIt(!instance.getDataOutlivesIt())));
+        draft.unsettled(instance -> hasData(instance) != instance.getHasData())
+                .forEach(instance -> draft.put(instance.toBuilder().setHasData(!instance.getHasData())));
+    }
+
+    private boolean hasData(Instance instance) {
+        return (instance.getHasData() || Instances.isRunning(instance)) && draft.isStateful(instance);
     }
 
     @CanIgnoreReturnValue
@@ -149,7 +174,7 @@ final class Lifecycle {
         // One that is still being verified was never published, and has no connections to wait for.
         boolean published = instance.getAction() == InstanceAction.Value.NONE;
         instance.setAction(action).setEnding(ending);
-        boolean failed = Instances.isUnhealthy(instance.build()) || !instance.hasClaim();
+        boolean failed = new Outages(draft).failsCheck(instance.build()) || !instance.hasClaim();
         if (instance.getPhase() == Phase.STOPPING) {
             return instance;
         }
@@ -184,6 +209,7 @@ final class Lifecycle {
     }
 
     private Instance.Builder stop(Instance.Builder instance, int graceSec) {
-        return instance.setPhase(Phase.STOPPING).setKillAt(draft.now() + graceSec * 1000L);
+        boolean unreachable = draft.serving.unreachableZones().contains(instance.getZone());
+        return instance.setPhase(Phase.STOPPING).setKillAt(unreachable ? 0 : draft.now() + graceSec * 1000L);
     }
 }

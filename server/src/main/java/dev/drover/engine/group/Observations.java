@@ -14,6 +14,8 @@ import java.util.function.LongUnaryOperator;
  * What a report from outside, or a step of the clock, changes in an instance. One that comes too late changes nothing.
  */
 public final class Observations {
+    private static final Duration BALANCER_NOTICE = Duration.ofSeconds(15);
+
     private Observations() {}
 
     public static Instance started(Instance instance, Endpoint endpoint, Duration probation, long now) {
@@ -28,7 +30,7 @@ public final class Observations {
                 .setAction(InstanceAction.Value.VERIFYING)
                 .setEndpoint(endpoint)
                 .setRunningSince(now)
-                .setProbationUntil(now + probation.toMillis())
+                .setProbationUntil(probation.isZero() ? 0 : now + probation.toMillis())
                 .build();
     }
 
@@ -41,6 +43,19 @@ public final class Observations {
                         .setAction(InstanceAction.Value.VERIFYING)
                         .setLaunchedAt(now);
         return found.setId(id).setIncarnation(incarnation).build();
+    }
+
+    /** Its zone has come back, and does not list it. That proves no end, but it is not known to run until its driver says so. */
+    public static Instance unlisted(Instance instance) {
+        if (!Instances.isRunning(instance)) {
+            return instance;
+        }
+        return instance.toBuilder()
+                .setPhase(Phase.STARTING)
+                .setAction(InstanceAction.Value.VERIFYING)
+                .clearHealth()
+                .clearHealthySince()
+                .build();
     }
 
     /** It ended, or never began, without being asked to. */
@@ -85,6 +100,17 @@ public final class Observations {
         return instance.toBuilder()
                 .setHealth(health)
                 .setHealthySince(firstHealthy ? now : instance.getHealthySince())
+                .build();
+    }
+
+    /** While no server answered, its balancers may not have learnt that it is draining, so they get a little more time. */
+    public static Instance afterSilence(Instance instance, Surroundings outside, long now) {
+        if (instance.getPhase() != Phase.DRAINING) {
+            return instance;
+        }
+        long notice = Math.min(outside.balancerDraining(instance.getGroup()).toMillis(), BALANCER_NOTICE.toMillis());
+        return instance.toBuilder()
+                .setBalancedUntil(Math.max(instance.getBalancedUntil(), now + notice))
                 .build();
     }
 

@@ -8,6 +8,7 @@ import com.google.common.collect.Maps;
 import com.google.common.collect.Multiset;
 import dev.drover.engine.capacity.Demand;
 import dev.drover.engine.capacity.Room;
+import dev.drover.resources.ZoneRules;
 import dev.drover.state.Instance;
 import dev.drover.v1.DistributionPolicy.Shape;
 import dev.drover.v1.Reason;
@@ -43,7 +44,14 @@ final class Placer {
         fewestFirst = comparingInt(sizes::count);
         List<String> capable = new ArrayList<>(draft.zones());
         capable.removeIf(zone -> !demand.canRunIn(room.zone(zone)));
-        zones = draft.shape() == Shape.EVEN || capable.isEmpty() ? draft.zones() : capable;
+        zones = preferred(draft, draft.shape() == Shape.EVEN || capable.isEmpty() ? draft.zones() : capable);
+    }
+
+    /** Those that are neither unreachable nor draining; or if there are none, all. */
+    static List<String> preferred(Draft draft, List<String> zones) {
+        List<String> open = new ArrayList<>(zones);
+        open.removeIf(zone -> ZoneRules.isAvoided(draft.room.zone(zone)));
+        return open.isEmpty() ? zones : open;
     }
 
     /** The zone for the next of {@code missing} new instances. */
@@ -53,19 +61,37 @@ final class Placer {
         return choice;
     }
 
-    /** Another zone with room, if the shape lets an instance move. */
+    /** Notes that an instance went to the zone that holds its data, and not to the one that was chosen. */
+    void correct(Choice choice, String zone) {
+        sizes.remove(choice.zone());
+        sizes.add(zone);
+        if (draft.shape() == Shape.ANY_SINGLE_ZONE) {
+            zones = List.of(zone);
+        }
+    }
+
+    /** A zone with room for the next of {@code missing} instances that must leave their own, whatever the shape. */
+    Optional<Choice> refuge(Demand needed, int missing) {
+        if (draft.shape() == Shape.ANY_SINGLE_ZONE && zones.size() > 1) {
+            var _ = singleZone(missing);
+        }
+        Optional<Choice> choice = withRoom(zones, needed);
+        choice.ifPresent(found -> sizes.add(found.zone()));
+        return choice;
+    }
+
+    /** Another zone with room, if the shape lets an instance move or its own zone is avoided. */
     Optional<Choice> elsewhere(Instance instance) {
-        if (draft.shape() != Shape.BALANCED && draft.shape() != Shape.ANY) {
+        if (draft.shape() != Shape.BALANCED
+                && draft.shape() != Shape.ANY
+                && !ZoneRules.isAvoided(room.zone(instance.getZone()))) {
             return Optional.empty();
         }
         List<String> others = zones.stream()
                 .filter(zone -> !zone.equals(instance.getZone()) && !draft.existsOutside(instance.getName(), zone))
                 .toList();
         Optional<Choice> choice = withRoom(others, draft.revisions.demand(instance));
-        choice.ifPresent(found -> {
-            sizes.remove(instance.getZone());
-            sizes.add(found.zone());
-        });
+        choice.ifPresent(found -> correct(choice(instance.getZone(), found.rule()), found.zone()));
         return choice;
     }
 
@@ -86,7 +112,7 @@ final class Placer {
     }
 
     private Optional<Choice> withRoom(List<String> candidates, Demand needed) {
-        if (draft.shape() == Shape.BALANCED) {
+        if (draft.shape() != Shape.ANY) {
             List<String> sorted = new ArrayList<>(candidates);
             sorted.sort(fewestFirst);
             for (String zone : sorted) {

@@ -22,10 +22,15 @@ public record Plan(
         boolean waitsForRoom) {
     /** An instance before and after the pass; null is no instance. */
     public record Step(@Nullable Instance before, @Nullable Instance after) {
-        public boolean endsService() {
+        /** Whether an autoscaler would see the instance differently now. */
+        public boolean changesService() {
             return before != null
                     && Instances.isAtWork(before)
-                    && (after == null || after.getPhase() != before.getPhase() || after.getRole() != before.getRole());
+                    && (after == null
+                            || after.getPhase() != before.getPhase()
+                            || after.getRole() != before.getRole()
+                            || after.getProbationUntil() != before.getProbationUntil()
+                            || after.getSuperseded() != before.getSuperseded());
         }
     }
 

@@ -7,7 +7,6 @@ import com.google.common.base.Suppliers;
 import com.google.common.collect.Multiset;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.drover.engine.capacity.Errors;
-import dev.drover.engine.capacity.Room;
 import dev.drover.resources.GroupRules;
 import dev.drover.resources.Paths;
 import dev.drover.state.Instance;
@@ -50,7 +49,7 @@ final class Repairs {
     Repairs(Draft draft) {
         this.draft = draft;
         lifecycle = new Lifecycle(draft);
-        intended = Suppliers.memoize(() -> draft.revisions.intended(draft::serving));
+        intended = Suppliers.memoize(() -> draft.revisions.intended(draft::active));
     }
 
     void repair() {
@@ -61,13 +60,17 @@ final class Repairs {
                 retry(exited);
             }
         }
+        draft.unsettled(instance -> CrashLoops.isLooping(instance)
+                        && draft.serving.isServing(instance)
+                        && draft.wake.reached(CrashLoops.endsAt(instance)))
+                .forEach(instance -> draft.put(CrashLoops.forgotten(instance).toBuilder()));
         draft.unsettled(instance -> holdsRoom(instance)
                         && draft.room.zone(instance.getZone()).getDown())
                 .forEach(instance -> evict(instance, Errors.zoneDown(instance.getZone())));
         preempt(draft.unsettled(
                 instance -> holdsRoom(instance) && instance.getClaim().getSpot()));
         if (GroupRules.repairs(draft.spec)) {
-            draft.unsettled(instance -> instance.getPhase() == Phase.STOPPED && Instances.isServingMember(instance))
+            draft.unsettled(instance -> instance.getPhase() == Phase.STOPPED && Instances.isActiveMember(instance))
                     .forEach(this::recreate);
         }
         Optional<AutoHealingPolicy> healing = GroupRules.autohealing(draft.spec);
@@ -91,12 +94,13 @@ final class Repairs {
 
     /** It keeps its room, so that another group cannot take the place that it is about to need. */
     private void retry(Instance crashed) {
-        draft.recordError(crashed, crashed.getLastError());
+        draft.recordFailure(crashed, crashed.getLastError());
         boolean ran = crashed.getRunningSince() != 0;
         boolean steady = ran && draft.now() - crashed.getRunningSince() >= STEADY_RUN.toMillis();
         int failures = steady ? 0 : crashed.getFailures() + 1;
-        Instance instance =
-                Instances.withoutRun(crashed).setPhase(Phase.WAITING).build();
+        Instance instance = Instances.withoutRun(ran ? CrashLoops.afterFailedRun(crashed, draft.now()) : crashed)
+                .setPhase(Phase.WAITING)
+                .build();
         if (ran && !GroupRules.repairs(draft.spec)) {
             lifecycle.leaveStopped(instance);
             return;
@@ -113,7 +117,7 @@ final class Repairs {
     }
 
     private void startAnew(Instance exited) {
-        Instance finished = Instances.withoutRun(exited)
+        Instance finished = Instances.withoutRun(CrashLoops.forgotten(exited))
                 .setPhase(Phase.WAITING)
                 .clearLastError()
                 .clearFailures()
@@ -136,7 +140,7 @@ final class Repairs {
     }
 
     private void evict(Instance instance, ErrorDetail why) {
-        draft.recordError(instance, why);
+        draft.recordFailure(instance, why);
         Instance evicted = instance.toBuilder().clearClaim().setLastError(why).build();
         if (GroupRules.repairs(draft.spec) || !Instances.hasRun(instance)) {
             recreate(evicted);
@@ -175,11 +179,9 @@ final class Repairs {
                 .filter(instance -> instance.getHeals() > 0 && !failedAgain.test(instance))
                 .toList());
         members.sort(comparingInt(Instance::getHeals));
+        Outages outages = new Outages(draft);
         for (Instance instance : members) {
-            // What cuts a zone's driver off is likely to fail the checks too.
-            if (!Instances.isRunning(instance)
-                    || !Instances.isUnhealthy(instance)
-                    || Room.isClosed(draft.room.zone(instance.getZone()))) {
+            if (!Instances.isRunning(instance) || !outages.failsCheck(instance)) {
                 continue;
             }
             // One that never recovers is left running between tries: the fault may be in the check.
@@ -191,9 +193,12 @@ final class Repairs {
                         "HEALTH_CHECK_FAILED",
                         "The health check '" + Paths.name(policy.getHealthCheck()) + "' reports " + instance.getHealth()
                                 + ".");
-                draft.recordError(instance, why);
+                draft.recordFailure(instance, why);
                 healing.add(zone);
-                recreate(instance.toBuilder()
+                // One that was never healthy has not run in any useful sense, and already shows as failing.
+                Instance failed =
+                        instance.getHealthySince() == 0 ? instance : CrashLoops.afterFailedRun(instance, draft.now());
+                recreate(failed.toBuilder()
                         .setHeals(instance.getHeals() + 1)
                         .setLastError(why)
                         .build());

@@ -2,7 +2,7 @@ package dev.drover.engine.group;
 
 import com.google.common.collect.Multiset;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import dev.drover.resources.GroupRules;
+import dev.drover.resources.ZoneRules;
 import dev.drover.state.Instance;
 import dev.drover.state.Instance.Phase;
 import dev.drover.state.Instance.Role;
@@ -13,9 +13,8 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.ToIntFunction;
-import java.util.stream.IntStream;
 
-/** Adds and removes instances until the group has its sizes, evenly spread if it redistributes. */
+/** Adds and removes instances until the group has its sizes. */
 final class Resizer {
     private static final List<Role> ROLES = List.of(Role.SERVING, Role.SUSPENDED_STANDBY, Role.STOPPED_STANDBY);
 
@@ -29,12 +28,8 @@ final class Resizer {
         launcher = new Launcher(draft);
     }
 
-    /** Instances that the store does not know take the place of new ones, but are no reason to remove any. */
     private int missing(Role role) {
-        int missing = (draft.state.getDeleting() ? 0 : Sizes.of(draft.state, role)) - draft.count(role);
-        return missing > 0 && role == Role.SERVING
-                ? Math.max(0, missing - draft.snapshot.surroundings().unknownInstances(draft.spec.getPath()))
-                : missing;
+        return (draft.state.getDeleting() ? 0 : Sizes.of(draft.state, role)) - draft.count(role);
     }
 
     private Reason.Cause cause(Role role) {
@@ -75,7 +70,7 @@ final class Resizer {
         }
         Placer placer = new Placer(draft, role);
         ToIntFunction<String> revision =
-                role == Role.SERVING ? draft.revisions.forNewInstances(draft::serving) : _ -> draft.revisions.main();
+                role == Role.SERVING ? draft.revisions.forNewInstances(draft::active) : _ -> draft.revisions.main();
         for (int left = count; left > 0; left--) {
             add(placer, revision, left, role, cause);
         }
@@ -85,9 +80,11 @@ final class Resizer {
     @CanIgnoreReturnValue
     private String add(Placer placer, ToIntFunction<String> revision, int left, Role role, Reason.Cause cause) {
         Placer.Choice choice = placer.next(left);
-        launcher.create(launcher.fresh(choice.zone(), revision.applyAsInt(choice.zone()), choice.reason(cause))
-                .setRole(role));
-        return choice.zone();
+        String zone =
+                launcher.create(launcher.fresh(choice.zone(), revision.applyAsInt(choice.zone()), choice.reason(cause))
+                        .setRole(role));
+        placer.correct(choice, zone);
+        return zone;
     }
 
     /**
@@ -95,9 +92,11 @@ final class Resizer {
      */
     private void wakeStandby() {
         List<Instance> asleep = draft.where(instance -> instance.getRole() != Role.SERVING
+                && Instances.isMember(instance)
+                && !ZoneRules.isAvoided(draft.room.zone(instance.getZone()))
                 && (instance.getPhase() == Phase.SUSPENDED || instance.getPhase() == Phase.STOPPED));
-        Multiset<String> sizes = Instances.perZone(draft.serving());
-        List<String> zones = draft.zones();
+        Multiset<String> sizes = Instances.perZone(draft.active());
+        List<String> zones = Placer.preferred(draft, draft.zones());
         for (int missing = missing(Role.SERVING); missing > 0 && !asleep.isEmpty(); missing--) {
             int fewest = zones.stream().mapToInt(sizes::count).min().orElseThrow();
             Optional<Instance> next = asleep.stream()
@@ -117,7 +116,7 @@ final class Resizer {
             } else {
                 sizes.add(add(
                         new Placer(draft, Role.SERVING),
-                        draft.revisions.forNewInstances(draft::serving),
+                        draft.revisions.forNewInstances(draft::active),
                         missing,
                         Role.SERVING,
                         Reason.Cause.RESIZE));
@@ -126,20 +125,7 @@ final class Resizer {
     }
 
     /** Deletes in the fuller zones and creates in the emptier ones at once, as Compute Engine does. */
-    void redistribute() {
-        if (!GroupRules.redistributes(draft.spec) || draft.snapshot.autoscaled()) {
-            return;
-        }
-        Multiset<String> sizes = Instances.perZone(draft.serving());
-        List<Integer> largestFirst = draft.zones().stream()
-                .map(sizes::count)
-                .sorted(Comparator.reverseOrder())
-                .toList();
-        int share = sizes.size() / largestFirst.size();
-        int withOneMore = sizes.size() % largestFirst.size();
-        int moves = IntStream.range(0, largestFirst.size())
-                .map(i -> Math.max(0, largestFirst.get(i) - share - (i < withOneMore ? 1 : 0)))
-                .sum();
+    void move(int moves) {
         remove(Role.SERVING, moves, Reason.Cause.REDISTRIBUTION);
         add(Role.SERVING, moves, Reason.Cause.REDISTRIBUTION);
     }

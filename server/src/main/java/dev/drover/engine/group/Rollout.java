@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.groupingBy;
 
 import com.google.common.collect.Comparators;
 import dev.drover.resources.GroupRules;
+import dev.drover.resources.ZoneRules;
 import dev.drover.state.Instance;
 import dev.drover.v1.Disruption.Level;
 import dev.drover.v1.InstanceAction;
@@ -32,7 +33,7 @@ final class Rollout {
 
     void advance() {
         draft.configs.values().forEach(this::applyConfig);
-        ToIntFunction<Instance> intended = draft.revisions.intended(draft::serving);
+        ToIntFunction<Instance> intended = draft.revisions.intended(draft::active);
         List<Instance> behind = draft.unsettled(
                 instance -> Instances.isMember(instance) && instance.getRevision() != intended.applyAsInt(instance));
         if (GroupRules.rollsOut(draft.spec)) {
@@ -40,17 +41,31 @@ final class Rollout {
         } else {
             // One that has never worked is still being created, and new instances get the current version.
             for (Instance instance : behind) {
-                if (instance.getIncarnation() == 0
-                        || (!instance.getProven() && instance.getFailures() + instance.getHeals() > 0)) {
+                if (instance.getIncarnation() == 0 || hasOnlyFailed(instance)) {
                     lifecycle.renew(instance, InstanceAction.Value.RECREATING, intended.applyAsInt(instance));
                 }
             }
         }
-        ToIntFunction<Instance> stillIntended = behind.isEmpty() ? intended : draft.revisions.intended(draft::serving);
+        ToIntFunction<Instance> stillIntended = behind.isEmpty() ? intended : draft.revisions.intended(draft::active);
         draft.state.setVersionsReached(draft.unsettled(instance -> Instances.isMember(instance)
                         ? instance.getRevision() != stillIntended.applyAsInt(instance)
-                        : instance.getRemoval().getCause() == Reason.Cause.UPDATE)
+                        : instance.getRemoval().getCause() == Reason.Cause.UPDATE && !instance.getLost())
                 .isEmpty());
+    }
+
+    private static boolean hasOnlyFailed(Instance instance) {
+        return !instance.getProven() && instance.getFailures() + instance.getHeals() > 0;
+    }
+
+    /** A zone that is avoided could not start the new version, and a move to another zone is finished first. */
+    private boolean mustWait(Instance instance) {
+        if (instance.getIncarnation() == 0) {
+            return false;
+        }
+        boolean moving = Substitutions.standIn(draft, instance)
+                .filter(old -> old.getRemoval().getCause() != Reason.Cause.UPDATE)
+                .isPresent();
+        return ZoneRules.isAvoided(draft.room.zone(instance.getZone())) || (moving && !hasOnlyFailed(instance));
     }
 
     /** Idle instances first, so that the budgets are not spent on waiting for jobs to end. */
@@ -60,11 +75,13 @@ final class Rollout {
         }
         UpdatePolicy policy = draft.spec.getUpdatePolicy();
         Map<String, Budget> budgets = new HashMap<>();
-        draft.serving().stream()
+        draft.active().stream()
                 .collect(groupingBy(Instance::getZone))
                 .forEach((zone, members) -> budgets.put(zone, new Budget(draft, zone, members)));
-        for (Instance instance :
-                behind.stream().sorted(comparing(Instance::getBusy)).toList()) {
+        for (Instance instance : behind.stream()
+                .filter(each -> !mustWait(each))
+                .sorted(comparing(Instance::getBusy))
+                .toList()) {
             int revision = intended.applyAsInt(instance);
             Level level = Comparators.max(
                     draft.revisions.disruption(instance.getRevision(), revision), policy.getMinimalAction());

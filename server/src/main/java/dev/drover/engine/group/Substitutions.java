@@ -1,13 +1,11 @@
 package dev.drover.engine.group;
 
 import dev.drover.state.Instance;
-import dev.drover.state.Instance.Role;
 import dev.drover.v1.Reason;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.ToIntFunction;
+import java.util.function.BiPredicate;
 
 /**
  * Replaces instances by new ones. A substitute takes the old instance's place in the group's size at once. In a surge
@@ -35,7 +33,8 @@ final class Substitutions {
                 draft.unsettled(instance -> !instance.getReplaces().isEmpty())) {
             if (draft.find(substitute.getReplaces()).isEmpty()) {
                 draft.put(substitute.toBuilder().clearReplaces());
-            } else if (!Instances.isAvailable(substitute) && Instances.isServingMember(substitute)) {
+            } else if (Instances.isActiveMember(substitute)
+                    && (!Instances.isAvailable(substitute) || draft.serving.isUnknown(substitute))) {
                 awaited.add(substitute.getReplaces());
             }
         }
@@ -78,36 +77,14 @@ final class Substitutions {
         draft.put(predecessor.toBuilder().clearSuperseded().clearRemoval());
     }
 
-    /** Instances outside the group's zones are replaced before they go. */
-    void evacuate() {
-        List<String> zones = draft.zones();
-        Reason why = Reasons.of(Reason.Cause.ZONE_REMOVED, Reason.Rule.OUTSIDE_ZONES);
+    /** Cancels the substitutions that pass a test, which is given the substitute and then its predecessor. */
+    void cancelIf(BiPredicate<Instance, Instance> test) {
         for (Instance substitute :
                 draft.unsettled(instance -> !instance.getReplaces().isEmpty())) {
             standIn(draft, substitute)
-                    .filter(old -> old.getRemoval().equals(why) && zones.contains(old.getZone()))
+                    .filter(old -> test.test(substitute, old))
                     .ifPresent(old ->
-                            cancel(substitute, old, Reasons.of(Reason.Cause.ZONE_REMOVED, Reason.Rule.NOT_RUNNING)));
-        }
-        List<Instance> outside =
-                draft.unsettled(instance -> Instances.isMember(instance) && !zones.contains(instance.getZone()));
-        if (outside.isEmpty()) {
-            return;
-        }
-        Placer placer = new Placer(draft, Role.SERVING);
-        ToIntFunction<String> revision = draft.revisions.forNewInstances(() -> draft.serving().stream()
-                .filter(each -> zones.contains(each.getZone()))
-                .toList());
-        int left = outside.size();
-        for (Instance old : outside) {
-            if (old.getRole() == Role.SERVING) {
-                Placer.Choice choice = placer.next(left--);
-                Instance.Builder substitute = launcher.fresh(
-                        choice.zone(), revision.applyAsInt(choice.zone()), choice.reason(Reason.Cause.ZONE_REMOVED));
-                replace(old, substitute, why, Instances.isRunning(old));
-            } else {
-                lifecycle.delete(old, why);
-            }
+                            cancel(substitute, old, Reasons.of(old.getRemoval().getCause(), Reason.Rule.NOT_RUNNING)));
         }
     }
 }

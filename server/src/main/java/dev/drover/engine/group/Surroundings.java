@@ -2,10 +2,13 @@ package dev.drover.engine.group;
 
 import dev.drover.engine.capacity.Ledger;
 import dev.drover.engine.capacity.Supply;
+import dev.drover.state.Instance;
+import dev.drover.v1.HealthCheck;
 import dev.drover.v1.InstanceTemplate;
 import dev.drover.v1.PerInstanceConfig;
 import java.time.Duration;
 import java.util.Collection;
+import java.util.List;
 
 /** What lies outside a group and bears on it. It does not change during a pass. */
 public interface Surroundings extends Supply {
@@ -15,8 +18,13 @@ public interface Surroundings extends Supply {
 
     boolean instanceExists(String path);
 
-    /** How many of a group's instances run without the store's knowledge. */
-    int unknownInstances(String group);
+    /** Whether a run that is no group's instance may be alive under this instance's name, in its zone. */
+    boolean hasStrayNamed(Instance instance);
+
+    /** The zones that can reach the data of a deleted instance of this name, with the one that it was in first. */
+    List<String> zonesWithData(String group, String instance);
+
+    HealthCheck healthCheck(String path);
 
     Collection<PerInstanceConfig> configsOf(String group);
 

@@ -23,24 +23,35 @@ final class Victims {
 
     // The reasons to go first, of which the weightiest comes first.
     private static final List<Rule> EVEN = List.of(
-            Rule.OUTSIDE_ZONES,
             Rule.STATELESS,
+            Rule.UNREACHABLE,
+            Rule.OUTSIDE_ZONES,
+            Rule.ZONE_CLOSED,
             Rule.FULLEST_ZONE,
             Rule.NOT_RUNNING,
             Rule.IDLE,
             Rule.OLD_VERSION,
             Rule.NOT_CANARY);
     private static final List<Rule> BALANCED = List.of(
-            Rule.OUTSIDE_ZONES,
             Rule.STATELESS,
+            Rule.UNREACHABLE,
+            Rule.OUTSIDE_ZONES,
+            Rule.ZONE_CLOSED,
             Rule.NOT_RUNNING,
             Rule.FULLEST_ZONE,
             Rule.IDLE,
             Rule.WORST_RANK,
             Rule.OLD_VERSION,
             Rule.NOT_CANARY);
-    private static final List<Rule> ANY =
-            List.of(Rule.OUTSIDE_ZONES, Rule.STATELESS, Rule.NOT_RUNNING, Rule.OLD_VERSION, Rule.IDLE, Rule.WORST_RANK);
+    private static final List<Rule> ANY = List.of(
+            Rule.STATELESS,
+            Rule.UNREACHABLE,
+            Rule.OUTSIDE_ZONES,
+            Rule.ZONE_CLOSED,
+            Rule.NOT_RUNNING,
+            Rule.OLD_VERSION,
+            Rule.IDLE,
+            Rule.WORST_RANK);
 
     /** With its score under each criterion. That of the fullest zone is brought up to date before it is read. */
     @SuppressWarnings("ArrayRecordComponent") // Candidates are never compared for equality.
@@ -72,6 +83,8 @@ final class Victims {
                 // The highest score goes first.
                 scores[i] = switch (criteria.get(i)) {
                     case OUTSIDE_ZONES -> zones.contains(instance.getZone()) ? 0 : 1;
+                    case UNREACHABLE -> doubt(draft.serving, draft.serving.isServing(instance) ? instance : atWork);
+                    case ZONE_CLOSED -> draft.room.zone(instance.getZone()).getDraining() ? 1 : 0;
                     case STATELESS -> draft.configs.containsKey(instance.getName()) ? 0 : 1;
                     case NOT_RUNNING -> distanceFromRunning(atWork);
                     case IDLE -> atWork.getBusy() ? 0 : 1;
@@ -91,6 +104,14 @@ final class Victims {
         }
     }
 
+    /** One that still passes its health check there may only not have been found out yet. */
+    private static int doubt(Serving serving, Instance instance) {
+        if (!serving.isUnreachable(instance)) {
+            return 0;
+        }
+        return serving.isServing(instance) ? 1 : 2;
+    }
+
     private static int distanceFromRunning(Instance instance) {
         return switch (instance.getPhase()) {
             case RUNNING, SUSPENDED -> Instances.isUnhealthy(instance) ? 1 : 0;
@@ -98,6 +119,10 @@ final class Victims {
             case STARTING -> 1;
             default -> 2;
         };
+    }
+
+    boolean isEmpty() {
+        return byZone.isEmpty();
     }
 
     Choice next() {

@@ -16,7 +16,15 @@ final class Ballots {
      * @param sinceShrink the same since the last scale-in, whose instances' load it has had to take on
      * @param settled the same since its initialization ended; empty until then
      */
-    record Share(OptionalDouble value, OptionalDouble sinceShrink, OptionalDouble settled) {}
+    record Share(OptionalDouble value, OptionalDouble sinceShrink, OptionalDouble settled, boolean unmeasurable) {
+        /** Of an instance that cannot report. It keeps its place, so that the others' load decides whether the group grows. */
+        static final Share UNMEASURABLE =
+                new Share(OptionalDouble.empty(), OptionalDouble.empty(), OptionalDouble.empty(), true);
+
+        Share(OptionalDouble value, OptionalDouble sinceShrink, OptionalDouble settled) {
+            this(value, sinceShrink, settled, false);
+        }
+    }
 
     /** 3 * 0.8 / 0.6 is a little over 4 in doubles. */
     private static final double EPSILON = 1e-9;
@@ -39,7 +47,7 @@ final class Ballots {
         double all = 0;
         for (Share share : shares) {
             share.value().ifPresent(reported);
-            settled += share.settled().orElse(0);
+            settled += share.settled().orElse(share.unmeasurable() ? target : 0);
             all += share.sinceShrink().orElse(target);
         }
         if (reported.getCount() == 0) {

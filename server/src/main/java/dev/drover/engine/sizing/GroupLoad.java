@@ -1,6 +1,7 @@
 package dev.drover.engine.sizing;
 
 import dev.drover.engine.group.Roster;
+import dev.drover.engine.group.Serving;
 import dev.drover.state.EmulatedLoad;
 import dev.drover.state.Series;
 import dev.drover.v1.Backend;
@@ -19,6 +20,7 @@ public record GroupLoad(
         int targetSize,
         long shrunkAt,
         Roster instances,
+        Serving serving,
         Collection<Series> series,
         List<Backend> backends,
         Optional<EmulatedLoad> emulated) {}

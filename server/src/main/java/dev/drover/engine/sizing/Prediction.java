@@ -25,7 +25,7 @@ public final class Prediction {
     /** The sizes that the next hours' load would need. */
     public static List<ExpectedSize> outlook(
             AutoscalingPolicy policy, Collection<Instance> instances, Forecaster forecaster) {
-        int cpus = Instances.newestServing(instances)
+        int cpus = Instances.newestOnDuty(instances)
                 .map(newest -> newest.getClaim().getCpus())
                 .orElse(0);
         double each = policy.getCpuUtilization().getUtilizationTarget() * cpus;
@@ -52,7 +52,7 @@ public final class Prediction {
                 .setSignal(Vote.Signal.PREDICTED_CPU)
                 .setSize(0)
                 .setTarget(target);
-        Instance newest = Instances.newestServing(signals.serving()).orElse(null);
+        Instance newest = Instances.newestOnDuty(signals.serving()).orElse(null);
         if (newest == null) {
             return vote.setName("(no instance runs)").build();
         }

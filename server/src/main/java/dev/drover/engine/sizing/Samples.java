@@ -11,7 +11,6 @@ import dev.drover.state.Series;
 import dev.drover.v1.AutoscalingPolicy;
 import dev.drover.v1.CustomMetric;
 import java.time.Duration;
-import java.util.Collection;
 import java.util.List;
 import java.util.OptionalDouble;
 import java.util.function.ToDoubleFunction;
@@ -23,11 +22,13 @@ public final class Samples {
     /** A series that has had no sample for this long is silent. */
     private static final long RETENTION = Duration.ofMinutes(10).toMillis();
 
+    /** How long a silent part of a sum goes on counting. */
+    static final long LAST_VALUE_HOLDS = Duration.ofHours(1).toMillis();
+
     private Samples() {}
 
-    /** A sample of the whole group, which remembers how many instances it was about. */
-    public static Sample ofGroup(double value, Collection<Instance> instances, int initializationSec, long now) {
-        List<Instance> running = instances.stream().filter(Instances::isServing).toList();
+    /** A sample of the whole group, which remembers how many instances were serving. */
+    public static Sample ofGroup(double value, List<Instance> running, int initializationSec, long now) {
         long initialized = running.stream()
                 .filter(instance -> Instances.initializedAt(instance, initializationSec) <= now)
                 .count();
@@ -65,24 +66,33 @@ public final class Samples {
     }
 
     /**
-     * Not while it is a part of a signal's sum that was last above 0: the rest of the sum would pass for a fall in
-     * load.
+     * A part of a signal's sum that was last above 0 is kept for an hour, or the rest of the sum would pass for a fall in load.
      */
     public static boolean canForget(Series series, AutoscalingPolicy policy, Wake wake) {
-        return isSilent(series, wake)
-                && !(series.getPushed()
-                        && series.getInstance().isEmpty()
-                        && series.getSamplesList().getLast().getValue() > 0
-                        && AutoscalerRules.reads(policy, series.getMetric()));
+        boolean counts = series.getPushed()
+                && series.getInstance().isEmpty()
+                && series.getSamplesList().getLast().getValue() > 0
+                && AutoscalerRules.reads(policy, series.getMetric());
+        return counts ? wake.reached(series.getUpdatedAt() + LAST_VALUE_HOLDS) : isSilent(series, wake);
+    }
+
+    /** What the series said last, however long ago. Empty for a counter that never made a step. */
+    static OptionalDouble readLast(Series series, CustomMetric.Type type, ToDoubleFunction<Sample> weight) {
+        return readNewest(series, type, weight, new Wake(series.getUpdatedAt()));
     }
 
     /** The same as {@link #read} gives, from the newest sample or step alone. */
     static OptionalDouble readNewest(Series series, CustomMetric.Type type, Wake wake) {
+        return readNewest(series, type, _ -> 1, wake);
+    }
+
+    private static OptionalDouble readNewest(
+            Series series, CustomMetric.Type type, ToDoubleFunction<Sample> weight, Wake wake) {
         int needed = type == CustomMetric.Type.DELTA_PER_SECOND || type == CustomMetric.Type.DELTA_PER_MINUTE ? 2 : 1;
         int count = series.getSamplesCount();
         return count < needed
                 ? OptionalDouble.empty()
-                : read(series, type, series.getSamples(count - needed).getTime(), _ -> 1, wake);
+                : read(series, type, series.getSamples(count - needed).getTime(), weight, wake);
     }
 
     /**

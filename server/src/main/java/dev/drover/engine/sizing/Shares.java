@@ -4,19 +4,27 @@ import static java.util.stream.Collectors.groupingBy;
 
 import dev.drover.engine.Wake;
 import dev.drover.engine.group.Instances;
+import dev.drover.engine.group.Serving;
 import dev.drover.state.Instance;
 import dev.drover.state.Series;
 import dev.drover.v1.CustomMetric;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalDouble;
 import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
 
-/** Each serving instance's part of a per-instance signal. */
+/** Each instance's part of a per-instance signal. */
 final class Shares {
-    final List<Instance> serving;
+    final List<Instance> serving = new ArrayList<>();
+
+    /** They run but do not serve yet, so their load counts only against a scale-in. */
+    private final List<Instance> starting = new ArrayList<>();
+
+    private final Serving definition;
+    private int outOfService;
     private final long shrunkAt;
     private final int initializationSec;
     private final Wake wake;
@@ -24,8 +32,22 @@ final class Shares {
     Shares(GroupLoad load, int initializationSec, Wake wake) {
         this.initializationSec = initializationSec;
         this.wake = wake;
-        serving = load.instances().where(Instances::isServing);
+        definition = load.serving();
         shrunkAt = load.shrunkAt();
+        for (Instance instance : load.instances().all()) {
+            if (definition.isServing(instance)) {
+                serving.add(instance);
+            } else if (definition.isOutOfService(instance)) {
+                outOfService++;
+            } else if (Instances.isOnDuty(instance) && Instances.isMember(instance)) {
+                starting.add(instance);
+            }
+        }
+    }
+
+    /** How many have a place in the size, but carry no load because they are unknown or have turned unhealthy. */
+    int outOfService() {
+        return outOfService;
     }
 
     private long initializedAt(Instance instance) {
@@ -39,28 +61,39 @@ final class Shares {
             shares.add(new Ballots.Share(
                     value, value, wake.reached(initializedAt(instance)) ? value : OptionalDouble.empty()));
         }
+        shares.addAll(Collections.nCopies(outOfService, Ballots.Share.UNMEASURABLE));
         return shares;
     }
 
     List<Ballots.Share> measured(List<Series> series, CustomMetric.Type type, ToDoubleFunction<Instance> scale) {
         Map<String, List<Series>> byInstance = series.stream().collect(groupingBy(Series::getInstance));
-        return serving.stream()
-                .map(instance -> {
-                    List<Series> own = byInstance.getOrDefault(instance.getName(), List.of());
-                    double weight = scale.applyAsDouble(instance);
-                    java.util.function.LongFunction<OptionalDouble> since =
-                            from -> sum(own, weight, each -> Samples.read(each, type, from, _ -> 1, wake));
-                    // A mean still holds load that newer instances have since taken over, and report themselves.
-                    double newest = sum(own, weight, each -> Samples.readNewest(each, type, wake))
-                            .orElse(0);
-                    return new Ballots.Share(
-                            since.apply(instance.getLaunchedAt()),
-                            since.apply(Math.max(instance.getLaunchedAt(), shrunkAt + 1)),
-                            since.apply(initializedAt(instance)).stream()
-                                    .map(mean -> Math.min(mean, newest))
-                                    .findFirst());
-                })
-                .toList();
+        Function<Instance, Ballots.Share> measure = instance -> measured(
+                instance, byInstance.getOrDefault(instance.getName(), List.of()), type, scale.applyAsDouble(instance));
+        List<Ballots.Share> shares = new ArrayList<>(Collections.nCopies(outOfService, Ballots.Share.UNMEASURABLE));
+        for (Instance instance : serving) {
+            Ballots.Share share = measure.apply(instance);
+            shares.add(
+                    share.value().isEmpty() && definition.isUnreachable(instance) ? Ballots.Share.UNMEASURABLE : share);
+        }
+        for (Instance instance : starting) {
+            shares.add(new Ballots.Share(
+                    OptionalDouble.empty(), measure.apply(instance).sinceShrink(), OptionalDouble.empty()));
+        }
+        return shares;
+    }
+
+    private Ballots.Share measured(Instance instance, List<Series> own, CustomMetric.Type type, double weight) {
+        java.util.function.LongFunction<OptionalDouble> since =
+                from -> sum(own, weight, each -> Samples.read(each, type, from, _ -> 1, wake));
+        // A mean still holds load that newer instances have since taken over, and report themselves.
+        double newest =
+                sum(own, weight, each -> Samples.readNewest(each, type, wake)).orElse(0);
+        return new Ballots.Share(
+                since.apply(instance.getLaunchedAt()),
+                since.apply(Math.max(instance.getLaunchedAt(), shrunkAt + 1)),
+                since.apply(initializedAt(instance)).stream()
+                        .map(mean -> Math.min(mean, newest))
+                        .findFirst());
     }
 
     /** Empty unless every series has a value: part of a sum would pass for a fall in load. */

@@ -1,12 +1,15 @@
 package dev.drover.engine.sizing;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
+import com.google.common.math.IntMath;
 import dev.drover.engine.Wake;
 import dev.drover.engine.group.Instances;
 import dev.drover.resources.BackendServiceRules;
 import dev.drover.resources.MetricFilter;
 import dev.drover.resources.MetricRules;
+import dev.drover.resources.Numbers;
 import dev.drover.state.EmulatedLoad;
 import dev.drover.state.Instance;
 import dev.drover.state.Sample;
@@ -16,6 +19,8 @@ import dev.drover.v1.Backend;
 import dev.drover.v1.CustomMetric;
 import dev.drover.v1.StatusDetail;
 import dev.drover.v1.Vote;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.DoubleSummaryStatistics;
 import java.util.List;
@@ -31,6 +36,8 @@ import java.util.stream.Collectors;
 
 /** The votes of a policy's measured signals: CPU, load balancing and custom metrics. */
 public final class Signals {
+    private static final int NAMED_SERIES = 5;
+
     private final AutoscalingPolicy policy;
     private final GroupLoad load;
     private final Wake wake;
@@ -60,11 +67,12 @@ public final class Signals {
                     .build());
         }
         policy.getCustomMetricUtilizationsList()
-                .forEach(metric -> votes.add(
-                        unlessOutage(StatusDetail.Type.MISSING_CUSTOM_METRIC_DATA_POINTS, () -> custom(metric))
-                                .setSignal(Vote.Signal.METRIC)
-                                .setName(metric.getMetric())
-                                .build()));
+                .forEach(metric -> votes.add(unlessOutage(
+                                StatusDetail.Type.MISSING_CUSTOM_METRIC_DATA_POINTS,
+                                () -> unlessPartial(metric.getMetric(), custom(metric)))
+                        .setSignal(Vote.Signal.METRIC)
+                        .setName(metric.getMetric())
+                        .build()));
         return votes;
     }
 
@@ -147,17 +155,18 @@ public final class Signals {
                 .or(() -> load.emulated().filter(_ -> series.isEmpty()).map(_ -> Sample.getDefaultInstance()));
         Vote.Builder vote = ofSum(
                 MetricRules.REQUEST_RATE,
-                series,
+                CustomMetric.Type.GAUGE,
                 series,
                 held,
                 (each, _) -> Samples.readNewest(each, CustomMetric.Type.GAUGE, wake),
                 total -> {
                     double rate = total.applyAsDouble(_ -> 1);
                     return ballots.keepingOne(Vote.newBuilder()
-                            .setSize(Ballots.needed(rate, target))
+                            .setSize(withOutOfService(Ballots.needed(rate, target)))
                             .setValue(rate / Math.max(1, shares.serving.size()))
                             .setTarget(target));
                 });
+        vote = unlessPartial(MetricRules.REQUEST_RATE, vote);
         if (vote.hasProblem() || vote.getValue() == 0) {
             vote.setProblem(StatusDetail.newBuilder()
                     .setType(noData)
@@ -167,6 +176,25 @@ public final class Signals {
                                     : "The load balancer reports no traffic."));
         }
         return vote;
+    }
+
+    /** An answer that may lack some of the load is enough to grow on, but not to shrink on. */
+    private Vote.Builder unlessPartial(String metric, Vote.Builder vote) {
+        for (Series series : load.series()) {
+            if (!series.getPartial().isEmpty() && series.getMetric().equals(metric) && !vote.getMissingData()) {
+                return ballots.atLeast(
+                        Optional.of(vote),
+                        ballots.missing(
+                                StatusDetail.Type.MISSING_CUSTOM_METRIC_DATA_POINTS,
+                                "The metric " + metric + " may be incomplete: " + series.getPartial() + "."));
+            }
+        }
+        return vote;
+    }
+
+    /** Instances that carry no load keep their places on top of those that the load needs. */
+    private int withOutOfService(int needed) {
+        return needed == 0 ? 0 : IntMath.saturatedAdd(needed, shares.outOfService());
     }
 
     private Vote.Builder custom(CustomMetric metric) {
@@ -190,7 +218,7 @@ public final class Signals {
             // By the newest value, since work that is waiting should not wait for an average.
             return ofSum(
                     name,
-                    all,
+                    type,
                     matching,
                     held(name),
                     (each, _) -> Samples.readNewest(each, type, wake),
@@ -198,7 +226,7 @@ public final class Signals {
         }
         return ofSum(
                 name,
-                all,
+                type,
                 matching,
                 held(name),
                 (each, weight) -> Samples.read(each, type, 0, weight, wake),
@@ -210,7 +238,7 @@ public final class Signals {
 
     private Vote.Builder ofSum(
             String metric,
-            List<Series> all,
+            CustomMetric.Type type,
             List<Series> matching,
             Optional<Sample> held,
             BiFunction<Series, ToDoubleFunction<Sample>, OptionalDouble> read,
@@ -223,13 +251,46 @@ public final class Signals {
                         each -> read.apply(each, _ -> 1).isPresent()));
         List<Series> fresh = requireNonNull(byFreshness.get(true));
         List<Series> stale = requireNonNull(byFreshness.get(false));
-        Optional<Vote.Builder> partial = Optional.of(fresh)
-                .filter(_ -> !fresh.isEmpty())
-                .map(_ -> vote.apply(weight -> fresh.stream()
+        if (fresh.isEmpty()) {
+            return whyMissing(metric, series(metric), stale);
+        }
+        // While the others report, a silent series counts at its last value.
+        Vote.Builder sum = vote.apply(weight -> fresh.stream()
                         .mapToDouble(each -> read.apply(each, weight).orElseThrow())
-                        .sum()));
-        return partial.filter(_ -> stale.isEmpty())
-                .orElseGet(() -> ballots.atLeast(partial, whyMissing(metric, all, stale)));
+                        .sum()
+                + stale.stream()
+                        .mapToDouble(
+                                each -> Samples.readLast(each, type, weight).orElse(0))
+                        .sum());
+        List<Series> valueless = stale.stream()
+                .filter(each -> Samples.readLast(each, type, _ -> 1).isEmpty())
+                .toList();
+        if (!valueless.isEmpty()) {
+            return ballots.atLeast(Optional.of(sum), whyMissing(metric, matching, valueless));
+        }
+        List<Series> counted = stale.stream()
+                .filter(each -> Samples.readLast(each, type, _ -> 1).orElse(0) > 0)
+                .toList();
+        return counted.isEmpty() ? sum : sum.setProblem(silence(metric, type, counted));
+    }
+
+    private static StatusDetail silence(String metric, CustomMetric.Type type, List<Series> silent) {
+        String named = silent.stream()
+                .limit(NAMED_SERIES)
+                .map(each -> "%s at %s until %s"
+                        .formatted(
+                                new TreeMap<>(each.getLabelsMap()),
+                                Numbers.show(
+                                        Samples.readLast(each, type, _ -> 1).orElse(0)),
+                                Instant.ofEpochMilli(each.getUpdatedAt() + Samples.LAST_VALUE_HOLDS)
+                                        .truncatedTo(ChronoUnit.SECONDS)))
+                .collect(joining(", "));
+        return StatusDetail.newBuilder()
+                .setType(StatusDetail.Type.CUSTOM_METRIC_DATA_POINTS_TOO_SPARSE)
+                .setMessage("Silent series of the metric " + metric + " count at their last value: " + named
+                        + (silent.size() > NAMED_SERIES ? ", and " + (silent.size() - NAMED_SERIES) + " more" : "")
+                        + ". If one has ended, push 0 for it.")
+                .build();
     }
 
     /** An instance that is draining before a restart has a place in the size, but takes no work. */
@@ -237,11 +298,13 @@ public final class Signals {
         long restarting = value == 0
                 ? 0
                 : load.instances().all().stream()
-                        .filter(instance ->
-                                Instances.isServingMember(instance) && instance.getPhase() == Instance.Phase.DRAINING)
+                        .filter(instance -> Instances.isActiveMember(instance)
+                                && instance.getPhase() == Instance.Phase.DRAINING
+                                && !load.serving().isUnknown(instance))
                         .count();
         return Vote.newBuilder()
-                .setSize(com.google.common.primitives.Ints.saturatedCast(Ballots.needed(value, each) + restarting))
+                .setSize(com.google.common.primitives.Ints.saturatedCast(
+                        withOutOfService(Ballots.needed(value, each)) + restarting))
                 .setValue(value)
                 .setTarget(each);
     }
@@ -252,8 +315,11 @@ public final class Signals {
      */
     private Vote.Builder perGroup(Total total, double target) {
         double value = total.applyAsDouble(_ -> 1);
+        double places = value == 0 ? 0 : shares.outOfService() * target;
         Vote.Builder vote = ballots.twoSided(
-                        total.applyAsDouble(Sample::getInitialized), total.applyAsDouble(Sample::getRunning), target)
+                        total.applyAsDouble(Sample::getInitialized) + places,
+                        total.applyAsDouble(Sample::getRunning) + places,
+                        target)
                 .setValue(value);
         return ballots.holdingIfLoaded(vote.setSize(Math.max(vote.getSize(), value > 0 ? 1 : 0)));
     }

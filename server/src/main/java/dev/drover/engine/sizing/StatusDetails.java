@@ -10,6 +10,7 @@ import dev.drover.engine.group.GroupSnapshot;
 import dev.drover.engine.group.Instances;
 import dev.drover.engine.group.Surroundings;
 import dev.drover.resources.GroupRules;
+import dev.drover.resources.ZoneRules;
 import dev.drover.state.Instance;
 import dev.drover.v1.Autoscaler;
 import dev.drover.v1.AutoscalingPolicy;
@@ -69,10 +70,13 @@ public final class StatusDetails {
 
     private void addInstances(GroupSnapshot group) {
         List<Instance> members = group.instances().all().stream()
-                .filter(Instances::isServingMember)
+                .filter(Instances::isActiveMember)
                 .toList();
-        if (!members.isEmpty() && members.stream().noneMatch(Instances::isRunning)) {
-            add(StatusDetail.Type.ALL_INSTANCES_UNHEALTHY, "None of the group's instances is running.");
+        if (!members.isEmpty()
+                && members.stream()
+                        .noneMatch(instance -> Instances.isRunning(instance)
+                                && !group.serving().isUnknown(instance))) {
+            add(StatusDetail.Type.ALL_INSTANCES_UNHEALTHY, "None of the group's instances is known to run.");
         }
         List<ErrorDetail> shortages = members.stream()
                 .filter(instance -> !instance.hasClaim())
@@ -99,6 +103,7 @@ public final class StatusDetails {
                         .getProperties());
         List<String> full = zones.stream()
                 .filter(zone -> (waiting || placed.count(zone) < fullest - 1)
+                        && !ZoneRules.isAvoided(room.zone(zone))
                         && demand.canRunIn(room.zone(zone))
                         && room.offer(zone, demand).isEmpty())
                 .filter(zone -> !room.shortage(zone, demand, "").getCode().equals(Errors.QUOTA_EXCEEDED))

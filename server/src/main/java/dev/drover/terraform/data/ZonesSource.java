@@ -6,6 +6,7 @@ import dev.drover.hcl.ValueType;
 import dev.drover.hcl.ValueType.Primitive;
 import dev.drover.resources.FieldPath;
 import dev.drover.resources.Problem;
+import dev.drover.resources.ZoneRules;
 import dev.drover.v1.Zone;
 import java.util.List;
 import java.util.Map;
@@ -58,7 +59,7 @@ final class ZonesSource implements Source {
                 "regions/" + region,
                 "names",
                 zones.stream()
-                        .filter(zone -> status.isEmpty() || zone.getDown() == status.equals("DOWN"))
+                        .filter(zone -> status.isEmpty() || ZoneRules.isUp(zone) != status.equals("DOWN"))
                         .map(Zone::getName)
                         .toList());
     }

@@ -8,6 +8,8 @@ import dev.drover.hcl.Value;
 import dev.drover.hcl.ValueType;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
 
 /** What the protocol layer needs from a provider. There is one for each launch. */
 public interface Plugin extends AutoCloseable {
@@ -29,8 +31,8 @@ public interface Plugin extends AutoCloseable {
         /** The prior state is null for a new resource. */
         Planned plan(Value prior, Value config);
 
-        /** What only the server can say against a planned replacement. */
-        List<Complaint> checkReplacement(Value config);
+        /** What only the server can say against a plan. It is empty if there is nothing to ask, and blocks when it is called. */
+        Optional<Supplier<List<Complaint>>> serverCheck(Value prior, Value config, Planned planned);
 
         /** A null state in the outcome means that the resource is gone. */
         Outcome read(Value state, ByteString privateState);

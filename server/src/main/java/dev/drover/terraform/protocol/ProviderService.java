@@ -9,6 +9,7 @@ import dev.drover.tfplugin.ProviderGrpc;
 import dev.drover.tfplugin.Wire;
 import io.grpc.stub.StreamObserver;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.slf4j.Logger;
@@ -92,18 +93,20 @@ public final class ProviderService extends ProviderGrpc.ProviderImplBase {
     public void planResourceChange(Wire.PlanCall call, StreamObserver<Wire.PlanReply> reply) {
         Plugin.ResourceType type = resource(call.getTypeName());
         Value config = unpack(call.getConfig(), type);
-        Plugin.Planned planned = type.plan(unpack(call.getPriorState(), type), config);
+        Value prior = unpack(call.getPriorState(), type);
+        Plugin.Planned planned = type.plan(prior, config);
         Wire.PlanReply.Builder result = Wire.PlanReply.newBuilder()
                 .setPlannedState(WireValues.pack(planned.state()))
                 .setPlannedPrivate(call.getPriorPrivate())
                 .addAllDiagnostics(diagnostics(planned.complaints()));
         planned.replacedBy().forEach(name -> result.addRequiresReplace(path(FieldPath.ROOT.field(name))));
-        if (planned.replacedBy().isEmpty() || planned.complaints().stream().anyMatch(Complaint::isError)) {
+        Optional<Supplier<List<Complaint>>> check = type.serverCheck(prior, config, planned);
+        if (check.isEmpty() || planned.complaints().stream().anyMatch(Complaint::isError)) {
             send(reply, result.build());
         } else {
             sendLater(
                     reply,
-                    () -> result.addAllDiagnostics(diagnostics(type.checkReplacement(config)))
+                    () -> result.addAllDiagnostics(diagnostics(check.get().get()))
                             .build());
         }
     }

@@ -213,8 +213,12 @@ class ProcessDriverTest extends DriverContract {
         for (int run = 1; run <= endings.size(); run++) {
             Driver.Launch plain =
                     launch(run, shell("printf " + run + " >>runs; touch done" + run + "; exec sleep 600"));
-            contract.start(
-                    new Driver.Launch(plain.run(), plain.zone(), plain.lazyProperties(), plain.requestedAt(), run > 2));
+            contract.start(new Driver.Launch(
+                    plain.run(),
+                    plain.zone(),
+                    plain.lazyProperties(),
+                    plain.requestedAt(),
+                    run > 2 ? Driver.Data.KEEP : Driver.Data.DISCARD));
             Path done = files(plain).data().resolve("done" + run);
             await().until(() -> Files.exists(done));
             seen.add(Files.readString(done.resolveSibling("runs")));
