@@ -153,7 +153,8 @@ class ClusterIT {
             awaitMoreWrites();
 
             postgres.stop();
-            await().untilAsserted(() -> assertThat(get("a", "/healthz").body()).contains("cannot use its database"));
+            await().untilAsserted(
+                            () -> assertThat(get("a", "/healthz").statusCode()).isEqualTo(503));
             assertThat(sandbox.drover("groups", "list", "--data-dir=b").failed())
                     .contains("database");
             assertThat(group.pids()).hasSizeGreaterThanOrEqualTo(3);
@@ -250,8 +251,8 @@ class ClusterIT {
         try (Connection server = sandbox.connect()) {
             group.resize(server, 3);
             await().until(() -> group.problems(server).contains("1 of its instances run that the store does not know"));
-            sandbox.settled("sleepers", 2);
-            assertThat(group.pids()).isEqualTo(pids);
+            sandbox.settled("sleepers", 3);
+            assertThat(group.pids()).hasSize(4).containsAll(pids);
         }
         assertThat(sandbox.drover("audit").ok()).contains("ManagedInstances/Resize", "target_size", "owner@");
     }

@@ -52,10 +52,10 @@ class CommandsIT {
                         .ok())
                 .contains("ACTIVE", "<b>")
                 .doesNotContain("\033");
-        assertThat(drover("groups wait office").ok()).contains("3 of 3 running");
-        await().until(() -> Files.readString(watched).contains("3 of 3 running"));
+        assertThat(drover("groups wait office").ok()).contains("3 of 3 serving");
+        await().until(() -> Files.readString(watched).contains("3 of 3 serving"));
         drover("schedules update office extra --min-instances=4").ok();
-        assertThat(drover("groups describe office").ok()).contains("4 of 4 running");
+        assertThat(drover("groups describe office").ok()).contains("4 of 4 serving");
         assertThat(drover("schedules disable office extra").ok()).contains("DISABLED");
         assertThat(drover("schedules enable office extra --format=json").ok()).contains("\"state\": \"ACTIVE\"");
         assertThat(drover("schedules preview office extra").ok())
@@ -69,7 +69,7 @@ class CommandsIT {
         drover("groups resize office 5").ok();
         Sandbox.Result waited = drover("groups wait office --timeout=2s");
         assertThat(waited.status()).isEqualTo(6);
-        assertThat(waited.output()).contains("Waiting: 4 of 5 running, 1 creating", "drover explain office");
+        assertThat(waited.output()).contains("Waiting: 4 of 5 serving, 1 creating", "drover explain office");
 
         sandbox.environment.put("DROVER_TOKEN", "wrong");
         fails(4, "groups list", "drover env");

@@ -17,6 +17,7 @@ import dev.drover.v1.SetLoadRequest;
 import dev.drover.v1.Version;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -208,10 +209,10 @@ class ConsoleIT {
 
             browser.type("Value", "14.4");
             browser.press("Set load");
-            browser.sees("Running 2");
+            browser.sees("Serving 2");
             browser.driver.executeScript("window.notReloaded = true");
             sandbox.drover("load", "set", "shop", "--cpu=30").ok();
-            browser.sees("Running 30 of a target of 30", "us-central1-a 10");
+            browser.sees("Serving 30 of a target of 30", "us-central1-a 10");
             sandbox.drover("zones", "set", "us-central1-a", "--down").ok();
             browser.sees("us-central1-a 0 us-central1-b 15");
             assertThat(browser.driver.executeScript("return window.notReloaded"))
@@ -249,6 +250,36 @@ class ConsoleIT {
             browser.press("Schedules");
             browser.sees("s127");
             browser.shoot("schedules-large");
+        }
+    }
+
+    @Test
+    void aGroupWhoseZonesHaveFailedIsShortInTheListAndItsChartFallsToZero() throws Exception {
+        sandbox.startServer("--emulate", "--now=2027-03-15T06:00:00Z");
+        try (Browser browser = new Browser(sandbox);
+                Connection server = sandbox.connect()) {
+            createGroup(server, "web", "us-east1", 3);
+            sandbox.drover("clock", "advance", "30m").ok();
+            for (String zone : List.of("b", "c", "d")) {
+                sandbox.drover("zones", "set", "us-east1-" + zone, "--down").ok();
+            }
+            sandbox.drover("clock", "advance", "30m").ok();
+            browser.driver.get(link());
+            browser.sees("Short: 0 of 3 serving", "is down");
+            browser.shoot("groups-short");
+            browser.press("web");
+            browser.sees("Serving 0 of a target of 3");
+            browser.shoot("group-short");
+            // An area goes from the axis to each height in turn, and back to the axis.
+            String area = (String)
+                    browser.driver.executeScript("return document.querySelector('#size path.zone2').getAttribute('d')");
+            List<Double> heights = Pattern.compile("V([\\d.]+)")
+                    .matcher(area)
+                    .results()
+                    .map(step -> Double.valueOf(step.group(1)))
+                    .toList();
+            assertThat(heights).hasSize(3);
+            assertThat(heights.get(1)).isEqualTo(heights.getLast()).isGreaterThan(heights.getFirst());
         }
     }
 

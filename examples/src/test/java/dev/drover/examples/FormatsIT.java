@@ -32,7 +32,9 @@ class FormatsIT {
         terraform.configure(Files.readString(FIXTURES.resolve("main.tf")));
 
         terraform.planIsEmpty();
-        assertThat(sandbox.drover("groups", "instances", "web", "--format=json").ok())
+        assertThat(sandbox.drover("groups", "instances", "web", "--format=json")
+                        .ok()
+                        .replaceAll(",\n *\"serving\": \\w+", ""))
                 .isEqualTo(Files.readString(FIXTURES.resolve("0.1.0.instances.json")));
         assertThat(sandbox.drover("tokens", "list").ok()).contains("default=editor");
         assertThat(sandbox.drover("audit").ok()).contains("Autoscalers/Create");

@@ -2,8 +2,10 @@ package dev.drover.examples;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 import static org.awaitility.Awaitility.await;
 
+import com.google.common.collect.Lists;
 import com.sun.security.auth.module.UnixSystem;
 import dev.drover.client.Connection;
 import dev.drover.control.ports.Authority;
@@ -17,6 +19,7 @@ import dev.drover.v1.InstanceAction;
 import dev.drover.v1.InstanceGroupManager;
 import dev.drover.v1.InstanceProperties;
 import dev.drover.v1.InstanceResources;
+import dev.drover.v1.InstanceStatus;
 import dev.drover.v1.InstanceTemplate;
 import dev.drover.v1.ManagedInstance;
 import dev.drover.v1.NomadSettings;
@@ -25,6 +28,7 @@ import dev.drover.v1.Zone;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -74,7 +78,8 @@ class NomadIT {
                                 "Datacenters",
                                 List.of("a"))));
         keepsTheContract();
-        sandbox.startServer("--database=" + new Postgres(sandbox).url);
+        String database = "--database=" + new Postgres(sandbox).url;
+        sandbox.startServer(database);
         Terraform terraform = new Terraform(sandbox, "terraform");
         terraform.configure(Terraform.example("web")
                         .replace(
@@ -93,6 +98,8 @@ class NomadIT {
                 .extracting(ManagedInstance::getZone)
                 .containsExactlyInAnyOrder("dc-a", "dc-a", "dc-b", "dc-b", "dc-c", "dc-c");
         web.forEach(NomadIT::answers);
+        aQuietZoneStaysReachableAndAStopSignalIsSentOnce(database);
+
         try (Connection server = sandbox.connect()) {
             passesTextSecretsAndFailuresOn(server);
             aBlockedPlacementIsAStockout(server);
@@ -113,7 +120,11 @@ class NomadIT {
                 .untilAsserted(() -> assertThat(
                                 sandbox.drover("groups", "describe", "web").ok())
                         .contains("'dc-a' cannot be reached", "does not answer"));
-        assertThat(sandbox.instances("web")).isEqualTo(web);
+        assertThat(sandbox.instances("web"))
+                .extracting(ManagedInstance::getId, ManagedInstance::getEndpoint)
+                .isEqualTo(Lists.transform(web, instance -> tuple(instance.getId(), instance.getEndpoint())));
+        assertThat(sandbox.instances("web"))
+                .anyMatch(instance -> instance.getInstanceStatus() == InstanceStatus.Value.UNKNOWN);
         nomad.startServer();
         await().atMost(PATIENCE)
                 .untilAsserted(() -> assertThat(
@@ -155,6 +166,30 @@ class NomadIT {
                 provider "drover" { alias = "zones" }
                 """.formatted(
                 USER, settings.getAddress(), settings.getTokenFile(), settings.getCaFile(), settings.getIdentityFile());
+    }
+
+    /** The grace outlasts Nomad's heartbeat, and a restart of the server. */
+    private void aQuietZoneStaysReachableAndAStopSignalIsSentOnce(String database) throws Exception {
+        Api api = new Api(sandbox);
+        Path signals = Files.setPosixFilePermissions(
+                Files.createFile(sandbox.home.resolve("signals")), PosixFilePermissions.fromString("rw-rw-rw-"));
+        api.group(
+                "slow",
+                Api.shell("exec >>'" + signals
+                        + "'; trap 'echo TERM' TERM; trap 'echo CONT' CONT; while :; do sleep 0.1; done"),
+                "zone: 'dc-a' target_size: 1 drain_policy { stop_grace_sec: 45 }");
+        api.awaitStable("slow", 1);
+        api.drover("groups resize slow 0").ok();
+        Api.eventually(() -> assertThat(signals).content().contains("TERM"));
+        Thread.sleep(Duration.ofSeconds(2));
+        sandbox.killServer();
+        sandbox.startServer(database);
+        api.awaitStable("slow", 0);
+        assertThat(Files.readAllLines(signals)).containsExactly("TERM");
+        List<Zone> zones =
+                api.call(server -> server.resources(Zone.getDefaultInstance()).list("", ""));
+        assertThat(zones).allMatch(zone -> zone.getContactChangedAt().isEmpty());
+        api.drover("groups delete slow").ok();
     }
 
     private void keepsTheContract() throws Exception {

@@ -23,7 +23,7 @@ final class Programs {
 
     /** One of the scripts that run PostgreSQL or Nomad, with the program that it needs on its PATH. */
     static List<String> local(String program, Object... arguments) {
-        Path found = require(program, CHECKOUT.resolve(".tools/infra/bin").resolve(program));
+        Path found = infra(program);
         return Stream.concat(
                         Stream.of(
                                 "env",
@@ -31,6 +31,10 @@ final class Programs {
                                 CHECKOUT.resolve("bin/local-" + program).toString()),
                         Stream.of(arguments).map(Object::toString))
                 .toList();
+    }
+
+    static Path infra(String program) {
+        return require(program, CHECKOUT.resolve(".tools/infra/bin").resolve(program));
     }
 
     static Path oldestTerraform() {

@@ -128,7 +128,7 @@ class ServerIT {
                         .ok())
                 .contains("local-a", "local-b", "local-c");
         try (HttpClient http = HttpClient.newHttpClient()) {
-            HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(server.url() + "/healthz"));
+            HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(server.url() + "/metrics"));
             assertThat(http.send(request.build(), HttpResponse.BodyHandlers.discarding())
                             .statusCode())
                     .isEqualTo(401);

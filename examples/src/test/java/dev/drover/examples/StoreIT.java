@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.protobuf.Empty;
+import dev.drover.control.ports.Faults;
 import dev.drover.control.ports.Store;
 import dev.drover.control.ports.StoreException;
 import dev.drover.state.Receipt;
@@ -14,10 +15,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.DriverManager;
 import java.sql.SQLException;
+import java.time.InstantSource;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -38,8 +41,8 @@ class StoreIT {
             open = () -> new SqliteStore(file);
         } else {
             url = new Postgres(sandbox).url;
-            open = () -> ((PostgresDatabase.Leading)
-                            new PostgresDatabase(url).stand(new PostgresDatabase.Address("", "")))
+            open = () -> ((PostgresDatabase.Leading) new PostgresDatabase(url, new Faults(InstantSource.system()))
+                            .stand(new PostgresDatabase.Address("", "")))
                     .store();
         }
     }
@@ -58,6 +61,23 @@ class StoreIT {
         try (var connection = DriverManager.getConnection(url);
                 var statement = connection.createStatement()) {
             statement.execute(text);
+        }
+    }
+
+    @Test
+    void aCommitCanBeRepeatedButNotMadeOutOfTurn() throws Exception {
+        prepare("postgresql");
+        try (Store store = open.get()) {
+            // As if its first try had been made, and only the reply lost.
+            sql("UPDATE last_commit SET number = number + 1");
+            store.commit(List.of(row("repeated", "x")));
+            // As if a standby that lagged had become the primary.
+            sql("UPDATE last_commit SET number = number - 1");
+            assertThatThrownBy(() -> store.commit(List.of(row("late", "x")))).hasMessageContaining("lost commits");
+            assertThat(store.isHeld()).isFalse();
+        }
+        try (Store store = open.get()) {
+            assertThat(sizes(store)).containsOnlyKeys("repeated");
         }
     }
 

@@ -187,4 +187,21 @@ class ControlLoopTest {
         assertThatThrownBy(() -> new ControlPlane(rig.store, emulator))
                 .hasMessageContaining("belongs to a real server");
     }
+
+    @Test
+    void theWriteCheckFailsWhileAnIdleStoreRefusesWritesAndWritesAtMostOnceASecond() {
+        Rig idle = new Rig(false, 1);
+        idle.run(idle.plane.writeCheck.check());
+        int commits = idle.store.commits;
+        idle.run(idle.plane.writeCheck.check());
+        assertThat(idle.store.commits).isEqualTo(commits);
+
+        idle.store.failing = true;
+        idle.pass(Duration.ofSeconds(1));
+        assertThatThrownBy(() -> idle.run(idle.plane.writeCheck.check())).hasMessageContaining("The disk is full");
+        assertThat(idle.plane.loop.counters().faults()).isPositive();
+        idle.store.failing = false;
+        idle.pass(Duration.ofSeconds(1));
+        idle.run(idle.plane.writeCheck.check());
+    }
 }

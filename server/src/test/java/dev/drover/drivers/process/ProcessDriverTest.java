@@ -145,6 +145,19 @@ class ProcessDriverTest extends DriverContract {
     }
 
     @Test
+    void descendantsGetOneStopSignalAndALaterServerKeepsTheDeadline() throws Exception {
+        Driver.Launch launch =
+                launch(1, shell("(trap 'echo told' TERM; echo ready; while :; do sleep 0.05; done) & wait"));
+        contract.start(launch);
+        var _ = outputOnceReady(launch);
+        contract.driver().stop(launch.run(), Duration.ofSeconds(3), Ending.STOP);
+        await().until(() -> Files.readString(files(launch).log()).contains("told"));
+        contract.restartServer();
+        contract.stop(launch.run(), Duration.ofHours(1), Ending.STOP);
+        assertThat(Files.readAllLines(files(launch).log())).containsOnlyOnce("told");
+    }
+
+    @Test
     void aCommandWhoseSupervisorWasKilledIsEndedSoThatItIsNotDoubled() throws Exception {
         long pid = contract.start(contract.lasting(1)).endpoint().getPid();
         ProcessHandle.of(pid).orElseThrow().parent().orElseThrow().destroyForcibly();
