@@ -10,6 +10,7 @@ import dev.drover.client.Resources;
 import dev.drover.resources.Fields;
 import dev.drover.v1.AccessRole;
 import dev.drover.v1.ActRequest;
+import dev.drover.v1.AllowProjectRequest;
 import dev.drover.v1.ApiToken;
 import dev.drover.v1.AuditGrpc;
 import dev.drover.v1.Autoscaler;
@@ -71,6 +72,7 @@ record GrpcOperations(Timings timings, Connection server) {
         instances(plain);
         scaling();
         access();
+        zones(plain);
     }
 
     private void time(String method, IntFunction<?> call) throws Exception {
@@ -194,6 +196,38 @@ record GrpcOperations(Timings timings, Connection server) {
         Instant now = Instant.now();
         timings.time(
                 "grpc Emulator MoveClock", run -> ReactionBench.moveTo(server, now.plus(Duration.ofHours(run + 1))));
+    }
+
+    /** The zone that is drained has a third of every group, and the one that is forgotten has twenty instances of one. */
+    private void zones(String plain) throws Exception {
+        var api = server.zoneControls();
+        GetRequest busy = GetRequest.newBuilder().setPath("zones/us-central1-b").build();
+        time("ZoneControls Drain", _ -> api.drain(busy));
+        time("ZoneControls GetDrainProgress", _ -> api.getDrainProgress(busy));
+        time("ZoneControls Undrain", _ -> api.undrain(busy));
+        time(
+                "ZoneControls Allow",
+                run -> api.allow(AllowProjectRequest.newBuilder()
+                        .setPath(busy.getPath())
+                        .setProject("p" + run)
+                        .build()));
+        var _ = LargeFleet.plainGroup(server, "forgotten", "us-east1-b");
+        var _ = server.emulator()
+                .setZone(SetZoneRequest.newBuilder()
+                        .setZone("us-east1-b")
+                        .setDown(true)
+                        .build());
+        time(
+                "ZoneControls Forget",
+                _ -> api.forget(
+                        GetRequest.newBuilder().setPath("zones/us-east1-b").build()));
+        time(
+                "ManagedInstances StopUnknown",
+                _ -> server.instances()
+                        .stopUnknown(GetRequest.newBuilder().setPath(plain).build()));
+        time(
+                "Servers ListFaults",
+                _ -> ServersGrpc.newBlockingStub(server.channel()).listFaults(Empty.getDefaultInstance()));
     }
 
     private void access() throws Exception {

@@ -115,7 +115,12 @@ class HandoverIT {
         assertThat(epoch.call()).isEqualTo(first);
         assertThat(postgres.run("psql", "-Atc", "SELECT count(*) FROM records WHERE kind = 'templates'"))
                 .isEqualTo("4\n");
-        assertThat(a.drover("faults").ok()).contains("cannot be used");
+        assertThat(a.drover("faults").ok())
+                .contains(
+                        "cannot be used",
+                        "servers/"
+                                + Files.readString(sandbox.home.resolve("b/host"))
+                                        .strip());
     }
 
     /** A listener whose queue is full lets a connection hang, as a host that is off does. */

@@ -3,6 +3,7 @@ package dev.drover.cli;
 import dev.drover.control.ports.Store;
 import dev.drover.resources.Refusal;
 import dev.drover.store.PostgresDatabase;
+import dev.drover.v1.TaskFault;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -60,6 +61,7 @@ final class Election implements AutoCloseable {
         PostgresDatabase.Role next =
                 role instanceof PostgresDatabase.Leading ? role : database.stand(server.front().address);
         if (next.equals(role)) {
+            shareFaults();
             return;
         }
         giveUpRole(Refusal.leaderLost());
@@ -77,6 +79,23 @@ final class Election implements AutoCloseable {
             }
         }
         role = next;
+    }
+
+    /** Only the leader is asked for faults, so it shows the standbys' too. */
+    private void shareFaults() throws IOException {
+        if (role instanceof PostgresDatabase.Leading) {
+            database.takeStandbysFaults().forEach(server.faults()::add);
+            return;
+        }
+        for (TaskFault fault : server.faults().newestFirst().reversed()) {
+            database.leaveForLeader(
+                    fault.getSubject().isEmpty()
+                            ? fault.toBuilder()
+                                    .setSubject("servers/" + server.files().host())
+                                    .build()
+                            : fault);
+            server.faults().handedOver(fault);
+        }
     }
 
     private void giveUpRole(Refusal meanwhile) {

@@ -10,7 +10,7 @@ import picocli.CommandLine.Mixin;
 
 @Command(
         name = "faults",
-        description = "Lists what has failed in the background of the leading server and its drivers, newest first.",
+        description = "Lists what has failed in the background of the servers and their drivers, newest first.",
         footer = "%nExample: drover faults")
 final class FaultsCommand implements Runnable {
     @Mixin

@@ -33,14 +33,13 @@ final class Term implements AutoCloseable {
             Faults faults) {}
 
     private final Parts parts = new Parts();
-    private final Context server;
 
     /**
      * @param store is closed with it
      * @param members the servers that share the store
      */
     Term(Context server, Store store, Supplier<List<PostgresDatabase.Member>> members) throws IOException {
-        this.server = server;
+
         parts.add(store);
         try {
             Drivers drivers = new Drivers(server, members);

@@ -1,25 +1,21 @@
 package dev.drover.store;
 
-import static java.util.Objects.requireNonNull;
-
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import com.google.protobuf.InvalidProtocolBufferException;
 import dev.drover.control.access.Owner;
 import dev.drover.control.ports.Faults;
 import dev.drover.control.ports.Store;
 import dev.drover.control.ports.StoreException;
+import dev.drover.v1.TaskFault;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
-import java.util.Properties;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import org.postgresql.PGProperty;
 import org.postgresql.ds.PGSimpleDataSource;
 import org.slf4j.LoggerFactory;
 
@@ -42,13 +38,9 @@ public final class PostgresDatabase implements AutoCloseable {
     /** After the database has been away, the leader gets this long to renew its lease before another server takes it. */
     private static final Duration COURTESY = Duration.ofSeconds(1);
 
-    /** A URL's own parameters win. */
-    private static final Map<PGProperty, String> DEFAULTS = Map.of(
-            PGProperty.APPLICATION_NAME, "drover",
-            PGProperty.TARGET_SERVER_TYPE, "primary",
-            PGProperty.TCP_KEEP_ALIVE, "true",
-            PGProperty.CONNECT_TIMEOUT, "2",
-            PGProperty.SOCKET_TIMEOUT, "30");
+    /** A URL's own parameters come after these, and so win. */
+    private static final String DEFAULTS =
+            "ApplicationName=drover&targetServerType=primary&tcpKeepAlive=true&connectTimeout=2&socketTimeout=30";
 
     /** An epoch is at least the time, so that it also rises across a restore. */
     private static final String CLAIM = """
@@ -70,16 +62,14 @@ public final class PostgresDatabase implements AutoCloseable {
     public PostgresDatabase(String url, Faults faults) {
         this.faults = faults;
         try {
-            source.setUrl(url);
+            source.setUrl(url.contains("?") ? url.replaceFirst("\\?", "?" + DEFAULTS + "&") : url + "?" + DEFAULTS);
         } catch (IllegalArgumentException _) {
             // Neither the URL nor the cause is shown, since they may hold a password.
             throw new StoreException(
                     "The database's URL is not valid. Write one such as jdbc:postgresql://HOST/DATABASE?user=drover.",
                     null);
         }
-        Properties given = requireNonNull(org.postgresql.Driver.parseURL(url, null));
-        DEFAULTS.forEach(
-                (property, value) -> source.setProperty(property, given.getProperty(property.getName(), value)));
+
         name = "'" + source.getDatabaseName() + "' on " + String.join(", ", source.getServerNames());
         Migrations.apply(source, "postgresql", name);
     }
@@ -125,6 +115,22 @@ public final class PostgresDatabase implements AutoCloseable {
         }
     }
 
+    private interface RowReader<T> {
+        T read(ResultSet row) throws SQLException;
+    }
+
+    private <T> List<T> rows(String sql, List<Object> values, RowReader<T> reader) {
+        return run(sql, values, statement -> {
+            List<T> read = new ArrayList<>();
+            try (ResultSet rows = statement.executeQuery()) {
+                while (rows.next()) {
+                    read.add(reader.read(rows));
+                }
+            }
+            return read;
+        });
+    }
+
     Connection connect(Duration timeout) throws SQLException {
         Connection opened = source.getConnection();
         opened.setNetworkTimeout(Runnable::run, (int) timeout.toMillis());
@@ -157,18 +163,12 @@ public final class PostgresDatabase implements AutoCloseable {
     }
 
     public List<Member> members() {
-        return run("""
+        return rows(
+                """
         SELECT host, token_hash, read_token_hash, endpoint FROM servers
-        WHERE token_hash NOT IN (SELECT hash FROM revoked_tokens) ORDER BY host""", List.of(), statement -> {
-            List<Member> members = new ArrayList<>();
-            try (ResultSet rows = statement.executeQuery()) {
-                while (rows.next()) {
-                    members.add(new Member(
-                            new Owner(rows.getString(1), rows.getString(2), rows.getString(3)), rows.getString(4)));
-                }
-            }
-            return members;
-        });
+        WHERE token_hash NOT IN (SELECT hash FROM revoked_tokens) ORDER BY host""",
+                List.of(),
+                row -> new Member(new Owner(row.getString(1), row.getString(2), row.getString(3)), row.getString(4)));
     }
 
     public void addRevoked(Set<String> hashes) {
@@ -182,18 +182,24 @@ public final class PostgresDatabase implements AutoCloseable {
 
     /** Every revoked token's hash; or none, if there are just as many as the caller knows of. */
     public Set<String> revokedUnless(int count) {
-        return run(
+        return Set.copyOf(rows(
                 "SELECT hash FROM revoked_tokens WHERE (SELECT count(*) FROM revoked_tokens) <> ?",
                 List.of(count),
-                statement -> {
-                    Set<String> hashes = new HashSet<>();
-                    try (ResultSet rows = statement.executeQuery()) {
-                        while (rows.next()) {
-                            hashes.add(rows.getString(1));
-                        }
-                    }
-                    return hashes;
-                });
+                row -> row.getString(1)));
+    }
+
+    public void leaveForLeader(TaskFault fault) {
+        run("INSERT INTO standby_faults VALUES (?)", List.of(fault.toByteArray()), PreparedStatement::execute);
+    }
+
+    public List<TaskFault> takeStandbysFaults() {
+        return rows("DELETE FROM standby_faults RETURNING body", List.of(), row -> {
+            try {
+                return TaskFault.parseFrom(row.getBytes(1));
+            } catch (InvalidProtocolBufferException e) {
+                throw new SQLException("a standby's fault is damaged", e);
+            }
+        });
     }
 
     /** Takes the lease if it has run out. */
@@ -206,32 +212,25 @@ public final class PostgresDatabase implements AutoCloseable {
             return new Following(lease.holder());
         }
         long asked = System.nanoTime();
-        long epoch = run(CLAIM, List.of(self.endpoint(), self.url(), LEASE.toString()), statement -> {
-            try (ResultSet claimed = statement.executeQuery()) {
-                return claimed.next() ? claimed.getLong(1) : 0;
-            }
-        });
+        long epoch = rows(CLAIM, List.of(self.endpoint(), self.url(), LEASE.toString()), row -> row.getLong(1)).stream()
+                .findFirst()
+                .orElse(0L);
         return epoch == 0
                 ? new Following(lease().holder())
                 : new Leading(new PostgresStore(this, epoch, asked, faults));
     }
 
     private Lease lease() {
-        return run("SELECT endpoint, url, expires < clock_timestamp() FROM leader", List.of(), statement -> {
-            try (ResultSet leader = statement.executeQuery()) {
-                leader.next();
-                return new Lease(new Address(leader.getString(1), leader.getString(2)), leader.getBoolean(3));
-            }
-        });
+        return rows(
+                        "SELECT endpoint, url, expires < clock_timestamp() FROM leader",
+                        List.of(),
+                        row -> new Lease(new Address(row.getString(1), row.getString(2)), row.getBoolean(3)))
+                .getFirst();
     }
 
     long lastCommit() {
-        return run("SELECT number FROM last_commit", List.of(), statement -> {
-            try (ResultSet last = statement.executeQuery()) {
-                last.next();
-                return last.getLong(1);
-            }
-        });
+        return rows("SELECT number FROM last_commit", List.of(), row -> row.getLong(1))
+                .getFirst();
     }
 
     /** Returns false if another server has taken over. */

@@ -1,7 +1,5 @@
 package dev.drover.control.ports;
 
-import static java.util.Objects.requireNonNullElse;
-
 import com.google.common.base.Ascii;
 import dev.drover.resources.Refusal;
 import dev.drover.v1.TaskFault;
@@ -53,24 +51,42 @@ public final class Faults {
     }
 
     private synchronized void record(String task, String subject, String message, @Nullable Throwable trace) {
-        Key key = new Key(task, subject);
-        TaskFault before = requireNonNullElse(latest.get(key), TaskFault.getDefaultInstance());
+        TaskFault before = latest.getOrDefault(new Key(task, subject), TaskFault.getDefaultInstance());
         TaskFault fault = TaskFault.newBuilder()
                 .setTask(task)
                 .setSubject(subject)
-                .setCount(before.getCount() + 1)
+                .setCount(1)
                 .setTimestamp(clock.instant().truncatedTo(ChronoUnit.SECONDS).toString())
                 .setMessage(Ascii.truncate(message, LONGEST_MESSAGE, "..."))
                 .build();
-        total++;
-        latest.putLast(key, fault);
+        add(fault);
+        // A task that is tried again and again would otherwise fill the log.
+        if (!fault.getMessage().equals(before.getMessage()) || Long.bitCount(before.getCount() + 1) == 1) {
+            LOG.error("{} failed{}: {}", task, subject.isEmpty() ? "" : " for " + subject, message, trace);
+        }
+    }
+
+    /** Counts faults that have already been logged, as another server's have. */
+    public synchronized void add(TaskFault fault) {
+        Key key = new Key(fault.getTask(), fault.getSubject());
+        long earlier = latest.getOrDefault(key, TaskFault.getDefaultInstance()).getCount();
+        latest.putLast(
+                key, fault.toBuilder().setCount(earlier + fault.getCount()).build());
+        total += fault.getCount();
         if (latest.size() > KINDS_KEPT) {
             latest.pollFirstEntry();
         }
-        // A task that is tried again and again would otherwise fill the log.
-        if (!fault.getMessage().equals(before.getMessage()) || Long.bitCount(fault.getCount()) == 1) {
-            LOG.error("{} failed{}: {}", task, subject.isEmpty() ? "" : " for " + subject, message, trace);
-        }
+    }
+
+    /** Forgets a fault that another server now shows, unless it has happened again meanwhile. */
+    public synchronized void handedOver(TaskFault fault) {
+        latest.computeIfPresent(
+                new Key(fault.getTask(), fault.getSubject()),
+                (_, now) -> now.getCount() <= fault.getCount()
+                        ? null
+                        : now.toBuilder()
+                                .setCount(now.getCount() - fault.getCount())
+                                .build());
     }
 
     public synchronized long total() {

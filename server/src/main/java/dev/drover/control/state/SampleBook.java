@@ -61,10 +61,13 @@ public final class SampleBook {
                             + " series. Use fewer labels; a series is forgotten 10 minutes after it last said 0.");
         }
         // Whole and partial samples do not add up to one mean, or to one counter.
-        boolean continues = series != null
-                && !series.hasFault()
-                && series.getPartial().isEmpty() == identity.getPartial().isEmpty();
-        table.put(key, Samples.append(continues ? series : identity, sample));
+        Series earlier = series != null
+                        && !series.hasFault()
+                        && series.getPartial().isEmpty()
+                                == identity.getPartial().isEmpty()
+                ? series
+                : identity;
+        table.put(key, Samples.append(earlier, sample));
     }
 
     /** Replaces all that is known of a metric by the reason that nothing is. */

@@ -1,7 +1,9 @@
 package dev.drover.drivers.process;
 
+import com.google.common.cache.CacheBuilder;
 import dev.drover.control.ports.Driver;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.OptionalLong;
@@ -13,12 +15,16 @@ final class CpuMeter {
 
     private record Reading(long ticks, long nanos) {}
 
-    private Map<Driver.Run, Reading> last = Map.of();
+    /** An agent or a standby is asked about each of its zones in turn, so one call must not forget the others' runs. */
+    private final Map<Driver.Run, Reading> last = CacheBuilder.newBuilder()
+            .expireAfterWrite(Duration.ofMinutes(1))
+            .<Driver.Run, Reading>build()
+            .asMap();
 
     /** Leaves out a run that is new, or whose count fell because an orphan of it ended. */
     synchronized Map<Driver.Run, Double> measure(Map<Driver.Run, RunFiles> runs, ProcessTable table)
             throws IOException {
-        Map<Driver.Run, Reading> readings = new HashMap<>();
+
         Map<Driver.Run, Double> cores = new HashMap<>();
         for (Map.Entry<Driver.Run, RunFiles> run : runs.entrySet()) {
             long supervisor = run.getValue().number("supervisor").orElse(0);
@@ -32,9 +38,9 @@ final class CpuMeter {
                 cores.put(
                         run.getKey(), (now.ticks() - before.ticks()) * NANOS_PER_TICK / (now.nanos() - before.nanos()));
             }
-            readings.put(run.getKey(), now);
+            last.put(run.getKey(), now);
         }
-        last = readings;
+
         return cores;
     }
 }

@@ -9,3 +9,6 @@ INSERT INTO last_commit SELECT 0 WHERE NOT EXISTS (SELECT FROM last_commit);
 
 -- Every server copies these to its data directory, and back again after a restore.
 CREATE TABLE IF NOT EXISTS revoked_tokens (hash text PRIMARY KEY);
+
+-- Standbys leave their background errors here, and the leader takes them to count and show.
+CREATE TABLE IF NOT EXISTS standby_faults (body bytea NOT NULL);

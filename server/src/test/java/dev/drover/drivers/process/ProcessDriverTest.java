@@ -158,6 +158,18 @@ class ProcessDriverTest extends DriverContract {
     }
 
     @Test
+    void measuringOtherRunsInBetweenDoesNotLoseARunsLastReading() throws Exception {
+        Driver.Launch launch = contract.lasting(1);
+        contract.start(launch);
+        CpuMeter meter = new CpuMeter();
+        ProcessTable.Scanner scanner = new ProcessTable.Scanner();
+        Map<Driver.Run, RunFiles> runs = Map.of(launch.run(), files(launch));
+        assertThat(meter.measure(runs, scanner.scan())).isEmpty();
+        assertThat(meter.measure(Map.of(), scanner.scan())).isEmpty();
+        assertThat(meter.measure(runs, scanner.scan())).containsKey(launch.run());
+    }
+
+    @Test
     void aCommandWhoseSupervisorWasKilledIsEndedSoThatItIsNotDoubled() throws Exception {
         long pid = contract.start(contract.lasting(1)).endpoint().getPid();
         ProcessHandle.of(pid).orElseThrow().parent().orElseThrow().destroyForcibly();
