@@ -5,8 +5,6 @@ import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.util.List;
 import java.util.Set;
-import java.util.regex.MatchResult;
-import java.util.regex.Pattern;
 
 /**
  * One placement of a job on a node.
@@ -28,7 +26,7 @@ record Allocation(
         String ending,
         Instant startedAt,
         List<String> signals) {
-    private static final Pattern SIGNAL = Pattern.compile("SIG[A-Z]+");
+
     private static final Set<String> ENDED = Set.of("complete", "failed", "lost");
     private static final Set<String> FAULTS =
             Set.of("Terminated", "Driver Failure", "Setup Failure", "Failed Validation", "Killing");
@@ -69,9 +67,7 @@ record Allocation(
                         : OffsetDateTime.parse(started).toInstant(),
                 json.parts("TaskStates", Jobs.TASK, "Events").stream()
                         .filter(each -> each.text("Type").equals("Signaling"))
-                        .flatMap(each -> SIGNAL.matcher(each.text("DisplayMessage"))
-                                .results()
-                                .map(MatchResult::group))
+                        .map(each -> each.text("Details", "signal"))
                         .toList());
     }
 
