@@ -49,7 +49,7 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: "A background task of Drover has failed"
-          description: "`drover faults` lists the failures."
+          description: "`drover faults` lists the failures since the leader started, and the servers' logs have earlier ones."
 
       - alert: DroverAbsent
         expr: absent(drover_commits_total)

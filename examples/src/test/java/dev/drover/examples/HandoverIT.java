@@ -109,6 +109,7 @@ class HandoverIT {
         eventually(
                 () -> assertThat(Api.fetch(api("b").url() + "/healthz").body()).isEqualTo("ok\n"));
         postgres.stop();
+        Thread.sleep(Duration.ofSeconds(1));
         postgres.start();
         a.template("after-a-restart", "");
         Thread.sleep(Duration.ofSeconds(2));

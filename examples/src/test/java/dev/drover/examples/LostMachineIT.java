@@ -27,12 +27,13 @@ class LostMachineIT {
     @RegisterExtension
     final Sandbox sandbox = new Sandbox();
 
+    private final String grpcPort = "--grpc-port=" + Ports.free();
     private Api api;
     private Agent a;
     private Agent b;
 
     private void start(int lostAfterSec) throws IOException {
-        sandbox.startServer();
+        sandbox.startServer(grpcPort);
         api = new Api(sandbox);
         a = new Agent(sandbox, "lab-a");
         b = new Agent(sandbox, "lab-b");
@@ -170,6 +171,45 @@ class LostMachineIT {
     }
 
     @Test
+    void dataThatWasGivenUpIsSetAsideAndNoInstanceChoosesBetweenTwoCopies() throws Exception {
+        start(NEVER);
+        api.group(
+                "db",
+                Api.shell("echo $DROVER_ZONE >>history; echo history: $(cat history); exec sleep 600"),
+                "region: 'lab' stateful_policy { disks { device_name: 'data' } }");
+        api.drover("groups create-instances db db-0").ok();
+        api.awaitStable("db", 1);
+        a.die();
+        eventually(() -> api.drover("zones forget lab-a").ok());
+        api.awaitStable("db", 1);
+        a.start();
+        Path kept = a.dir().instances().resolve("kept");
+        eventually(() -> assertThat(kept).isDirectoryContaining("glob:**/default.lab.db.db-0.*Z"));
+        b.die();
+        eventually(() -> assertThat(api.drover("zones forget lab-b").ok()).contains("with no data: db-0"));
+        api.awaitStable("db", 1);
+        assertThat(api.drover("groups logs db db-0").ok().strip()).endsWith("history: lab-a");
+
+        api.drover("groups delete-instances db db-0").ok();
+        api.awaitStable("db", 0);
+        Path rival = Files.createDirectories(b.dir().instances().resolve("kept/default.lab.db.db-1"));
+        Files.writeString(
+                Files.createDirectories(kept.resolve("default.lab.db.db-1")).resolve("history"), "newer\n");
+        a.kill();
+        a.start();
+        b.start();
+        eventually(() -> assertThat(api.drover("zones list").ok()).doesNotContain("FORGOTTEN", "UNREACHABLE"));
+        api.drover("groups create-instances db db-1").ok();
+        eventually(() -> assertThat(api.drover("explain db").ok()).contains("default.lab.db.db-1", "lab-a and lab-b"));
+        assertThat(api.processes("db")).isEmpty();
+        Files.move(rival, rival.resolveSibling("older"));
+        b.kill();
+        b.start();
+        api.awaitStable("db", 1);
+        assertThat(api.drover("groups logs db db-1").ok()).contains("history: newer");
+    }
+
+    @Test
     void aDrainEmptiesAMachineAndAStopSignalIsSentOnceAcrossRestarts() throws Exception {
         start(NEVER);
         String counting =
@@ -181,14 +221,19 @@ class LostMachineIT {
         Path copy = Files.createLink(sandbox.home.resolve("output"), log);
 
         assertThat(api.drover("zones drain lab-b").ok()).contains("is draining");
+
         eventually(() -> assertThat(copy).content().contains("got TERM"));
         assertThat(api.processes("slow").values()).containsExactlyInAnyOrder("lab-a", "lab-a", "lab-b");
         b.kill();
         b.start();
-        sandbox.killServer();
-        sandbox.startServer();
         eventually(() -> assertThat(api.drover("zones list").ok()).doesNotContain("UNREACHABLE"));
-        assertThat(api.drover("zones drain lab-b --wait").ok()).contains("is drained");
+        Path progress = sandbox.home.resolve("progress");
+        Process waiting = sandbox.start(progress, Sandbox.droverCommand("zones", "drain", "lab-b", "--wait"));
+        eventually(() -> assertThat(progress).content().contains("Waiting"));
+        sandbox.killServer();
+        sandbox.startServer(grpcPort);
+        assertThat(waiting.waitFor()).as(Files.readString(progress)).isZero();
+        assertThat(progress).content().contains("is drained");
         assertThat(api.processes("slow").values()).containsExactly("lab-a", "lab-a");
         assertThat(Files.readAllLines(copy)).containsOnlyOnce("got TERM");
 

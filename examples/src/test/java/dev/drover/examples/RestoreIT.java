@@ -48,6 +48,8 @@ class RestoreIT {
             api.drover("groups resize " + group + " 6").ok();
             api.awaitStable(group, 6);
         }
+        api.group("late", "command: ['sleep', '600']", "region: 'local' target_size: 1");
+        api.awaitStable("late", 1);
         sandbox.killServer();
         api.drover("database restore backup.db").ok();
         sandbox.startServer();
@@ -61,6 +63,10 @@ class RestoreIT {
         api.drover("groups stop-unknown web").ok();
         api.awaitStable("web", 6);
         assertThat(api.processes("web")).hasSize(6);
+
+        assertThat(api.metric("drover_group_has_unknown_instances", "late")).isEqualTo(1);
+        api.drover("groups stop-unknown late").ok();
+        eventually(() -> assertThat(api.processes("late")).isEmpty());
 
         api.drover("groups delete old").ok();
         assertThat(api.processes("old")).isEmpty();

@@ -217,12 +217,13 @@ final class Sandbox implements BeforeEachCallback, AfterEachCallback {
 
     @CanIgnoreReturnValue
     Process startServer(String... options) throws IOException {
-        List<String> httpPort = Stream.of(options).anyMatch(option -> option.startsWith("--http-port"))
-                ? List.of()
-                : List.of("--http-port=0");
+        List<String> freePorts = Stream.of("--grpc-port", "--http-port")
+                .filter(port -> Stream.of(options).noneMatch(option -> option.startsWith(port)))
+                .map(port -> port + "=0")
+                .toList();
         server = startUntil(
                 "is ready",
-                Stream.of(droverCommand("server", "--grpc-port=0"), List.of(options), httpPort)
+                Stream.of(droverCommand("server"), List.of(options), freePorts)
                         .flatMap(List::stream)
                         .toList());
         return server;

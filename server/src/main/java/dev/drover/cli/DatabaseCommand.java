@@ -101,7 +101,10 @@ final class DatabaseCommand {
 
     @Command(name = "servers", description = "Lists the servers whose own tokens a PostgreSQL store accepts.")
     void servers(
-            @Option(names = "--forget", paramLabel = "HOST", description = "Stops accepting a retired server's.")
+            @Option(
+                            names = "--forget",
+                            paramLabel = "HOST",
+                            description = "Revokes a retired server's token and its read token, whoever uses them.")
                     @Nullable
                     String forgotten,
             @Mixin DatabaseOption database,

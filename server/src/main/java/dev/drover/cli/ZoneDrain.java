@@ -6,6 +6,7 @@ import dev.drover.client.Connection;
 import dev.drover.resources.Paths;
 import dev.drover.v1.DrainProgress;
 import dev.drover.v1.GetRequest;
+import io.grpc.StatusRuntimeException;
 import java.time.Duration;
 import java.util.List;
 
@@ -40,7 +41,14 @@ final class ZoneDrain {
                 shown = now;
             }
             Uninterruptibles.sleepUninterruptibly(INTERVAL);
-            progress = server.zoneControls().getDrainProgress(zone);
+            try {
+                progress = server.zoneControls().getDrainProgress(zone);
+            } catch (StatusRuntimeException e) {
+                // The drain outlives a restart or a handover, so the wait does too.
+                if (!Connection.isLost(e)) {
+                    throw e;
+                }
+            }
         }
         if (!progress.getZone().getDraining()) {
             throw new CommandFailure("The zone was undrained meanwhile.");
@@ -68,8 +76,8 @@ final class ZoneDrain {
                                                 new Column<>("MOVES", each -> each.getCannotMove() ? "no" : "yes"),
                                                 new Column<>("WHY", DrainProgress.Remaining::getReason))));
         if (mustBeEmpty && progress.getRemainingCount() > 0) {
-            throw new CommandFailure("Instances that cannot move: " + progress.getRemainingCount()
-                    + ". They go down with the machine, and start again when it is back.");
+            throw new CommandFailure(
+                    "Instances that cannot move: " + progress.getRemainingCount() + ". They go down with the machine.");
         }
     }
 }

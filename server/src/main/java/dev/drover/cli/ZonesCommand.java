@@ -114,18 +114,25 @@ final class ZonesCommand {
     void forget(@Parameters(paramLabel = "ZONE") String zone, @Mixin Remote remote, @Mixin Output output) {
         remote.call(server -> {
             ForgetZoneResponse forgotten = server.zoneControls().forget(named(zone));
-            output.result(
-                    forgotten,
-                    "Forgot %s, and gave up %d instances there.%s Take the zone out of its groups, and then delete it."
-                            .formatted(
-                                    zone,
-                                    forgotten.getInstancesCount(),
-                                    forgotten.getEmptiedCount() == 0
-                                            ? ""
-                                            : forgotten.getEmptiedList().stream()
-                                                    .map(Paths::name)
-                                                    .collect(joining(", ", " These start again with no data: ", "."))));
+            output.result(forgotten, describe(zone, forgotten));
         });
+    }
+
+    private static String describe(String zone, ForgetZoneResponse forgotten) {
+        int count = forgotten.getInstancesCount();
+        StringBuilder text = new StringBuilder(
+                "Forgot %s, and gave up %d instance%s there.".formatted(zone, count, count == 1 ? "" : "s"));
+        if (forgotten.getEmptiedCount() > 0) {
+            text.append(forgotten.getEmptiedList().stream()
+                    .map(Paths::name)
+                    .collect(joining(", ", " These start again with no data: ", ".")));
+        }
+        if (forgotten.getTakingOverCount() > 0) {
+            text.append(forgotten.getTakingOverMap().entrySet().stream()
+                    .map(each -> Paths.name(each.getKey()) + " in " + each.getValue())
+                    .collect(joining(", ", " These take over other data of their name, which may be older: ", ".")));
+        }
+        return text + " Take the zone out of its groups, and then delete it.";
     }
 
     @Command(

@@ -29,7 +29,9 @@ public final class Publications {
      */
     public record GroupFigures(InstanceGroupManager group, OptionalInt recommendedSize, long failures) {}
 
-    public record Figures(ControlLoop.Counters loop, List<Zone> zones, List<GroupFigures> groups) {}
+    /** @param unknownGroups the paths of groups that the store does not have, and whose instances run */
+    public record Figures(
+            ControlLoop.Counters loop, List<Zone> zones, List<GroupFigures> groups, List<String> unknownGroups) {}
 
     private final Workplace at;
     private final Fleet fleet;
@@ -81,6 +83,10 @@ public final class Publications {
                                         groups.view(group.getPath()),
                                         fleet.recommendedSize(group.getPath()),
                                         fleet.groupStates.get(group.getPath()).getFailures()))
+                                .toList(),
+                        fleet.strays.groupsWithUnknown().stream()
+                                .filter(group -> !fleet.groups.has(group))
+                                .sorted()
                                 .toList()));
     }
 }

@@ -20,6 +20,7 @@ import dev.drover.v1.Zone;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 
 /** What an operator can do to a zone beyond editing it. */
 public final class ZoneOperations {
@@ -106,8 +107,11 @@ public final class ZoneOperations {
             ZoneExit exit = at.reconciler().exit(group, zone.getName());
             for (Instance instance : exit.instances()) {
                 response.addInstances(Instances.path(instance));
-                if (exit.startsEmpty(instance)) {
-                    response.addEmptied(Instances.path(instance));
+                if (exit.losesData(instance)) {
+                    otherData(instance)
+                            .ifPresentOrElse(
+                                    holder -> response.putTakingOver(Instances.path(instance), holder),
+                                    () -> response.addEmptied(Instances.path(instance)));
                 }
                 if (fleet.runsAnything(zone)) {
                     remember(instance, exit.ending(instance));
@@ -115,6 +119,14 @@ public final class ZoneOperations {
             }
             at.reconciler().forget(group, exit);
         }
+    }
+
+    /** The zone that has other data of its name, or a run that will leave some. */
+    private Optional<String> otherData(Instance instance) {
+        return Stream.concat(
+                        fleet.zonesWithStray(instance.getGroup(), instance.getName()).stream(),
+                        fleet.zonesWithData(instance.getGroup(), instance.getName()).stream())
+                .findFirst();
     }
 
     /** The operator may be wrong, so what is given up is still stopped if the zone returns. */

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.groupingBy;
 
 import dev.drover.control.ports.Driver;
 import dev.drover.control.ports.DriverContext;
+import dev.drover.control.ports.Faults;
 import dev.drover.control.ports.ZoneReport;
 import dev.drover.resources.Refusal;
 import dev.drover.state.Ending;
@@ -18,7 +19,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
-import org.slf4j.LoggerFactory;
 
 /**
  * A driver whose zones each have a connection of their own, which may break. A zone is reported unreachable until a new
@@ -106,8 +106,11 @@ public final class Reconnecting implements Driver {
             try (Link link = opener.open(zone)) {
                 link.release(zone);
             } catch (IOException | RuntimeException e) {
-                LoggerFactory.getLogger(Reconnecting.class)
-                        .info("The driver of the deleted zone {} was not told: {}", zone.getName(), e.getMessage());
+                // Nobody expects a forgotten zone to answer.
+                if (!zone.getForgotten()) {
+                    context.report(
+                            zone.getName(), new ZoneReport.Fault("Releasing a deleted zone", Faults.describe(e)));
+                }
             }
         });
     }

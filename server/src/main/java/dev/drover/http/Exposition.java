@@ -3,9 +3,9 @@ package dev.drover.http;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.drover.control.Publications;
 import dev.drover.control.loop.ControlLoop;
+import dev.drover.resources.Paths;
 import dev.drover.resources.ZoneRules;
 import dev.drover.v1.GroupStatus;
-import dev.drover.v1.InstanceGroupManager;
 import dev.drover.v1.Zone;
 import java.util.List;
 import java.util.function.ToIntFunction;
@@ -63,6 +63,7 @@ final class Exposition {
                 .addCondition(groups, GroupStatus.Condition.ROLLOUT_STALLED);
         out.begin("drover_group_has_unknown_instances", "1 if instances of it run that the store does not know.")
                 .addCondition(groups, GroupStatus.Condition.UNKNOWN_INSTANCES);
+        figures.unknownGroups().forEach(group -> out.add(labels(group), 1));
         out.begin(
                 "drover_instance_failures_total",
                 "Crashes, failed starts, repairs after failed health checks, and lost instances.");
@@ -75,9 +76,12 @@ final class Exposition {
     }
 
     private static String labels(Publications.GroupFigures figures) {
-        InstanceGroupManager group = figures.group();
-        return "project=\"" + group.getProject() + "\",location=\"" + group.getZone() + group.getRegion()
-                + "\",group=\"" + group.getName() + "\"";
+        return labels(figures.group().getPath());
+    }
+
+    private static String labels(String group) {
+        return "project=\"" + Paths.project(group) + "\",location=\"" + Paths.location(group) + "\",group=\""
+                + Paths.name(group) + "\"";
     }
 
     @CanIgnoreReturnValue

@@ -68,7 +68,8 @@ public final class Explanations {
         return Stream.of(
                         wins ? "wins" : "",
                         vote.getMissingData() ? "no data, so it holds the size" : "",
-                        vote.getHeldByInitialization() ? "waits for initializing instances" : "")
+                        vote.getHeldByInitialization() ? "waits for initializing instances" : "",
+                        vote.getOutOfService() > 0 ? "includes " + vote.getOutOfService() + " out of service" : "")
                 .filter(note -> !note.isEmpty())
                 .collect(joining("; "));
     }

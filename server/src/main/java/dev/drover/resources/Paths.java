@@ -1,8 +1,8 @@
 package dev.drover.resources;
 
 import com.google.common.base.Splitter;
+import com.google.common.collect.Iterables;
 import com.google.protobuf.MessageOrBuilder;
-import java.util.List;
 
 /** Resource paths, such as {@code projects/p/regions/r/instanceGroupManagers/web} and {@code zones/local-a}. */
 public final class Paths {
@@ -27,8 +27,12 @@ public final class Paths {
 
     /** What names a stateful instance's data once the instance has gone: {@code PROJECT.LOCATION.GROUP.INSTANCE}. */
     public static String keptData(String group, String instance) {
-        List<String> parts = Splitter.on('/').splitToList(group);
-        return String.join(".", parts.get(1), parts.get(3), parts.getLast(), instance);
+        return String.join(".", project(group), location(group), name(group), instance);
+    }
+
+    /** The zone or region in a path that has one. */
+    public static String location(String path) {
+        return Iterables.get(Splitter.on('/').split(path), 3);
     }
 
     /** By convention, a zone's name is its region's and one more part. */

@@ -11,6 +11,7 @@ import dev.drover.control.ports.ZoneReport;
 import dev.drover.control.state.Change;
 import dev.drover.control.state.Fleet;
 import dev.drover.control.state.StrayBook;
+import dev.drover.engine.capacity.Errors;
 import dev.drover.engine.group.Instances;
 import dev.drover.engine.group.Observations;
 import dev.drover.resources.MetricRules;
@@ -27,6 +28,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -185,10 +187,11 @@ public final class Actuator implements DriverContext, AutoCloseable {
 
     private void record(Driver.Report report) {
         Driver.Run run = report.run();
-        if (report instanceof Driver.Stopped stop && fleet.strays.stopped(run, stop.ending())) {
-            // Data that the store knows of is newer than a stray's.
-            if (fleet.zonesWithData(run.group(), Paths.name(run.path())).isEmpty()) {
-                noteKeptData(run, stop.ending());
+        Optional<Ending> ofStray =
+                report instanceof Driver.Stopped stop ? fleet.strays.stopped(run, stop.ending()) : Optional.empty();
+        if (ofStray.isPresent()) {
+            if (leavesData(run, ofStray.get())) {
+                fleet.keptData.add(run.group(), Paths.name(run.path()), run.zone());
             }
             return;
         }
@@ -213,8 +216,10 @@ public final class Actuator implements DriverContext, AutoCloseable {
                         && fleet.runsAnything(fleet.zone(instance.getZone()))) {
                     fleet.strays.addAbandoned(run);
                 }
-                if (stopped.ending() == instance.getEnding()) {
-                    noteKeptData(run, stopped.ending());
+                if (stopped.ending() == instance.getEnding()
+                        && leavesData(run, stopped.ending())
+                        && !instance.getLastError().getCode().equals(Errors.DATA_MISSING)) {
+                    fleet.keptData.putNewest(run.group(), instance.getName(), run.zone());
                 }
                 yield Observations.stopped(instance, stopped.ending());
             }
@@ -222,13 +227,11 @@ public final class Actuator implements DriverContext, AutoCloseable {
         });
     }
 
-    private void noteKeptData(Driver.Run run, Ending ending) {
+    private boolean leavesData(Driver.Run run, Ending ending) {
         Zone zone = fleet.zone(run.zone());
-        if (ending == Ending.DELETE_BUT_KEEP_DATA
+        return ending == Ending.DELETE_BUT_KEEP_DATA
                 && fleet.runsAnything(zone)
-                && zone.getDriver() != Zone.Driver.NOMAD) {
-            fleet.keptData.put(run.group(), Paths.name(run.path()), zone.getName());
-        }
+                && zone.getDriver() != Zone.Driver.NOMAD;
     }
 
     @Override

@@ -14,6 +14,7 @@ import dev.drover.engine.sizing.Signals;
 import dev.drover.engine.sizing.SizeChanges;
 import dev.drover.engine.sizing.Sizer;
 import dev.drover.resources.AutoscalerRules;
+import dev.drover.resources.ZoneRules;
 import dev.drover.state.AutoscalerState;
 import dev.drover.state.EmulatedLoad;
 import dev.drover.state.ForecastState;
@@ -54,6 +55,7 @@ record Autoscaling(Fleet fleet) {
                 before.getShrunkAt(),
                 fleet.instancesOf(path),
                 Serving.of(group, fleet),
+                zone -> ZoneRules.contactChangedAt(fleet.zone(zone)),
                 fleet.samples.of(path),
                 policy.hasLoadBalancingUtilization() ? fleet.backendsOf(path) : List.of(),
                 emulated);

@@ -264,7 +264,10 @@ public final class Reconciler {
         if (after != null) {
             fleet.instances.put(Instances.path(after), after);
             if (after.getHasData() && (before == null || !before.getHasData())) {
-                fleet.keptData.remove(after.getGroup(), after.getName());
+                fleet.keptData.taken(after.getGroup(), after.getName(), after.getZone());
+            }
+            if (after.getKeepsData() && after.getPhase() == Instance.Phase.STARTING) {
+                fleet.strays.outdate(after.getGroup(), after.getName());
             }
         } else if (before != null) {
             fleet.configs.remove(Paths.instanceConfig(before.getGroup(), before.getName()));

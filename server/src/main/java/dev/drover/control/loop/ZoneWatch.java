@@ -138,6 +138,11 @@ public final class ZoneWatch {
     }
 
     void report(String name, ZoneReport report) {
+        // The zone may just have been deleted.
+        if (report instanceof ZoneReport.Fault(String task, String message)) {
+            faults.record(task, Paths.zone(name), message);
+            return;
+        }
         loop.observe(() -> {
             Zone stored = fleet.zones.find(Paths.zone(name));
             if (stored == null) {
@@ -149,7 +154,7 @@ public final class ZoneWatch {
                     zone.setSupply(supply)
                             .setDown(!whyDown.isEmpty())
                             .setProblem(zone.getUnreachable() && whyDown.isEmpty() ? zone.getProblem() : whyDown);
-                case ZoneReport.Fault(String task, String message) -> faults.record(task, stored.getPath(), message);
+                case ZoneReport.Fault _ -> {}
                 case ZoneReport.Unreachable(String why) -> {
                     inTouch.remove(name);
                     surveyed.remove(name);

@@ -15,7 +15,6 @@ import com.google.protobuf.Parser;
 import dev.drover.control.ports.Store;
 import dev.drover.engine.capacity.Ledger;
 import dev.drover.engine.group.GroupSnapshot;
-import dev.drover.engine.group.Instances;
 import dev.drover.engine.group.Roster;
 import dev.drover.engine.group.Serving;
 import dev.drover.engine.group.Surroundings;
@@ -409,12 +408,17 @@ public final class Fleet implements Surroundings {
 
     @Override
     public boolean instanceExists(String path) {
-        return instances.has(path) || strays.hasPath(path);
+        return instances.has(path) || strays.isUnknown(path);
     }
 
     @Override
-    public boolean hasStrayNamed(Instance instance) {
-        return !strays.isEmpty() && strays.hasPath(Instances.path(instance));
+    public List<String> zonesWithStray(String group, String instance) {
+        return strays.zonesWith(group, instance, unreachableZones);
+    }
+
+    @Override
+    public List<String> zonesWithRivalData(String group, String instance) {
+        return keptData.rivals(group, instance);
     }
 
     @Override

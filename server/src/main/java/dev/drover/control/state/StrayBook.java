@@ -3,19 +3,20 @@ package dev.drover.control.state;
 import static java.util.stream.Collectors.toMap;
 
 import com.google.common.collect.ArrayListMultimap;
-import com.google.common.collect.HashMultiset;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Maps;
-import com.google.common.collect.Multiset;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.drover.control.ports.Driver;
+import dev.drover.resources.Paths;
 import dev.drover.state.Ending;
 import dev.drover.state.Stray;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 
 /**
@@ -24,18 +25,20 @@ import java.util.function.UnaryOperator;
  */
 public final class StrayBook {
     public final Table<Stray> table;
-    private final Multiset<String> paths = HashMultiset.create();
+    /** By the instance's name, and without the abandoned. */
+    private final ListMultimap<String, Stray> byName = ArrayListMultimap.create();
+
     private final ListMultimap<String, Stray> unknownByGroup = ArrayListMultimap.create();
 
     StrayBook(Table<Stray> table) {
         this.table = table;
         table.observe((_, before, after) -> {
             if (before != null && !before.getAbandoned()) {
-                paths.remove(before.getPath());
+                byName.remove(Paths.name(before.getPath()), before);
                 unknownByGroup.remove(before.getGroup(), before);
             }
             if (after != null && !after.getAbandoned()) {
-                paths.add(after.getPath());
+                byName.put(Paths.name(after.getPath()), after);
             }
             if (after != null && isUnknown(after)) {
                 unknownByGroup.put(after.getGroup(), after);
@@ -121,19 +124,33 @@ public final class StrayBook {
                 .forEach((key, stray) -> table.put(key, ofUnknown.apply(stray)));
     }
 
-    /** Returns whether this was the stop that a stray was waiting for. */
-    public boolean stopped(Driver.Run run, Ending ending) {
-        Stray stray = table.find(key(run));
-        boolean awaited = stray != null
-                && stray.hasStop()
-                && stray.getStop().getEnding() == ending
-                && run(stray).equals(run);
-        if (awaited && ending == Ending.ABANDON) {
+    /** An instance of this name has started with other data, so what was given up must never be taken for its own. */
+    public void outdate(String group, String instance) {
+        for (Stray stray : named(group, instance)) {
+            if (stray.getForgotten() && stray.getStop().getEnding() == Ending.DELETE_BUT_KEEP_DATA) {
+                addForgotten(
+                        run(stray),
+                        stray.getStop().toBuilder()
+                                .setEnding(Ending.DELETE_AND_SET_DATA_ASIDE)
+                                .build());
+            }
+        }
+    }
+
+    /** Returns the ending that was asked for, if this was the stop that a stray was waiting for. */
+    public Optional<Ending> stopped(Driver.Run run, Ending reported) {
+        Optional<Ending> asked = Optional.ofNullable(table.find(key(run)))
+                .filter(stray -> stray.hasStop() && run(stray).equals(run))
+                .map(stray -> stray.getStop().getEnding())
+                // A remote driver reports data that it has set aside as kept.
+                .filter(ending -> ending == reported
+                        || (ending == Ending.DELETE_AND_SET_DATA_ASIDE && reported == Ending.DELETE_BUT_KEEP_DATA));
+        if (asked.isPresent() && reported == Ending.ABANDON) {
             addAbandoned(run);
-        } else if (awaited) {
+        } else if (asked.isPresent()) {
             table.remove(key(run));
         }
-        return awaited;
+        return asked;
     }
 
     /** Drops the zone's strays that have ended, unless their stop has still to remove their files. */
@@ -162,13 +179,32 @@ public final class StrayBook {
         List.copyOf(table.startingWith(zone + "#").keySet()).forEach(table::remove);
     }
 
-    boolean isEmpty() {
-        return paths.isEmpty();
+    private List<Stray> named(String group, String instance) {
+        return byName.containsKey(instance)
+                ? byName.get(instance).stream()
+                        .filter(stray -> stray.getGroup().equals(group))
+                        .toList()
+                : List.of();
     }
 
-    /** Not counting the abandoned. */
-    boolean hasPath(String path) {
-        return paths.contains(path);
+    boolean isUnknown(String path) {
+        return !byName.isEmpty()
+                && byName.get(Paths.name(path)).stream()
+                        .anyMatch(stray -> isUnknown(stray) && stray.getPath().equals(path));
+    }
+
+    /** One that was given up counts again when its zone answers, until it has been stopped. */
+    List<String> zonesWith(String group, String instance, Set<String> unreachableZones) {
+        return byName.isEmpty()
+                ? List.of()
+                : named(group, instance).stream()
+                        .filter(stray -> !stray.getForgotten() || !unreachableZones.contains(stray.getZone()))
+                        .map(Stray::getZone)
+                        .toList();
+    }
+
+    public Set<String> groupsWithUnknown() {
+        return Set.copyOf(unknownByGroup.keySet());
     }
 
     public List<Stray> unknownOf(String group) {

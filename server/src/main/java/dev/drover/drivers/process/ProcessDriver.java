@@ -142,7 +142,10 @@ public final class ProcessDriver implements Driver {
                         launch.run(),
                         Errors.dataMissing(
                                 Paths.name(launch.run().group()),
-                                Paths.name(launch.run().path())),
+                                Paths.name(launch.run().path()),
+                                root.getFileName()
+                                        .resolve(root.relativize(files.data()))
+                                        .toString()),
                         false));
                 return;
             } else {
@@ -288,14 +291,12 @@ public final class ProcessDriver implements Driver {
             } else {
                 terminator.terminate(files, grace, false);
             }
-            if (ending == Ending.DELETE_BUT_KEEP_DATA && Files.exists(files.data())) {
-                Path kept = RunFiles.kept(root, run);
-                Files.createDirectories(kept.getParent());
-                Files.move(
-                        files.data(),
-                        Files.exists(kept) ? kept.resolveSibling(kept.getFileName() + "." + run.id()) : kept);
+            if (ending == Ending.DELETE_BUT_KEEP_DATA) {
+                files.keepData(RunFiles.kept(root, run));
+            } else if (ending == Ending.DELETE_AND_SET_DATA_ASIDE) {
+                RunFiles.setAside(files.data(), RunFiles.kept(root, run));
             }
-            if (ending == Ending.DELETE || ending == Ending.DELETE_BUT_KEEP_DATA) {
+            if (ending != Ending.STOP && ending != Ending.ABANDON) {
                 discard(run, files);
             }
 

@@ -13,6 +13,9 @@ import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -36,11 +39,14 @@ import java.util.Set;
  * NAME.ID/run-N/exit          the command's exit status
  * NAME.ID/run-N/suspended     exists while its processes may be frozen
  * kept/PROJECT.LOCATION.GROUP.NAME/    the data of a deleted stateful instance
+ * kept/PROJECT.LOCATION.GROUP.NAME.TIME/    older data of that name, which no instance takes over
  * </pre>
  */
 record RunFiles(Path run) {
     private static final String RUN_PREFIX = "run-";
     private static final String KEPT = "kept";
+    private static final DateTimeFormatter STAMP =
+            DateTimeFormatter.ofPattern("uuuuMMdd'T'HHmmssX").withZone(ZoneOffset.UTC);
 
     static RunFiles of(Path root, Driver.Run run) {
         return new RunFiles(
@@ -78,6 +84,23 @@ record RunFiles(Path run) {
                         .filter(name -> name.matches("[^.]+(\\.[^.]+){3}"))
                         .collect(toSet())
                 : Set.of();
+    }
+
+    /** A copy that is already kept is older than the data of a run that has only just ended. */
+    void keepData(Path kept) throws IOException {
+        if (Files.exists(data())) {
+            setAside(kept, kept);
+            Files.createDirectories(kept.getParent());
+            Files.move(data(), kept);
+        }
+    }
+
+    /** Moves a folder, if it exists, beside the kept one of its name. */
+    static void setAside(Path data, Path kept) throws IOException {
+        if (Files.exists(data)) {
+            Files.createDirectories(kept.getParent());
+            Files.move(data, kept.resolveSibling(kept.getFileName() + "." + STAMP.format(Instant.now())));
+        }
     }
 
     static void delete(Path tree) throws IOException {

@@ -114,7 +114,7 @@ public final class DriverService extends InstanceDriverGrpc.InstanceDriverImplBa
                     driver.stop(
                             Wire.run(order.getStop().getRun()),
                             Duration.ofMillis(order.getStop().getGraceMillis()),
-                            Wire.ending(order.getStop().getDisposal()));
+                            Wire.ending(order.getStop()));
                 case MEASURE ->
                     driver.measure(order.getMeasure().getRunsList().stream()
                             .map(Wire::run)

@@ -129,7 +129,10 @@ public final class RemoteLink implements Reconnecting.Link {
     }
 
     private String describe(Exception failure) {
-        String why = requireNonNullElse(Throwables.getRootCause(failure).getMessage(), "it sent no survey");
+        Throwable cause = Throwables.getRootCause(failure);
+        String why = cause instanceof java.net.ConnectException
+                ? "nothing accepts the connection"
+                : requireNonNullElse(cause.getMessage(), "it sent no survey");
         String endpoint = connection.target().endpoint();
         if (!zone.hasRemote()) {
             return "Its processes belong to the server '" + zone.getHost() + "' at " + endpoint + ", which failed: "
@@ -190,11 +193,7 @@ public final class RemoteLink implements Reconnecting.Link {
 
     @Override
     public void stop(Run run, Duration grace, Ending ending) {
-        send(DriverOrder.newBuilder()
-                .setStop(DriverOrder.Stop.newBuilder()
-                        .setRun(Wire.key(run))
-                        .setGraceMillis(grace.toMillis())
-                        .setDisposal(Wire.disposal(ending))));
+        send(DriverOrder.newBuilder().setStop(Wire.stop(run, grace, ending)));
     }
 
     @Override

@@ -5,6 +5,7 @@ import dev.drover.control.ports.Driver;
 import dev.drover.control.ports.ZoneReport;
 import dev.drover.driver.v1.Disposal;
 import dev.drover.driver.v1.DriverNotice;
+import dev.drover.driver.v1.DriverOrder;
 import dev.drover.driver.v1.RunKey;
 import dev.drover.driver.v1.RunSpec;
 import dev.drover.state.Ending;
@@ -53,11 +54,27 @@ final class Wire {
         return new Driver.Launch(run(spec.getRun()), spec.getZone(), spec::getProperties, Instant.now(), data);
     }
 
-    static Disposal.Kind disposal(Ending ending) {
-        return Disposal.Kind.valueOf(ending.name());
+    static DriverOrder.Stop stop(Driver.Run run, Duration grace, Ending ending) {
+        return DriverOrder.Stop.newBuilder()
+                .setRun(key(run))
+                .setGraceMillis(grace.toMillis())
+                .setDisposal(disposal(ending))
+                .setOutdated(ending == Ending.DELETE_AND_SET_DATA_ASIDE)
+                .build();
     }
 
-    static Ending ending(Disposal.Kind disposal) {
+    /** A driver that cannot set data aside must still keep it. */
+    private static Disposal.Kind disposal(Ending ending) {
+        return ending == Ending.DELETE_AND_SET_DATA_ASIDE
+                ? Disposal.Kind.DELETE_BUT_KEEP_DATA
+                : Disposal.Kind.valueOf(ending.name());
+    }
+
+    static Ending ending(DriverOrder.Stop stop) {
+        return stop.getOutdated() ? Ending.DELETE_AND_SET_DATA_ASIDE : ending(stop.getDisposal());
+    }
+
+    private static Ending ending(Disposal.Kind disposal) {
         return Ending.valueOf(disposal.name());
     }
 

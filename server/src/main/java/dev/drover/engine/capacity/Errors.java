@@ -2,6 +2,7 @@ package dev.drover.engine.capacity;
 
 import dev.drover.v1.ErrorDetail;
 import dev.drover.v1.Quota;
+import java.util.List;
 
 /** Why an instance has no room, or lost it, in Compute Engine's words where it has any. */
 public final class Errors {
@@ -62,11 +63,13 @@ public final class Errors {
                 "The zone '" + zone + "' has been unreachable for too long, so the instance is taken for lost.");
     }
 
-    public static ErrorDetail dataMissing(String group, String instance) {
+    /** @param folder where it belongs, in the data directory of the zone's agent or server */
+    public static ErrorDetail dataMissing(String group, String instance, String folder) {
         return of(
                 DATA_MISSING,
-                "Its data directory is gone, and a stateful instance never starts empty by itself. Put the directory back, or start it empty with `drover groups recreate-instances "
-                        + group + " " + instance + "`.");
+                "Its data directory is gone, and a stateful instance never starts empty by itself. Put it back as "
+                        + folder + " on its machine, or start it empty with `drover groups recreate-instances " + group
+                        + " " + instance + "`.");
     }
 
     public static ErrorDetail dataElsewhere(String instance, String zone) {
@@ -74,6 +77,21 @@ public final class Errors {
                 "DATA_IN_OTHER_ZONE",
                 "The data of '" + instance + "' is in the zone '" + zone
                         + "', which the group cannot use. Add that zone to the group, or use another name. To start empty, remove its folder from `instances/kept` there and restart that agent or server.");
+    }
+
+    public static ErrorDetail dataAmbiguous(String folder, List<String> zones) {
+        return of(
+                "DATA_AMBIGUOUS",
+                "The zones " + String.join(" and ", zones)
+                        + " each have a copy of its data, and the store does not know which is the newest. Rename `instances/kept/"
+                        + folder + "` wherever it is out of date, and restart that agent or server.");
+    }
+
+    public static ErrorDetail nameInUse(String group, String zone) {
+        return of(
+                "NAME_IN_USE",
+                "Another run of this name is still alive in the zone '" + zone
+                        + "'. Unless it is already stopping, end it with `drover groups stop-unknown " + group + "`.");
     }
 
     public static ErrorDetail preempted(String zone) {

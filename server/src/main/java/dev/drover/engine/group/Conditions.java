@@ -136,9 +136,9 @@ final class Conditions {
         return CharMatcher.is('.').trimTrailingFrom(sentence);
     }
 
-    /** Whether it has the serving instances that it should. */
+    /** Whether it has the serving instances that it should, and none of the conditions. */
     boolean isWhole() {
-        return gap() <= 0 && looping.isEmpty();
+        return gap() <= 0 && looping.isEmpty() && blockingRollout.isEmpty();
     }
 
     private int gap() {

@@ -223,6 +223,14 @@ public final class InstanceRequests {
                         name,
                         "Write up to 63 lower-case letters, digits and hyphens, starting with a letter.");
             }
+            List<String> strays = draft.snapshot.surroundings().zonesWithStray(draft.spec.getPath(), name);
+            if (!strays.isEmpty() && draft.find(name).isEmpty()) {
+                throw new Refusal(
+                        Refusal.Code.CONDITION_NOT_MET,
+                        "The instance '" + name + "' cannot be created yet. "
+                                + Errors.nameInUse(draft.spec.getName(), strays.getFirst())
+                                        .getMessage());
+            }
             if (!GroupRules.zones(draft.spec).stream().allMatch(zone -> draft.isNameFree(name, zone))) {
                 throw new Refusal(
                         Refusal.Code.ALREADY_EXISTS,

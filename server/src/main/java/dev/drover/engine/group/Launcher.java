@@ -9,6 +9,7 @@ import dev.drover.engine.capacity.Demand;
 import dev.drover.engine.capacity.Errors;
 import dev.drover.engine.capacity.Room;
 import dev.drover.resources.GroupRules;
+import dev.drover.resources.Paths;
 import dev.drover.resources.ZoneRules;
 import dev.drover.state.Instance;
 import dev.drover.state.Instance.Phase;
@@ -215,18 +216,24 @@ final class Launcher {
     }
 
     private Optional<ErrorDetail> barToLaunch(Instance instance) {
-        List<String> holders = zonesWithData(instance);
-        if (!holders.isEmpty() && !holders.contains(instance.getZone())) {
-            return Optional.of(Errors.dataElsewhere(instance.getName(), holders.getFirst()));
+        Surroundings outside = draft.snapshot.surroundings();
+        String name = instance.getName();
+        for (String zone : outside.zonesWithStray(instance.getGroup(), name)) {
+            // A stateful one waits for its namesake anywhere, which has its data.
+            if (zone.equals(instance.getZone()) || draft.isStateful(instance)) {
+                return Optional.of(Errors.nameInUse(draft.spec.getName(), zone));
+            }
         }
-        boolean doubled =
-                draft.snapshot.surroundings().hasStrayNamed(instance) && !draft.serving.isUnreachable(instance);
-        return doubled
-                ? Optional.of(Errors.of(
-                        "NAME_IN_USE",
-                        "Another run of this name is still alive in the zone. Unless it is already stopping, end it with `drover groups stop-unknown "
-                                + draft.spec.getName() + "`."))
-                : Optional.empty();
+        List<String> holders = zonesWithData(instance);
+        if (holders.isEmpty()) {
+            return Optional.empty();
+        }
+        List<String> rivals = outside.zonesWithRivalData(instance.getGroup(), name);
+        if (!rivals.isEmpty()) {
+            return Optional.of(Errors.dataAmbiguous(Paths.keptData(instance.getGroup(), name), rivals));
+        }
+        return Optional.of(Errors.dataElsewhere(name, holders.getFirst()))
+                .filter(_ -> !holders.contains(instance.getZone()));
     }
 
     private void keepWaiting(Instance instance, ErrorDetail shortage) {

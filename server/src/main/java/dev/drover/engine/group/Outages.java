@@ -47,7 +47,10 @@ final class Outages {
                     && instance.getIncarnation() > 0
                     && !draft.serving.passesCheck(instance)
                     && (instance.getLost() || lostZones.computeIfAbsent(instance.getZone(), this::isLost));
-            if (lost && !instance.getLost() && Instances.isMember(instance)) {
+            if (lost
+                    && !instance.getLost()
+                    && Instances.isMember(instance)
+                    && instance.getPhase() != Instance.Phase.STOPPED) {
                 draft.recordFailure(instance, Errors.zoneLost(instance.getZone()));
             }
             if (lost != instance.getLost()) {

@@ -7,6 +7,7 @@ import dev.drover.resources.GroupRules;
 import dev.drover.resources.ZoneRules;
 import dev.drover.state.Instance;
 import dev.drover.v1.Reason;
+import dev.drover.v1.Zone;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.Comparator;
@@ -24,11 +25,15 @@ final class Rebalancer {
     private static final Reason.Cause CAUSE = Reason.Cause.REDISTRIBUTION;
 
     private final Draft draft;
+    private final List<String> all;
+
+    /** Those of them that take new instances. */
     private final List<String> zones;
 
     Rebalancer(Draft draft) {
         this.draft = draft;
-        zones = GroupRules.zones(draft.spec);
+        all = GroupRules.zones(draft.spec);
+        zones = Placer.preferred(draft, all);
     }
 
     /** A move is only worth making if it works, so the instance that was to go stays. */
@@ -48,14 +53,25 @@ final class Rebalancer {
         if (!GroupRules.redistributes(draft.spec) || isEven()) {
             draft.state.clearDisplaced();
             forgetTimes();
-        } else if (zones.stream().map(draft.room::zone).anyMatch(ZoneRules::isAvoided)) {
+        } else if (all.stream().map(draft.room::zone).anyMatch(ZoneRules::isAvoided)) {
             draft.state.setDisplaced(true);
-            forgetTimes();
+            if (all.stream().anyMatch(this::isInDoubt) || ZoneRules.isAvoided(draft.room.zone(zones.getFirst()))) {
+                forgetTimes();
+            } else {
+                createThenRemove();
+            }
         } else if (draft.snapshot.autoscaled() || draft.state.getDisplaced()) {
             createThenRemove();
         } else {
             new Resizer(draft).move(surplus());
         }
+    }
+
+    /** Whether a zone is silent, and may be back any moment or still has members. No healthy instance is moved meanwhile. */
+    private boolean isInDoubt(String name) {
+        Zone zone = draft.room.zone(name);
+        return zone.getUnreachable()
+                && (draft.countIn(name) > 0 || !(zone.getLost() || zone.getDraining() || zone.getForgotten()));
     }
 
     private void forgetTimes() {
@@ -67,7 +83,7 @@ final class Rebalancer {
     private boolean isEven() {
         int fewest = Integer.MAX_VALUE;
         int most = 0;
-        for (String zone : zones) {
+        for (String zone : all) {
             fewest = Math.min(fewest, draft.countIn(zone));
             most = Math.max(most, draft.countIn(zone));
         }

@@ -2,7 +2,6 @@ package dev.drover.engine.group;
 
 import dev.drover.engine.capacity.Ledger;
 import dev.drover.engine.capacity.Supply;
-import dev.drover.state.Instance;
 import dev.drover.v1.HealthCheck;
 import dev.drover.v1.InstanceTemplate;
 import dev.drover.v1.PerInstanceConfig;
@@ -18,11 +17,14 @@ public interface Surroundings extends Supply {
 
     boolean instanceExists(String path);
 
-    /** Whether a run that is no group's instance may be alive under this instance's name, in its zone. */
-    boolean hasStrayNamed(Instance instance);
+    /** The zones in which a run of this name is taken to be alive, though it is no longer the group's instance. */
+    List<String> zonesWithStray(String group, String instance);
 
     /** The zones that can reach the data of a deleted instance of this name, with the one that it was in first. */
     List<String> zonesWithData(String group, String instance);
+
+    /** A zone for each copy of that data, if there are several and none is known to be the newest; otherwise none. */
+    List<String> zonesWithRivalData(String group, String instance);
 
     HealthCheck healthCheck(String path);
 

@@ -59,7 +59,7 @@ public final class ZoneExit {
         return Optional.of("Its group has no other zone that could run it.").filter(_ -> !hasRefuge);
     }
 
-    private static String awaited(Instance instance, @Nullable Instance substitute) {
+    private String awaited(Instance instance, @Nullable Instance substitute) {
         if (Instances.isLeaving(instance)) {
             if (instance.getPhase() != Instance.Phase.DRAINING) {
                 return "It is stopping.";
@@ -68,6 +68,10 @@ public final class ZoneExit {
         }
         if (substitute == null) {
             return "It waits for room in another zone.";
+        }
+        if (draft.serving.isUnreachable(substitute)) {
+            return "Its substitute " + substitute.getName() + " is in the zone '" + substitute.getZone()
+                    + "', which cannot be reached. It gets another once that zone is lost or drained.";
         }
         return "It waits for its substitute " + substitute.getName()
                 + (substitute.hasLastError()
@@ -80,8 +84,8 @@ public final class ZoneExit {
         return there;
     }
 
-    /** Whether it will start again under its name, with no data. */
-    public boolean startsEmpty(Instance instance) {
+    /** Whether it will start again under its name, without the data that is here. */
+    public boolean losesData(Instance instance) {
         return Instances.isMember(instance) && draft.isStateful(instance);
     }
 
@@ -100,7 +104,7 @@ public final class ZoneExit {
             if (!Instances.isLeaving(instance)) {
                 draft.recordDecision(Decision.Type.REMOVED, instance, why);
             }
-            if (startsEmpty(instance)) {
+            if (losesData(instance)) {
                 draft.put(new Launcher(draft)
                         .fresh(zone, instance.getRevision(), why)
                         .setName(instance.getName())

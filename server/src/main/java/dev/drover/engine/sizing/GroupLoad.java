@@ -8,11 +8,13 @@ import dev.drover.v1.Backend;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.ToLongFunction;
 
 /**
  * A group's instances, and all that has been measured about them.
  *
  * @param shrunkAt when the autoscaler last lowered the size
+ * @param unreachableSince for a zone that cannot be reached
  * @param backends the group's entry in each backend service that it is in
  * @param emulated present in an emulator
  */
@@ -21,6 +23,7 @@ public record GroupLoad(
         long shrunkAt,
         Roster instances,
         Serving serving,
+        ToLongFunction<String> unreachableSince,
         Collection<Series> series,
         List<Backend> backends,
         Optional<EmulatedLoad> emulated) {}

@@ -8,6 +8,7 @@ import dev.drover.engine.group.Serving;
 import dev.drover.state.Instance;
 import dev.drover.state.Series;
 import dev.drover.v1.CustomMetric;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -18,6 +19,9 @@ import java.util.function.ToDoubleFunction;
 
 /** Each instance's part of a per-instance signal. */
 final class Shares {
+    /** An instance is taken to work on for this long after its driver has gone, so that an agent's restart grows no group. */
+    private static final long DRIVER_GRACE = Duration.ofSeconds(30).toMillis();
+
     final List<Instance> serving = new ArrayList<>();
 
     /** They run but do not serve yet, so their load counts only against a scale-in. */
@@ -35,7 +39,7 @@ final class Shares {
         definition = load.serving();
         shrunkAt = load.shrunkAt();
         for (Instance instance : load.instances().all()) {
-            if (definition.isServing(instance)) {
+            if (definition.isServing(instance) || isInGrace(instance, load)) {
                 serving.add(instance);
             } else if (definition.isOutOfService(instance)) {
                 outOfService++;
@@ -43,6 +47,13 @@ final class Shares {
                 starting.add(instance);
             }
         }
+    }
+
+    private boolean isInGrace(Instance instance, GroupLoad load) {
+        return definition.isUnknown(instance)
+                && Instances.isActiveMember(instance)
+                && Serving.isPublished(instance)
+                && !wake.reached(load.unreachableSince().applyAsLong(instance.getZone()) + DRIVER_GRACE);
     }
 
     /** How many have a place in the size, but carry no load because they are unknown or have turned unhealthy. */

@@ -73,7 +73,16 @@ public final class Signals {
                         .setSignal(Vote.Signal.METRIC)
                         .setName(metric.getMetric())
                         .build()));
+        votes.replaceAll(this::notingOutOfService);
         return votes;
+    }
+
+    private Vote notingOutOfService(Vote vote) {
+        return shares.outOfService() == 0 || vote.getMissingData()
+                ? vote
+                : vote.toBuilder()
+                        .setOutOfService(Math.min(shares.outOfService(), vote.getSize()))
+                        .build();
     }
 
     private Vote.Builder unlessOutage(StatusDetail.Type type, Supplier<Vote.Builder> vote) {
