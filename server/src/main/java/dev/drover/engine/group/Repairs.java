@@ -65,8 +65,10 @@ final class Repairs {
                         && draft.wake.reached(CrashLoops.endsAt(instance)))
                 .forEach(instance -> draft.put(CrashLoops.forgotten(instance).toBuilder()));
         draft.unsettled(instance -> holdsRoom(instance)
-                        && draft.room.zone(instance.getZone()).getDown())
-                .forEach(instance -> evict(instance, Errors.zoneDown(instance.getZone())));
+                        && draft.room.zone(instance.getZone()).getDown()
+                        && !(instance.getNeedsNewClaim()
+                                && instance.getLastError().getCode().equals(Errors.ZONE_DOWN)))
+                .forEach(this::leaveDownZone);
         preempt(draft.unsettled(
                 instance -> holdsRoom(instance) && instance.getClaim().getSpot()));
         if (GroupRules.repairs(draft.spec)) {
@@ -139,9 +141,23 @@ final class Repairs {
         }
     }
 
+    /** A start that is under way may still succeed when the zone is back, so its room is held until it is known to have stopped. */
+    private void leaveDownZone(Instance instance) {
+        ErrorDetail why = Errors.zoneDown(instance.getZone());
+        if (instance.getPhase() == Phase.STARTING) {
+            fail(instance.toBuilder().setNeedsNewClaim(true).build(), why);
+        } else {
+            evict(instance, why);
+        }
+    }
+
     private void evict(Instance instance, ErrorDetail why) {
+        fail(instance.toBuilder().clearClaim().build(), why);
+    }
+
+    private void fail(Instance instance, ErrorDetail why) {
         draft.recordFailure(instance, why);
-        Instance evicted = instance.toBuilder().clearClaim().setLastError(why).build();
+        Instance evicted = instance.toBuilder().setLastError(why).build();
         if (GroupRules.repairs(draft.spec) || !Instances.hasRun(instance)) {
             recreate(evicted);
         } else {
