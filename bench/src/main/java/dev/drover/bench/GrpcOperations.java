@@ -202,9 +202,12 @@ record GrpcOperations(Timings timings, Connection server) {
     private void zones(String plain) throws Exception {
         var api = server.zoneControls();
         GetRequest busy = GetRequest.newBuilder().setPath("zones/us-central1-b").build();
-        time("ZoneControls Drain", _ -> api.drain(busy));
+        // Only the first drain or forget of a zone has work to do.
+        timings.time("grpc ZoneControls Drain", 1, _ -> api.drain(busy));
         time("ZoneControls GetDrainProgress", _ -> api.getDrainProgress(busy));
         time("ZoneControls Undrain", _ -> api.undrain(busy));
+        // The groups move their shares back now, and not while something else is timed.
+        ReactionBench.moveTo(server, Instant.now().plus(Duration.ofHours(12)));
         time(
                 "ZoneControls Allow",
                 run -> api.allow(AllowProjectRequest.newBuilder()
@@ -217,8 +220,9 @@ record GrpcOperations(Timings timings, Connection server) {
                         .setZone("us-east1-b")
                         .setDown(true)
                         .build());
-        time(
-                "ZoneControls Forget",
+        timings.time(
+                "grpc ZoneControls Forget",
+                1,
                 _ -> api.forget(
                         GetRequest.newBuilder().setPath("zones/us-east1-b").build()));
         time(
