@@ -128,6 +128,11 @@ public final class Chaos {
         }
         mend(step, machine);
         awaitAgreement();
+        if (!step.isOnAgent()) {
+            // Traefik backs off after failed polls. Only a change that reaches it shows that it is polling again.
+            load = load + 1;
+            awaitAgreement();
+        }
         long recovered = System.nanoTime();
         Thread.sleep(Traffic.TIMEOUT);
         Outcome outcome = judge(step, began, recovered);
