@@ -49,6 +49,7 @@ public final class Chaos {
     private final Traffic traffic = new Traffic(cluster.traefik.address);
     private final List<Outcome> outcomes = new ArrayList<>();
     private volatile int load = 6;
+    private volatile boolean finished;
 
     private Chaos(long seed) throws IOException, InterruptedException {
         random = new Random(seed);
@@ -66,6 +67,7 @@ public final class Chaos {
         } catch (IllegalStateException e) {
             chaos.findings.add(String.valueOf(e.getMessage()));
         }
+        chaos.finished = true;
         System.exit(chaos.report() ? 0 : 1);
     }
 
@@ -88,7 +90,7 @@ public final class Chaos {
     }
 
     private void pushLoad() {
-        while (true) {
+        while (!finished) {
             var _ = cluster.ask(server -> server.scaling()
                     .writeMetric(WriteMetricRequest.newBuilder()
                             .setPath(Cluster.GROUP)
