@@ -16,7 +16,7 @@ variable "prometheus_port" {
 }
 
 variable "jwebserver" {
-  description = "The file server that comes with the JDK"
+  description = "The file server that comes with the JDK. Give its full path, unless it is in /usr/bin"
   default     = "jwebserver"
 }
 

@@ -11,7 +11,7 @@ provider "drover" {
 }
 
 variable "jwebserver" {
-  description = "The file server that comes with the JDK"
+  description = "The file server that comes with the JDK. Give its full path, unless it is in /usr/bin"
   default     = "jwebserver"
 }
 

@@ -9,12 +9,15 @@ import com.google.common.base.CaseFormat;
 import com.google.common.base.Splitter;
 import com.google.common.base.Throwables;
 import com.google.common.collect.Sets;
+import com.google.common.io.Resources;
 import com.google.protobuf.Descriptors.FieldDescriptor;
 import com.google.protobuf.Empty;
 import com.google.protobuf.Message;
 import dev.drover.client.Connection;
 import dev.drover.compute.ComputeApi;
 import dev.drover.console.Console;
+import dev.drover.control.AsServer;
+import dev.drover.control.ByteBudget;
 import dev.drover.control.ControlPlane;
 import dev.drover.control.Rig;
 import dev.drover.control.Script;
@@ -42,7 +45,9 @@ import dev.drover.v1.TokensGrpc;
 import dev.drover.v1.WatchEvent;
 import dev.drover.v1.WatchRequest;
 import io.grpc.CallOptions;
+import io.grpc.Channel;
 import io.grpc.ClientInterceptors;
+import io.grpc.Context;
 import io.grpc.ManagedChannel;
 import io.grpc.Metadata;
 import io.grpc.MethodDescriptor;
@@ -70,8 +75,10 @@ import org.eclipse.jetty.http.HttpFields;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 
 /** Calls every gRPC method, HTTP route and console page with every kind of token. {@code access.txt} says who may. */
+@ExtendWith(AsServer.class)
 class AccessTest {
     private static final String GROUP = Rig.groupPath("g");
 
@@ -190,7 +197,7 @@ class AccessTest {
         return "/console/" + Sessions.key(cookies.getOrDefault(holder, tokens.get(holder))) + "/" + page;
     }
 
-    private io.grpc.Channel as(String holder) {
+    private Channel as(String holder) {
         Metadata headers = new Metadata();
         if (!holder.equals("none")) {
             headers.put(Connection.AUTHORIZATION, "Bearer " + tokens.get(holder));
@@ -224,7 +231,7 @@ class AccessTest {
                 && request.getDescriptorForType().findFieldByName("resource") != null) {
             Rig.parse(request.clear(), "resource { name: 'X' region: 'r' instance_group_manager: 'x' }");
         }
-        try (io.grpc.Context.CancellableContext context = io.grpc.Context.ROOT.withCancellation()) {
+        try (Context.CancellableContext context = Context.ROOT.withCancellation()) {
             context.run(() -> ClientCalls.blockingServerStreamingCall(
                             as(holder), method, CallOptions.DEFAULT, request.build())
                     .next());
@@ -267,7 +274,12 @@ class AccessTest {
                 .put("Cookie", "drover_console=" + cookies.getOrDefault(holder, tokens.get(holder)));
         Reply reply;
         try {
-            reply = handler.answer(Request.of(verb, path, headers, new ByteArrayInputStream(body.getBytes(UTF_8))));
+            reply = handler.answer(Request.of(
+                    verb,
+                    path,
+                    headers,
+                    new ByteArrayInputStream(body.getBytes(UTF_8)),
+                    new ByteBudget(1L << 30).open()));
         } catch (IOException | RuntimeException e) {
             reply = Reply.of((Refusal) Throwables.getRootCause(e));
         }
@@ -277,7 +289,7 @@ class AccessTest {
     @Test
     void everyRouteAdmitsOnlyThoseThatTheTableNames() throws IOException {
         Map<String, String> table = new TreeMap<>();
-        for (String line : com.google.common.io.Resources.readLines(getClass().getResource("/access.txt"), UTF_8)) {
+        for (String line : Resources.readLines(getClass().getResource("/access.txt"), UTF_8)) {
             if (!line.isBlank() && !line.startsWith("#")) {
                 List<String> cells = Splitter.on('|').trimResults().splitToList(line);
                 Splitter.on(',')

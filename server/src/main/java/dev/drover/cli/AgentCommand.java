@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.google.common.net.HostAndPort;
 import dev.drover.client.DataDir;
 import dev.drover.control.access.Secrets;
+import dev.drover.control.ports.Faults;
 import dev.drover.drivers.process.ProcessDriver;
 import dev.drover.drivers.remote.DriverService;
 import dev.drover.drivers.remote.TokenCheck;
@@ -13,6 +14,7 @@ import io.grpc.Server;
 import io.grpc.ServerInterceptor;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.InstantSource;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -26,6 +28,9 @@ import picocli.CommandLine.Parameters;
         description = "Runs processes on this machine for servers elsewhere, until it is stopped. They outlive it.",
         footer = "%nExample: drover agent --listen 0.0.0.0 --tls-cert agent.pem --tls-key agent.key")
 final class AgentCommand implements Callable<Integer> {
+    /** More than any store can hold for one instance, so that no group's order breaks its zone's call. */
+    private static final int LARGEST_ORDER = 16 << 20;
+
     @Option(names = "--data-dir", paramLabel = "DIR", description = "By default `agent`, beside a server's.")
     private @Nullable Path dataDir;
 
@@ -41,6 +46,7 @@ final class AgentCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException, InterruptedException {
         listening.check();
+        CarrierThreads.start();
         DataDir dir = dataDir(dataDir);
         try (ServerFiles files = new ServerFiles(dir)) {
             files.prepareForInstances();
@@ -52,18 +58,21 @@ final class AgentCommand implements Callable<Integer> {
                     new ZoneOwnerFiles(dir.zoneOwners()),
                     (context, credentials) ->
                             new ProcessDriver(dir.instances(), files.secrets(), credentials, context));
+            Faults faults = new Faults(InstantSource.system());
+            Connections connections = new Connections(why -> faults.record("Accepting connections", "", why));
             Server grpc = listening.on(
                     "--port",
                     port,
                     at -> listening
-                            .grpc(at)
+                            .grpc(at, connections)
+                            .maxInboundMessageSize(LARGEST_ORDER)
                             .addService(service)
                             .intercept(admission)
                             .build()
                             .start());
             String endpoint =
                     HostAndPort.fromParts(listening.address(), grpc.getPort()).toString();
-            PrivateFiles.write(dir.noticeFile(), DataDir.notice(endpoint, "", false, listening.certificateFile()));
+            files.writeNotice(DataDir.notice(endpoint, "", false, listening.certificateFile()));
             output.result(
                     Map.of("endpoint", endpoint, "tokenFile", dir.tokenFile().toString()),
                     "Drover's agent is ready: gRPC on " + endpoint + ", its token in " + dir.tokenFile());

@@ -6,6 +6,7 @@ import dev.drover.client.DataDir;
 import dev.drover.control.ports.Store;
 import dev.drover.control.ports.StoreException;
 import dev.drover.control.state.Fleet;
+import dev.drover.control.state.Footprint;
 import dev.drover.control.state.History;
 import dev.drover.store.PostgresDatabase;
 import dev.drover.store.SqliteStore;
@@ -52,15 +53,22 @@ final class DatabaseCommand {
             Path draft = draftOf(existing(file), store);
             try {
                 int rows = rowsOf(draft).size();
+                try (Store backup = new SqliteStore(draft)) {
+                    if (files.hasUsedAnotherStore(Fleet.storeId(backup::load))) {
+                        throw new CommandFailure(file + " is not a backup of the store that " + files.dir.root()
+                                + " has used. Give another file, or first delete " + files.dir.storeIdFile()
+                                + " to use this one all the same.");
+                    }
+                }
                 Path replaced = Files.createTempDirectory(requireNonNull(store.getParent()), "replaced-");
                 // With its log, which SQLite would otherwise play into the restored file.
-                for (String ending : List.of("", "-wal", "-shm")) {
-                    Path part = Path.of(store + ending);
+                for (Path part : SqliteStore.files(store)) {
                     if (Files.exists(part)) {
                         Files.move(part, replaced.resolve(part.getFileName()));
                     }
                 }
                 Files.move(draft, store);
+
                 output.result(
                         Map.of("rows", rows, "replaced", replaced.toString()),
                         "Restored " + rows + " rows. What was there is in " + replaced
@@ -68,7 +76,9 @@ final class DatabaseCommand {
                                         ? "."
                                         : ". This data directory has no record of the tokens that were revoked since the backup. Copy the old server's file `revoked-tokens` here before you start the server, or check `drover tokens list`."));
             } finally {
-                Files.deleteIfExists(draft);
+                for (Path part : SqliteStore.files(draft)) {
+                    Files.deleteIfExists(part);
+                }
             }
         }
     }
@@ -148,14 +158,14 @@ final class DatabaseCommand {
             List<Store.Write> rows = rowsOf(store);
             if (rows.isEmpty()) {
                 throw new CommandFailure(
-                        "The file holds no store. Give one that a server or `drover database backup` wrote.");
+                        "The file is empty, or holds no store. Give one that a server or `drover database backup` wrote.");
             }
             return rows;
         }
     }
 
     private static List<Store.Write> rowsOf(Store store) {
-        Fleet fleet = new Fleet(History.LIMIT);
+        Fleet fleet = new Fleet(History.LIMIT, Footprint.NO_LIMIT);
         fleet.load(store);
         return fleet.everyRow();
     }

@@ -14,6 +14,7 @@ import dev.drover.v1.Zone;
 import io.grpc.StatusRuntimeException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.Proxy;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -55,8 +56,7 @@ final class DemoCommand implements Callable<Integer> {
         if (new UnixSystem().getUid() == 0 && !(Access.isOpenToAll(java) && Access.isOpenToAll(scratch.root()))) {
             Terminal.get()
                     .out()
-                    .println(
-                            "The user 'nobody' cannot reach the JDK or that folder, so the web servers will run as root.");
+                    .println("Other users cannot reach the JDK or that folder, so the web servers will run as root.");
             var zones = server.resources(Zone.getDefaultInstance());
             zones.list("", "")
                     .forEach(zone ->
@@ -120,10 +120,8 @@ final class DemoCommand implements Callable<Integer> {
     }
 
     private static Optional<String> fetch(ManagedInstance instance) {
-        try (InputStream page = address(instance)
-                .toURL()
-                .openConnection(java.net.Proxy.NO_PROXY)
-                .getInputStream()) {
+        try (InputStream page =
+                address(instance).toURL().openConnection(Proxy.NO_PROXY).getInputStream()) {
             return Optional.of(new String(page.readAllBytes(), UTF_8).strip());
         } catch (IOException _) {
             return Optional.empty();

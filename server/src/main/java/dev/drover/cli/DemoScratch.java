@@ -8,7 +8,7 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.drover.client.Connection;
 import dev.drover.client.DataDir;
 import dev.drover.client.Target;
-import dev.drover.drivers.process.ProcessDriver;
+import dev.drover.drivers.process.Shutdown;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -19,6 +19,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /** The demo's folder, its server and its Terraform. Closing it, also from a shutdown hook, leaves nothing behind. */
@@ -97,12 +98,11 @@ final class DemoScratch implements AutoCloseable {
             if (server != null) {
                 server.close();
             }
-            ProcessDriver.stopAll(data.instances(), StopCommand.INSTANCE_GRACE);
+            Shutdown.stopAll(data.instances(), StopCommand.INSTANCE_GRACE);
             // Terraform, the shims and the detached plugin host all name this folder in their arguments.
             for (List<ProcessHandle> left = processes(); !left.isEmpty(); left = processes()) {
                 left.forEach(ProcessHandle::destroyForcibly);
-                java.util.concurrent.locks.LockSupport.parkNanos(
-                        Duration.ofMillis(20).toNanos());
+                LockSupport.parkNanos(Duration.ofMillis(20).toNanos());
             }
             MoreFiles.deleteRecursively(root);
         } catch (IOException e) {

@@ -1,6 +1,8 @@
 package dev.drover.cli;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import dev.drover.control.ports.Store;
+import dev.drover.control.state.Fleet;
 import dev.drover.resources.Refusal;
 import dev.drover.store.PostgresDatabase;
 import dev.drover.v1.TaskFault;
@@ -34,7 +36,7 @@ final class Election implements AutoCloseable {
     }
 
     private void run() {
-        while (!com.google.common.util.concurrent.Uninterruptibles.awaitUninterruptibly(closing, INTERVAL)) {
+        while (!Uninterruptibles.awaitUninterruptibly(closing, INTERVAL)) {
             try {
                 round();
             } catch (IOException | RuntimeException e) {
@@ -71,6 +73,9 @@ final class Election implements AutoCloseable {
                 LOG.info("This server leads");
             }
             case PostgresDatabase.Following(PostgresDatabase.Address leader) -> {
+                String storeId = Fleet.storeId(database::load);
+                server.files().requireSameStore(storeId);
+                server.files().rememberStore(storeId);
                 ofRole.add(server.front().forwardTo(leader));
                 if (!server.emulated()) {
                     ofRole.add(new Drivers(server, () -> members).ofStandby());
@@ -107,6 +112,6 @@ final class Election implements AutoCloseable {
     @Override
     public void close() {
         closing.countDown();
-        com.google.common.util.concurrent.Uninterruptibles.joinUninterruptibly(thread);
+        Uninterruptibles.joinUninterruptibly(thread);
     }
 }

@@ -5,7 +5,9 @@ import dev.drover.client.Transports;
 import dev.drover.compute.ComputeApi;
 import dev.drover.console.Console;
 import dev.drover.control.ControlPlane;
+import dev.drover.control.ports.Faults;
 import dev.drover.grpc.GrpcApi;
+import dev.drover.grpc.RequestMeter;
 import dev.drover.grpc.Switchboard;
 import dev.drover.http.Handler;
 import dev.drover.http.HealthEndpoint;
@@ -35,19 +37,26 @@ final class Front implements AutoCloseable {
     private final HttpApi http;
     private final String caFile;
 
-    Front(ServerSettings settings, boolean emulated) {
+    Front(ServerSettings settings, boolean emulated, Faults faults) throws IOException {
+        Connections connections = new Connections(why -> faults.record("Accepting connections", "", why));
+        RequestMeter meter = new RequestMeter();
         Listening listening = settings.listening;
         caFile = settings.caFile();
         Optional<javax.net.ssl.SSLContext> tls = listening.isSecure()
                 ? Optional.of(Tls.context(listening.certificateFile(), listening.keyFile(), caFile))
                 : Optional.empty();
-        http = parts.add(listening.on("--http-port", settings.httpPort(emulated), at -> new HttpApi(at, tls)));
+        http = parts.add(listening.on(
+                "--http-port",
+                settings.httpPort(emulated),
+                at -> new HttpApi(at, tls, connections.most, () -> connections.full("HTTP"))));
         Server grpc;
         try {
             grpc = listening.on(
                     "--grpc-port",
                     settings.grpcPort(emulated),
-                    at -> calls.install(listening.grpc(at))
+                    at -> calls.install(listening.grpc(at, connections))
+                            .addStreamTracerFactory(meter)
+                            .intercept(meter)
                             .fallbackHandlerRegistry(extraCalls)
                             .build()
                             .start());

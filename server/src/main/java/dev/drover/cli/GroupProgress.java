@@ -3,6 +3,7 @@ package dev.drover.cli;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.Iterables;
+import com.google.common.util.concurrent.Uninterruptibles;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.drover.client.Connection;
 import dev.drover.resources.Paths;
@@ -44,7 +45,7 @@ final class GroupProgress {
         String shown = "";
         while (true) {
             try {
-                return com.google.common.util.concurrent.Uninterruptibles.getUninterruptibly(call, PROGRESS_INTERVAL);
+                return Uninterruptibles.getUninterruptibly(call, PROGRESS_INTERVAL);
             } catch (ExecutionException e) {
                 throw Status.fromThrowable(e).asRuntimeException(Status.trailersFromThrowable(e));
             } catch (TimeoutException _) {

@@ -119,7 +119,8 @@ final class GroupStatusCommands {
                     throw new CommandFailure(
                             CommandFailure.NOT_FOUND,
                             "The group has no instance '" + instance + "'. See `drover groups instances "
-                                    + Paths.name(path) + "`.");
+                                    + Paths.name(path)
+                                    + "`. A deleted process's log stays for a day on its machine, in `instances/logs`.");
                 }
                 output.result(
                         logs,

@@ -3,6 +3,8 @@ package dev.drover.cli;
 import com.google.common.base.Throwables;
 import dev.drover.client.Tls;
 import dev.drover.client.Transports;
+import io.grpc.InsecureServerCredentials;
+import io.grpc.TlsServerCredentials;
 import io.grpc.netty.shaded.io.grpc.netty.NettyServerBuilder;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -54,14 +56,15 @@ final class Listening {
         }
     }
 
-    NettyServerBuilder grpc(InetSocketAddress at) {
-        return NettyServerBuilder.forAddress(
+    NettyServerBuilder grpc(InetSocketAddress at, Connections connections) {
+        return connections
+                .limit(NettyServerBuilder.forAddress(
                         at,
                         isSecure()
-                                ? io.grpc.TlsServerCredentials.newBuilder()
+                                ? TlsServerCredentials.newBuilder()
                                         .keyManager(Tls.keys(certificateFile(), keyFile()))
                                         .build()
-                                : io.grpc.InsecureServerCredentials.create())
+                                : InsecureServerCredentials.create()))
                 .flowControlWindow(Transports.WINDOW)
                 .permitKeepAliveTime(Transports.KEEPALIVE_SEC / 2, TimeUnit.SECONDS);
     }

@@ -32,7 +32,7 @@ final class RunningServer implements AutoCloseable {
         if (!emulated) {
             files.prepareForInstances();
         }
-        Front front = parts.add(new Front(settings, emulated));
+        Front front = parts.add(new Front(settings, emulated, faults));
         Term.Context server = new Term.Context(files, settings, emulated, front, revoked, faults);
         if (settings.database.url().isPresent()) {
             files.refuseUncopiedSqlite();
@@ -45,9 +45,7 @@ final class RunningServer implements AutoCloseable {
             List<PostgresDatabase.Member> alone = List.of(self(server));
             parts.add(new Term(server, new SqliteStore(files.sqliteFile()), () -> alone));
         }
-        PrivateFiles.write(
-                files.dir.noticeFile(),
-                DataDir.notice(front.address.endpoint(), front.address.url(), emulated, settings.caFile()));
+        files.writeNotice(DataDir.notice(front.address.endpoint(), front.address.url(), emulated, settings.caFile()));
     }
 
     private static PostgresDatabase.Member self(Term.Context server) throws IOException {

@@ -31,6 +31,7 @@ final class ServerCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException, InterruptedException {
         DataDir dir = local.candidates().getFirst();
+        CarrierThreads.start();
         RunningServer server = new RunningServer(dir, local.isEmulator(), settings);
         Thread.setDefaultUncaughtExceptionHandler(
                 (_, failure) -> server.faults.record("A background task", "", failure));

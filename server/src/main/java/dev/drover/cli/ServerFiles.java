@@ -3,8 +3,11 @@ package dev.drover.cli;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.io.MoreFiles;
+import com.google.common.util.concurrent.Uninterruptibles;
 import dev.drover.client.DataDir;
 import dev.drover.control.access.Secrets;
+import dev.drover.control.ports.StoreException;
+import dev.drover.drivers.process.DiskReserve;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -43,7 +46,7 @@ final class ServerFiles implements AutoCloseable {
     static void awaitRelease(DataDir dir) throws IOException {
         try (FileChannel file = FileChannel.open(dir.root().resolve("lock"), StandardOpenOption.WRITE)) {
             for (int tries = 0; tries < 500 && file.tryLock() == null; tries++) {
-                com.google.common.util.concurrent.Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(10));
+                Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(10));
             }
         }
     }
@@ -86,6 +89,30 @@ final class ServerFiles implements AutoCloseable {
         return dir.sqliteFile();
     }
 
+    boolean hasUsedAnotherStore(String id) throws IOException {
+        return Files.exists(dir.storeIdFile())
+                && !Files.readString(dir.storeIdFile()).strip().equals(id);
+    }
+
+    /** @param id that of the store which was found, or empty if it is new */
+    void requireSameStore(String id) throws IOException {
+        if (hasUsedAnotherStore(id)) {
+            throw new StoreException(
+                    "The store that " + dir.root() + " has used "
+                            + (id.isEmpty() ? "is gone, or has been emptied" : "has been replaced by another")
+                            + ". No instance was touched. Put it back, or restore a backup. To go on with the store as it is now, delete "
+                            + dir.storeIdFile() + ".",
+                    null);
+        }
+    }
+
+    /** A standby may come before the first leader has given the store its id. */
+    void rememberStore(String id) throws IOException {
+        if (!id.isEmpty() && !Files.exists(dir.storeIdFile())) {
+            PrivateFiles.write(dir.storeIdFile(), id + "\n");
+        }
+    }
+
     void refuseUncopiedSqlite() {
         if (Files.exists(dir.sqliteFile()) && !dir.usesPostgres()) {
             throw new CommandFailure(dir.root()
@@ -95,6 +122,12 @@ final class ServerFiles implements AutoCloseable {
 
     void markAsUsingPostgres() throws IOException {
         PrivateFiles.write(dir.postgresMark(), "");
+    }
+
+    /** Tells clients where to find this process, also if an instance has filled the disk. */
+    void writeNotice(String notice) throws IOException {
+        new DiskReserve(dir.instances()).releaseIfFull();
+        PrivateFiles.write(dir.noticeFile(), notice);
     }
 
     Path secrets() {

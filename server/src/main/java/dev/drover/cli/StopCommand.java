@@ -1,7 +1,7 @@
 package dev.drover.cli;
 
 import dev.drover.client.DataDir;
-import dev.drover.drivers.process.ProcessDriver;
+import dev.drover.drivers.process.Shutdown;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.time.Duration;
@@ -34,6 +34,8 @@ final class StopCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException, InterruptedException {
         DataDir dir = local.find();
+        boolean isAgent =
+                dir.runningServer().filter(notice -> notice.url().isEmpty()).isPresent();
         Optional<ProcessHandle> server = dir.runningServer().flatMap(notice -> ProcessHandle.of(notice.pid()));
         server.ifPresent(ProcessHandle::destroy);
         long began = System.nanoTime();
@@ -49,13 +51,15 @@ final class StopCommand implements Callable<Integer> {
         int ended = 0;
         if (instances && Files.isDirectory(dir.instances())) {
             try (ServerFiles _ = new ServerFiles(dir)) {
-                ended = ProcessDriver.stopAll(dir.instances(), INSTANCE_GRACE);
+                ended = Shutdown.stopAll(dir.instances(), INSTANCE_GRACE);
             }
         }
         output.result(
                 Map.of("serverStopped", server.isPresent(), "instancesStopped", ended),
-                (server.isPresent() ? "Stopped the server in " : "No server was running in ") + dir.root() + "."
-                        + (instances ? " Instances stopped: " + ended + "." : ""));
+                (server.isPresent()
+                                ? "Stopped the " + (isAgent ? "agent" : "server") + " in "
+                                : "No server was running in ")
+                        + dir.root() + "." + (instances ? " Instances stopped: " + ended + "." : ""));
         return 0;
     }
 }

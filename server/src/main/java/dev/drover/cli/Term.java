@@ -5,6 +5,7 @@ import dev.drover.control.ControlPlane;
 import dev.drover.control.loop.ControlLoop;
 import dev.drover.control.ports.Faults;
 import dev.drover.control.ports.Store;
+import dev.drover.control.state.Fleet;
 import dev.drover.control.state.History;
 import dev.drover.drivers.SimDriver;
 import dev.drover.health.NetworkProber;
@@ -42,6 +43,7 @@ final class Term implements AutoCloseable {
 
         parts.add(store);
         try {
+            server.files().requireSameStore(Fleet.storeId(store::load));
             Drivers drivers = new Drivers(server, members);
             ControlPlane plane = parts.add(new ControlPlane(
                     store,
@@ -60,7 +62,9 @@ final class Term implements AutoCloseable {
                             parts.add(new NetworkProber(server.faults())),
                             parts.add(new PrometheusSource()),
                             server.revoked(),
-                            server.faults())));
+                            server.faults(),
+                            Runtime.getRuntime().maxMemory())));
+            server.files().rememberStore(plane.info().getStoreId());
             runLoop(plane.loop);
             server.front().serve(plane);
         } catch (IOException | RuntimeException e) {

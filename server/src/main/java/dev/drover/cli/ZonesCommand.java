@@ -2,9 +2,12 @@ package dev.drover.cli;
 
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.collect.LinkedHashMultimap;
+import com.google.common.collect.SetMultimap;
 import dev.drover.cli.Output.Column;
 import dev.drover.engine.capacity.Room;
 import dev.drover.resources.Paths;
+import dev.drover.resources.ZoneRules;
 import dev.drover.v1.AllowProjectRequest;
 import dev.drover.v1.DrainProgress;
 import dev.drover.v1.ForgetZoneResponse;
@@ -65,10 +68,22 @@ final class ZonesCommand {
                                                             " (of ",
                                                             "). End them with `drover groups stop-unknown GROUP`.")))));
 
+    /** Each once, since the zones of one machine have the same. */
+    private static List<String> caveats(List<Zone> zones) {
+        SetMultimap<String, String> names = LinkedHashMultimap.create();
+        zones.forEach(zone -> ZoneRules.caveats(zone).forEach(caveat -> names.put(caveat, zone.getName())));
+        return names.asMap().entrySet().stream()
+                .map(each -> Output.printable("Note on " + String.join(", ", each.getValue()) + ": " + each.getKey()))
+                .toList();
+    }
+
     @Command(name = "list", description = "Lists the zones.")
     void list(@Mixin Remote remote, @Mixin Output output) {
-        remote.call(server ->
-                output.list(server.resources(Zone.getDefaultInstance()).list("", ""), COLUMNS));
+        remote.call(server -> {
+            List<Zone> zones = server.resources(Zone.getDefaultInstance()).list("", "");
+            output.list(zones, COLUMNS);
+            caveats(zones).forEach(output::remark);
+        });
     }
 
     private static GetRequest named(String zone) {

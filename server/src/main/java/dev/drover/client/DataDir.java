@@ -1,5 +1,7 @@
 package dev.drover.client;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import com.google.common.base.Splitter;
 import com.google.common.collect.Iterables;
 import com.sun.security.auth.module.UnixSystem;
@@ -45,6 +47,11 @@ public record DataDir(Path root) {
 
     public Path sqliteFile() {
         return root.resolve("store/drover.db");
+    }
+
+    /** Outside the store, so that its loss is noticed. */
+    public Path storeIdFile() {
+        return root.resolve("store-id");
     }
 
     public Path postgresMark() {
@@ -111,7 +118,7 @@ public record DataDir(Path root) {
 
     /** Differs for a later process with the same pid, and for a dead one that nobody has reaped. */
     private static String identity(long pid) throws IOException {
-        String stat = Files.readString(Path.of("/proc/" + pid + "/stat"), java.nio.charset.StandardCharsets.ISO_8859_1);
+        String stat = Files.readString(Path.of("/proc/" + pid + "/stat"), ISO_8859_1);
         List<String> fields = Splitter.on(' ').splitToList(stat.substring(stat.lastIndexOf(')') + 2));
         String boot =
                 Files.readString(Path.of("/proc/sys/kernel/random/boot_id")).strip();

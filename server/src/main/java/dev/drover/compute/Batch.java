@@ -8,7 +8,6 @@ import dev.drover.http.Reply;
 import dev.drover.http.Request;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -97,9 +96,8 @@ final class Batch {
         if (!line.lookingAt()) {
             throw unreadable("A part does not begin with a request line.");
         }
-        Request head = Request.of(
-                line.group(1), line.group(2), org.eclipse.jetty.http.HttpFields.EMPTY, InputStream.nullInputStream());
-        return new Part(head.method(), head.path(), head.query(), Iterables.get(headAndBody, 1, ""));
+        Request.Target target = Request.Target.of(line.group(2));
+        return new Part(line.group(1), target.path(), target.query(), Iterables.get(headAndBody, 1, ""));
     }
 
     private static Failure unreadable(String cause) {

@@ -15,6 +15,7 @@ import dev.drover.v1.AccessRole;
 import java.io.EOFException;
 import java.io.IOException;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.ZipException;
@@ -25,6 +26,7 @@ import org.slf4j.LoggerFactory;
 public final class ComputeApi implements Handler {
     private static final Logger LOG = LoggerFactory.getLogger(ComputeApi.class);
     private static final int LARGEST_BODY = 2 << 20;
+    private static final int LARGEST_BATCH_REPLY = 16 << 20;
 
     private final Gate gate;
     private final Methods methods = new Methods();
@@ -71,7 +73,7 @@ public final class ComputeApi implements Handler {
             caller.requireAnyRole();
             byte[] body = body(request);
             if (request.path().startsWith("/batch")) {
-                return Batch.answer(request.header("Content-Type"), body, part -> answerOne(caller, part));
+                return answerBatch(caller, request, body);
             }
             // Google's Java client cannot send PATCH.
             String override = request.header("X-HTTP-Method-Override");
@@ -101,6 +103,29 @@ public final class ComputeApi implements Handler {
         return caller.doing(call.verb() + " " + call.url(), call.path());
     }
 
+    /** A thousand lists would be too much for one reply, so the reads that do not fit are refused one by one. */
+    private Reply answerBatch(Caller caller, Request request, byte[] body) {
+        AtomicLong bytes = new AtomicLong();
+        return Batch.answer(request.header("Content-Type"), body, part -> {
+            if (bytes.get() > LARGEST_BATCH_REPLY) {
+                return new Failure(
+                                413,
+                                "responseTooLarge",
+                                "The batch's replies have more than " + LARGEST_BATCH_REPLY
+                                        + " bytes. Send this part in another.")
+                        .reply();
+            }
+            Reply reply = answerOne(caller, part);
+            bytes.addAndGet(reply.body().length());
+            try {
+                request.share().send(part.verb().equals("GET") ? reply.body().length() : 0);
+                return reply;
+            } catch (Refusal refusal) {
+                return Failure.of(refusal).reply();
+            }
+        });
+    }
+
     private Reply answerOne(Caller caller, Batch.Part request) {
         try {
             Call call = Call.of(request.verb(), request.path(), request.query(), request.body());
@@ -122,7 +147,7 @@ public final class ComputeApi implements Handler {
         boolean gzipped = request.header("Content-Encoding").equalsIgnoreCase("gzip");
         byte[] body;
         try {
-            body = (gzipped ? new GZIPInputStream(request.body()) : request.body()).readNBytes(LARGEST_BODY + 1);
+            body = request.read(gzipped ? new GZIPInputStream(request.body()) : request.body(), LARGEST_BODY + 1);
         } catch (ZipException | EOFException _) {
             throw Failure.unreadable("The body is not gzip. Send it whole, or leave out Content-Encoding.");
         }

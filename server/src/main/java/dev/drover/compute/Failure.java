@@ -53,6 +53,8 @@ final class Failure extends RuntimeException {
             case IN_USE -> new Failure(400, "resourceInUseByAnotherResource", message);
             case NOT_READY -> new Failure(400, "resourceNotReady", message);
             case CONDITION_NOT_MET, STALE -> new Failure(412, "conditionNotMet", message);
+            case OVERLOADED -> new Failure(429, "rateLimitExceeded", message);
+            case FULL -> new Failure(403, "quotaExceeded", message);
             case UNAUTHENTICATED -> new Failure(401, "authError", message);
             case FORBIDDEN -> new Failure(403, "forbidden", message);
             case UNAVAILABLE, NO_LEADER -> new Failure(503, "backendError", message);

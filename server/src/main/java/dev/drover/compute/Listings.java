@@ -36,10 +36,12 @@ final class Listings {
         }
         SequencedMap<String, JsonObject> rows = new LinkedHashMap<>();
         String token = call.parameter("pageToken");
+        long bytes = 0;
+        boolean overflows = false;
         do {
             Page<T> page = source.apply(token);
             // One more than fits shows whether another page follows.
-            for (Iterator<T> rest = page.items().iterator(); rest.hasNext() && rows.size() <= size; ) {
+            for (Iterator<T> rest = page.items().iterator(); rest.hasNext() && !overflows; ) {
                 T row = rest.next();
                 // gcloud finds a resource by its name this way, and the JSON of all the others would be wasted.
                 if (byName && !filter.matches(Json.of("name", Paths.name(key.apply(row))))) {
@@ -48,10 +50,12 @@ final class Listings {
                 JsonObject json = view.apply(row);
                 if (filter.matches(json)) {
                     rows.put(key.apply(row), json);
+                    bytes += Page.bytesOf(row);
+                    overflows = rows.size() > size || (rows.size() > 1 && bytes > Page.MOST_BYTES);
                 }
             }
             token = page.nextToken();
-        } while (!token.isEmpty() && rows.size() <= size);
+        } while (!token.isEmpty() && !overflows);
 
         String path = "projects/" + call.links().project() + (call.location().isEmpty() ? "" : "/" + call.location())
                 + "/" + call.collection();
@@ -62,7 +66,7 @@ final class Listings {
                 path,
                 "selfLink",
                 call.links().of(path));
-        if (rows.size() > size) {
+        if (overflows) {
             rows.pollLastEntry();
             list.addProperty("nextPageToken", rows.lastEntry().getKey());
         }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Splitter;
+import com.google.common.io.Resources;
 import dev.drover.control.ControlPlane;
 import dev.drover.control.access.Caller;
 import dev.drover.control.access.Sessions;
@@ -61,7 +62,7 @@ public final class Console implements Handler {
     }
 
     private static String resource(String name) throws IOException {
-        return com.google.common.io.Resources.toString(requireNonNull(Console.class.getResource(name), name), UTF_8);
+        return Resources.toString(requireNonNull(Console.class.getResource(name), name), UTF_8);
     }
 
     @Override
@@ -113,7 +114,7 @@ public final class Console implements Handler {
     }
 
     private Reply show(Request request, String base) throws IOException {
-        byte[] body = request.body().readNBytes(LARGEST_FORM + 1);
+        byte[] body = request.read(request.body(), LARGEST_FORM + 1);
         if (body.length > LARGEST_FORM) {
             return Reply.text(413, "The form has more than " + LARGEST_FORM + " bytes. Shorten its text.");
         }

@@ -19,6 +19,7 @@ import dev.drover.engine.capacity.Room;
 import dev.drover.resources.Explanations;
 import dev.drover.resources.Numbers;
 import dev.drover.resources.Paths;
+import dev.drover.resources.ZoneRules;
 import dev.drover.v1.SetZoneRequest;
 import dev.drover.v1.Zone;
 import j2html.tags.DomContent;
@@ -128,7 +129,10 @@ record ZonesScreen(ControlPlane plane) implements Pages.Screen {
                 zone.getRegion(),
                 div(
                         state(zone, limit),
-                        zone.getProblem().isEmpty() ? null : div(small(Parts.wrapped(zone.getProblem())))),
+                        zone.getProblem().isEmpty() ? null : div(small(Parts.wrapped(zone.getProblem()))),
+                        ZoneRules.caveats(zone).isEmpty()
+                                ? null
+                                : div(small(Parts.wrapped(String.join(" ", ZoneRules.caveats(zone)))))),
                 limit.isPresent()
                         ? usage(zone.getUsed(), limit.getAsInt())
                         : Numbers.show(zone.getUsed()) + ", with no limit",

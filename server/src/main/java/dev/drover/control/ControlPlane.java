@@ -1,5 +1,6 @@
 package dev.drover.control;
 
+import dev.drover.control.access.Caller;
 import dev.drover.control.access.Gate;
 import dev.drover.control.access.Owner;
 import dev.drover.control.access.Sessions;
@@ -47,6 +48,7 @@ public final class ControlPlane implements AutoCloseable {
      * @param host this server's name
      * @param owners of the servers that share the store
      * @param faults which outlive a term
+     * @param heapBytes bounds what the store may hold; {@link Footprint#NO_LIMIT} for no bound
      */
     public record Setting(
             boolean emulated,
@@ -61,7 +63,8 @@ public final class ControlPlane implements AutoCloseable {
             Prober prober,
             MetricSource metrics,
             Revocations revocations,
-            Faults faults) {}
+            Faults faults,
+            long heapBytes) {}
 
     public final ControlLoop loop;
     public final Catalogs catalogs;
@@ -88,11 +91,11 @@ public final class ControlPlane implements AutoCloseable {
 
     /** @throws StoreException if the store cannot be used, or belongs to the other mode */
     public ControlPlane(Store store, Setting setting) {
-        Fleet fleet = new Fleet(setting.decisionsKept());
+        Fleet fleet = new Fleet(setting.decisionsKept(), setting.heapBytes());
         Timeline timeline = new Timeline(fleet, setting.wallClock(), setting.elapsedNanos());
         Reconciler reconciler = new Reconciler(fleet, timeline, setting.random(), setting.faults());
         faults = setting.faults();
-        loop = new ControlLoop(fleet.journal, store, timeline, reconciler, faults);
+        loop = new ControlLoop(fleet.journal, fleet.footprint, store, timeline, reconciler, faults);
         Workplace at = new Workplace(fleet, loop, timeline, reconciler, setting.random(), setting.host(), faults);
         catalogs = new Catalogs(at);
         groups = new GroupOperations(at, catalogs.groups);
@@ -109,7 +112,7 @@ public final class ControlPlane implements AutoCloseable {
         operations = new OperationLog(at);
         instances = new InstanceDirectory(at);
         fleet.load(store);
-        prepare(at, setting);
+        Caller.SERVER.run(() -> prepare(at, setting));
         tokens.dropRevoked();
         gate = new Gate(fleet, setting.owners(), setting.revocations(), setting.wallClock());
         sessions = new Sessions(gate);

@@ -17,7 +17,13 @@ import java.util.concurrent.CompletableFuture;
 
 /** Finds instances by their own paths, whatever their groups. One that is still waiting to be created is not found. */
 public final class InstanceDirectory {
-    public record Entry(ManagedInstance instance, InstanceProperties properties, Instant created) {}
+    public record Entry(ManagedInstance instance, InstanceProperties properties, Instant created)
+            implements Page.Sized {
+        @Override
+        public long bytes() {
+            return (long) instance.getSerializedSize() + properties.getSerializedSize();
+        }
+    }
 
     private final Workplace at;
     private final Fleet fleet;

@@ -34,6 +34,7 @@ public final class WriteCheck {
     }
 
     private void write() {
+        at.loop().requireRoomInStore();
         Table<WriteProbe> probes = at.fleet().writeProbes;
         long count = probes.has(KEY) ? probes.get(KEY).getCount() : 0;
         probes.put(KEY, WriteProbe.newBuilder().setCount(count + 1).build());

@@ -4,13 +4,15 @@ import com.google.gson.GsonBuilder;
 import dev.drover.control.ports.Driver;
 import dev.drover.resources.InstanceVariables;
 import dev.drover.resources.Paths;
+import dev.drover.resources.ZoneSettings;
+import dev.drover.v1.ZoneRestrictions;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.Map;
 import java.util.TreeMap;
 
 /** What is the same for an instance on any driver that runs commands. */
 public final class Conventions {
-    public static final String DEFAULT_USER = "nobody";
 
     /** Tells a command that works from one that exits at once. */
     public static final Duration PROBATION = Duration.ofSeconds(1);
@@ -33,5 +35,16 @@ public final class Conventions {
                         .create()
                         .toJson(new TreeMap<>(launch.properties().getMetadataMap()))
                 + "\n";
+    }
+
+    /** A group can be made before its zone has said what it refuses, so each start is checked too. */
+    public static void check(ZoneRestrictions zone, Driver.Launch launch) throws IOException {
+        for (String setting : ZoneSettings.usedBy(launch.properties()).keySet()) {
+            // A request for megahertz limits nothing, so a group that has one does no harm by running on.
+            if (zone.containsRefusedSettings(setting) && !setting.equals(ZoneSettings.CPU_MHZ)) {
+                throw new IOException(
+                        "the zone cannot honour " + setting + ": " + zone.getRefusedSettingsOrThrow(setting));
+            }
+        }
     }
 }

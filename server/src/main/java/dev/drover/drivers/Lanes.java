@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
+import java.util.concurrent.RejectedExecutionException;
 
 /** Runs each instance's steps in order, and different instances' at the same time. */
 public final class Lanes {
@@ -29,7 +30,7 @@ public final class Lanes {
                 () -> {
                     try {
                         step.run();
-                    } catch (java.util.concurrent.RejectedExecutionException _) {
+                    } catch (RejectedExecutionException _) {
                         // The driver is closing, and the next one is given the call again.
                     } catch (RuntimeException e) {
                         context.report(run.zone(), new ZoneReport.Fault("Driving an instance", run.path() + ": " + e));

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.function.Consumer;
 
 /**
@@ -118,7 +119,7 @@ public final class Reconnecting implements Driver {
     private void with(String zone, Consumer<Link> call) {
         try {
             Optional.ofNullable(links.get(zone)).ifPresent(call);
-        } catch (java.util.concurrent.RejectedExecutionException _) {
+        } catch (RejectedExecutionException _) {
             // The link has just been closed, so the call is dropped like any other until the next.
         }
     }

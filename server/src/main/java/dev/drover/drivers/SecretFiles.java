@@ -3,6 +3,7 @@ package dev.drover.drivers;
 import dev.drover.control.ports.Driver;
 import dev.drover.v1.Zone;
 import java.io.IOException;
+import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -27,10 +28,15 @@ public final class SecretFiles {
             String value;
             try {
                 value = Files.readString(file).replaceFirst("\\r?\\n\\z", "");
+            } catch (CharacterCodingException e) {
+                throw new IOException("the secret file " + file + " is not UTF-8 text. Encode it, as with base64", e);
             } catch (IOException e) {
                 throw new IOException(
-                        "secret_env %s needs the text file %s, which cannot be read (%s). Create it, readable by the server"
-                                .formatted(secret.getKey(), file, e.getClass().getSimpleName()),
+                        "secret_env %s needs the text file %s, which %s. Create it, readable by the server"
+                                .formatted(
+                                        secret.getKey(),
+                                        file,
+                                        Files.notExists(file) ? "does not exist" : "cannot be read"),
                         e);
             }
             if (value.contains("\0")) {
@@ -42,19 +48,12 @@ public final class SecretFiles {
         return values;
     }
 
-    /** Output as it may be stored and shown. */
+    /** Hides what the files hold now, if they can be read. */
     public String redact(String output, Driver.Launch launch) {
         try {
-            String redacted = output;
-            for (String line : read(launch).values().stream()
-                    .flatMap(String::lines)
-                    .filter(each -> !each.isBlank())
-                    .toList()) {
-                redacted = redacted.replace(line, "(secret)");
-            }
-            return redacted;
+            return new SecretMask(read(launch).values()).apply(output);
         } catch (IOException _) {
-            return "";
+            return output;
         }
     }
 }

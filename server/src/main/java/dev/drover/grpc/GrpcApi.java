@@ -31,8 +31,10 @@ import io.grpc.BindableService;
 import io.grpc.ServerInterceptors;
 import io.grpc.ServerServiceDefinition;
 import io.grpc.ServiceDescriptor;
+import io.grpc.health.v1.HealthGrpc;
 import io.grpc.protobuf.services.HealthStatusManager;
 import io.grpc.protobuf.services.ProtoReflectionServiceV1;
+import io.grpc.reflection.v1.ServerReflectionGrpc;
 import io.grpc.stub.StreamObserver;
 import java.util.List;
 import java.util.stream.Stream;
@@ -62,8 +64,8 @@ public final class GrpcApi {
                             TokensGrpc.getServiceDescriptor(),
                             AuditGrpc.getServiceDescriptor(),
                             ServersGrpc.getServiceDescriptor(),
-                            io.grpc.health.v1.HealthGrpc.getServiceDescriptor(),
-                            io.grpc.reflection.v1.ServerReflectionGrpc.getServiceDescriptor()))
+                            HealthGrpc.getServiceDescriptor(),
+                            ServerReflectionGrpc.getServiceDescriptor()))
             .toList();
 
     private GrpcApi() {}

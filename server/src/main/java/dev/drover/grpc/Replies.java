@@ -79,6 +79,7 @@ final class Replies {
             case NOT_FOUND -> Status.Code.NOT_FOUND;
             case ALREADY_EXISTS -> Status.Code.ALREADY_EXISTS;
             case IN_USE, NOT_READY, CONDITION_NOT_MET -> Status.Code.FAILED_PRECONDITION;
+            case OVERLOADED, FULL -> Status.Code.RESOURCE_EXHAUSTED;
             case STALE -> Status.Code.ABORTED;
             case UNAVAILABLE, NO_LEADER -> Status.Code.UNAVAILABLE;
             case UNAUTHENTICATED -> Status.Code.UNAUTHENTICATED;

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import org.eclipse.jetty.util.URIUtil;
 
 /** Passes a request to the leader, with its token. */
 public record Relay(HttpClient client, String leaderUrl) implements Handler {
@@ -51,12 +52,11 @@ public record Relay(HttpClient client, String leaderUrl) implements Handler {
             throw Refusal.leaderLost();
         }
 
-        HttpRequest.Builder onward = HttpRequest.newBuilder(
-                        URI.create(leaderUrl + org.eclipse.jetty.util.URIUtil.encodePath(request.path()) + "?"
-                                + Request.encode(request.query())))
+        HttpRequest.Builder onward = HttpRequest.newBuilder(URI.create(
+                        leaderUrl + URIUtil.encodePath(request.path()) + "?" + Request.encode(request.query())))
                 .method(
                         request.method(),
-                        HttpRequest.BodyPublishers.ofByteArray(request.body().readNBytes(LARGEST_BODY)))
+                        HttpRequest.BodyPublishers.ofByteArray(request.read(request.body(), LARGEST_BODY)))
                 .header(FORWARDED, "1");
         PASSED.stream()
                 .filter(name -> !request.header(name).isEmpty())

@@ -41,6 +41,8 @@ public record Reply(int status, String contentType, String body, Map<String, Str
                     case NOT_FOUND -> 404;
                     case ALREADY_EXISTS, IN_USE, NOT_READY, CONDITION_NOT_MET, STALE -> 409;
                     case UNAVAILABLE, NO_LEADER -> 503;
+                    case OVERLOADED -> 429;
+                    case FULL -> 507;
                     case UNAUTHENTICATED -> 401;
                     case FORBIDDEN -> 403;
                 },

@@ -20,6 +20,10 @@ public final class Refusal extends RuntimeException {
         CONDITION_NOT_MET,
         STALE,
         UNAVAILABLE,
+        /** Too much is under way at once, so the same request may succeed shortly. */
+        OVERLOADED,
+        /** The server has no room for more until an operator makes some. */
+        FULL,
         /** No server that leads has answered. A change may or may not have been made. */
         NO_LEADER,
         UNAUTHENTICATED,

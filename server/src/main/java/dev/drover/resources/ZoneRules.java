@@ -5,7 +5,9 @@ import dev.drover.v1.NomadSettings;
 import dev.drover.v1.RemoteSettings;
 import dev.drover.v1.Zone;
 import dev.drover.v1.ZoneOrBuilder;
+import dev.drover.v1.ZoneRestrictions;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -13,7 +15,7 @@ import java.util.regex.Pattern;
 
 public final class ZoneRules implements Kind.Rules<Zone> {
     private static final int LOST_AFTER_SEC = 300;
-    private static final Pattern USER = Pattern.compile("[A-Za-z_][\\w.-]{0,31}");
+    private static final Pattern USER = Pattern.compile("\\w[\\w.-]{0,31}");
 
     /** A process zone that names no server belongs to this one. */
     public static Zone withHost(Zone zone, boolean runsAnything, String host) {
@@ -63,6 +65,18 @@ public final class ZoneRules implements Kind.Rules<Zone> {
     /** A zone that has returned after all is no longer forgotten. */
     public static Zone settled(Zone.Builder zone) {
         return zone.setForgotten(zone.getForgotten() && !isUp(zone)).build();
+    }
+
+    /** What its driver cannot do or guarantee, beyond what no zone of its kind does. */
+    public static List<String> caveats(Zone zone) {
+        ZoneRestrictions restrictions = zone.getRestrictions();
+        List<String> caveats = new ArrayList<>(restrictions.getCaveatsList());
+        if (!restrictions.getOnlyUser().isEmpty()) {
+            caveats.add("Instances run as '" + restrictions.getOnlyUser()
+                    + "', and can read each other's files and the token of their server or agent."
+                    + (zone.hasRunAs() ? "" : " Only an admin of every project may choose what runs."));
+        }
+        return caveats;
     }
 
     /** Why a project cannot use some zones, and the command that mends it. */

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.base.Ascii;
 import com.google.common.base.Suppliers;
 import com.google.common.collect.Maps;
+import com.google.common.primitives.Doubles;
 import com.google.gson.JsonArray;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
@@ -130,7 +131,7 @@ public final class PrometheusSource implements MetricSource {
         }
         Map<Map<String, String>, Double> values = new HashMap<>();
         for (Map.Entry<Map<String, String>, String> series : texts.entrySet()) {
-            Double value = com.google.common.primitives.Doubles.tryParse(series.getValue());
+            Double value = Doubles.tryParse(series.getValue());
             if (value == null || !MetricRules.isUsable(value)) {
                 return new Failure(
                         "the query gives " + series.getValue() + ", which is not a finite number of 0 or more", false);

@@ -42,6 +42,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.BiPredicate;
+import java.util.function.DoubleConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Drives one plan through a scenario, by the emulator's own controls. */
@@ -104,7 +105,7 @@ public final class Simulation {
     }
 
     private void add(String name, String address, String path, PlanFile plan, Collection<Message> all) {
-        InstanceGroupManager group = stage.run(stage.plane.catalogs.groups.get(path));
+        InstanceGroupManager group = stage.run(() -> stage.plane.catalogs.groups.get(path));
         String autoscaler = group.getStatus().getAutoscaler();
         AutoscalingPolicy policy = autoscaler.isEmpty()
                 ? AutoscalingPolicy.getDefaultInstance()
@@ -149,7 +150,7 @@ public final class Simulation {
     }
 
     /** @param progress told the share that is done */
-    public List<Replay> run(java.util.function.DoubleConsumer progress) {
+    public List<Replay> run(DoubleConsumer progress) {
         // The first instances have started by now, as those of a group in service would have.
         zones.values().forEach(zone -> stage.put(Kinds.ZONE, zone));
         NavigableSet<Long> faultEdges = new TreeSet<>();
@@ -165,7 +166,7 @@ public final class Simulation {
             }
             if (row < trace.size() && trace.time(row) <= now) {
                 double load = trace.value(row++);
-                replays.values().forEach(replay -> stage.run(stage.plane.emulator.setLoad(replay.setLoad(load))));
+                replays.values().forEach(replay -> stage.run(() -> stage.plane.emulator.setLoad(replay.setLoad(load))));
             }
             // At least once a day, so that a run without a trace shows progress too.
             long next = Math.min(
@@ -173,7 +174,7 @@ public final class Simulation {
                     Math.min(
                             row < trace.size() ? trace.time(row) : end,
                             faultEdges.isEmpty() ? end : faultEdges.first()));
-            stage.run(stage.plane.emulator.moveClock(_ -> Instant.ofEpochMilli(next)));
+            stage.run(() -> stage.plane.emulator.moveClock(_ -> Instant.ofEpochMilli(next)));
             progress.accept((double) (now - start) / (end - start));
         }
         return List.copyOf(replays.values());
@@ -183,7 +184,7 @@ public final class Simulation {
         BiPredicate<Fault.Type, String> active = (type, zone) -> scenario.faults().stream()
                 .anyMatch(fault -> fault.type() == type && fault.covers(zone) && fault.isActive(time));
         replays.keySet()
-                .forEach(path -> stage.run(stage.plane.emulator.setLoad(SetLoadRequest.newBuilder()
+                .forEach(path -> stage.run(() -> stage.plane.emulator.setLoad(SetLoadRequest.newBuilder()
                         .setPath(path)
                         .setOutage(active.test(Fault.Type.METRIC_OUTAGE, ""))
                         .build())));
@@ -194,7 +195,7 @@ public final class Simulation {
                     active.test(Fault.Type.STOCKOUT, name)
                             ? zone.toBuilder().setCapacity(0).build()
                             : zone);
-            stage.run(stage.plane.emulator.setZone(SetZoneRequest.newBuilder()
+            stage.run(() -> stage.plane.emulator.setZone(SetZoneRequest.newBuilder()
                     .setZone(name)
                     .setDown(active.test(Fault.Type.ZONE_DOWN, name))
                     .build()));
@@ -212,7 +213,7 @@ public final class Simulation {
                     .map(Instance::getName)
                     .toList();
             Lists.partition(victims, InstanceRequests.MOST)
-                    .forEach(names -> stage.run(stage.plane.groups.act(ActRequest.newBuilder()
+                    .forEach(names -> stage.run(() -> stage.plane.groups.act(ActRequest.newBuilder()
                             .setPath(path)
                             .setVerb(ActRequest.Verb.KILL)
                             .addAllInstances(names)

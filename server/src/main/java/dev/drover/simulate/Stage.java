@@ -5,12 +5,14 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import com.google.protobuf.FieldMask;
 import com.google.protobuf.Message;
 import dev.drover.control.ControlPlane;
+import dev.drover.control.access.Caller;
 import dev.drover.control.catalog.Catalog;
 import dev.drover.control.ports.Faults;
 import dev.drover.control.ports.MetricSource;
 import dev.drover.control.ports.Prober;
 import dev.drover.control.ports.Revocations;
 import dev.drover.control.ports.Store;
+import dev.drover.control.state.Footprint;
 import dev.drover.drivers.SimDriver;
 import dev.drover.resources.Kind;
 import dev.drover.v1.Health;
@@ -24,6 +26,7 @@ import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /** An emulator on the caller's thread. Its seed is fixed, so the same calls give the same decisions. */
 final class Stage implements Destination {
@@ -46,11 +49,13 @@ final class Stage implements Destination {
                         new Healthy(),
                         new NoMetrics(),
                         Revocations.inMemory(),
-                        new Faults(InstantSource.fixed(start))));
+                        new Faults(InstantSource.fixed(start)),
+                        Footprint.NO_LIMIT));
     }
 
     @CanIgnoreReturnValue
-    <T> T run(CompletableFuture<T> call) {
+    <T> T run(Supplier<CompletableFuture<T>> request) {
+        CompletableFuture<T> call = Caller.SERVER.call(request::get);
         plane.loop.runUntilIdle();
         if (call.isCompletedExceptionally()) {
             Throwables.throwIfUnchecked(call.exceptionNow());
@@ -78,7 +83,7 @@ final class Stage implements Destination {
         T resource = catalog.kind().cast(message);
         boolean exists =
                 resource instanceof Zone && catalog.table().has(catalog.kind().path(resource));
-        run(exists ? catalog.update(resource, FieldMask.getDefaultInstance()) : catalog.create(resource, ""));
+        run(() -> exists ? catalog.update(resource, FieldMask.getDefaultInstance()) : catalog.create(resource, ""));
     }
 
     private static final class Healthy implements Prober {

@@ -14,7 +14,9 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.ds.PGSimpleDataSource;
 import org.slf4j.LoggerFactory;
@@ -200,6 +202,15 @@ public final class PostgresDatabase implements AutoCloseable {
                 throw new SQLException("a standby's fault is damaged", e);
             }
         });
+    }
+
+    /** Reads a small table without leading. */
+    public void load(String table, BiConsumer<String, byte[]> reader) {
+        rows(
+                        "SELECT key, body FROM records WHERE kind = ?",
+                        List.of(table),
+                        row -> Map.entry(row.getString(1), row.getBytes(2)))
+                .forEach(row -> reader.accept(row.getKey(), row.getValue()));
     }
 
     /** Takes the lease if it has run out. */

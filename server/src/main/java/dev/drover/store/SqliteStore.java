@@ -1,7 +1,10 @@
 package dev.drover.store;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.drover.control.ports.Store;
 import dev.drover.control.ports.StoreException;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -10,9 +13,12 @@ import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.BiConsumer;
 import org.sqlite.SQLiteConfig;
 import org.sqlite.SQLiteDataSource;
+import org.sqlite.SQLiteErrorCode;
+import org.sqlite.SQLiteException;
 
 /** A store in one SQLite file, synced to disk at each commit. */
 public final class SqliteStore implements Store {
@@ -23,10 +29,16 @@ public final class SqliteStore implements Store {
 
     private static final int LOG_PAGES_BEFORE_CHECKPOINT = 16_000;
 
+    static {
+        SqliteLibrary.locate();
+    }
+
     private final Path file;
     private final Map<String, PreparedStatement> statements = new HashMap<>();
     private final Connection connection;
     private final long epoch;
+    private final SqliteIntegrity integrity;
+    private final SqliteReserve reserve;
 
     public SqliteStore(Path file) {
         this.file = file;
@@ -38,9 +50,16 @@ public final class SqliteStore implements Store {
         config.setCacheSize(-CACHE_KIB);
         SQLiteDataSource source = new SQLiteDataSource(config);
         source.setUrl("jdbc:sqlite:" + file.toUri());
-        Migrations.apply(source, "sqlite", file.toString());
         try {
+            SqliteIntegrity.checkBeforeOpening(file);
+            // First, since the log's space is given up whenever the last connection closes.
             connection = source.getConnection();
+        } catch (SQLException | IOException e) {
+            throw cannotOpen(file, e);
+        }
+        try {
+            execute("SELECT 1 FROM sqlite_schema WHERE 0");
+            Migrations.apply(source, "sqlite", file.toString());
             try (PreparedStatement pragma =
                     connection.prepareStatement("PRAGMA wal_autocheckpoint = " + LOG_PAGES_BEFORE_CHECKPOINT)) {
                 pragma.execute();
@@ -50,9 +69,30 @@ public final class SqliteStore implements Store {
                     ResultSet claimed = claim.executeQuery()) {
                 epoch = claimed.getLong(1);
             }
-        } catch (SQLException e) {
-            throw new StoreException("The database " + file + " cannot be opened: " + e.getMessage(), e);
+            integrity = new SqliteIntegrity(file);
+            reserve = new SqliteReserve(file, connection);
+            reserve.topUp();
+        } catch (SQLException | IOException | StoreException e) {
+            try {
+                SqliteLogSpace.closeAndKeep(connection, file);
+            } catch (SQLException second) {
+                e.addSuppressed(second);
+            }
+            throw e instanceof StoreException known ? known : cannotOpen(file, e);
         }
+    }
+
+    private static StoreException cannotOpen(Path file, Exception why) {
+        return new StoreException(
+                "The database " + file + " cannot be opened: " + why.getMessage()
+                        + (SqliteReserve.isNearlyFull(file) ? ". Its disk is full: free a few megabytes." : ""),
+                why);
+    }
+
+    /** A store's files, which must be moved or deleted together. */
+    public static List<Path> files(Path file) {
+        return List.of(
+                file, SqliteIntegrity.log(file), SqliteIntegrity.logIndex(file), SqliteIntegrity.countFile(file));
     }
 
     /** Writes what the database holds at one instant to an empty file, while a server may be using it. */
@@ -65,7 +105,10 @@ public final class SqliteStore implements Store {
             copy.setString(1, target.toString());
             copy.execute();
         } catch (SQLException e) {
-            throw new StoreException("The database " + file + " cannot be copied: " + e.getMessage(), e);
+            throw new StoreException(
+                    "The database " + file + " cannot be copied: " + e.getMessage()
+                            + (SqliteIntegrity.isDamage(e) ? ". It is damaged, or no backup: use another." : ""),
+                    e);
         }
     }
 
@@ -84,21 +127,46 @@ public final class SqliteStore implements Store {
     }
 
     @Override
+    public Optional<String> shortage() {
+        return reserve.shortage();
+    }
+
+    @Override
     public void commit(List<Write> writes) {
-        // Explicit statements, because SQLite rolls back by itself on a full disk and the driver then loses track.
+        try {
+            integrity.checkStillThere();
+            try {
+                transact(writes);
+            } catch (SQLiteException e) {
+                if (e.getResultCode() != SQLiteErrorCode.SQLITE_FULL
+                        && e.getResultCode() != SQLiteErrorCode.SQLITE_IOERR_SHMSIZE) {
+                    throw e;
+                }
+                // The log or its index could not grow, and the log has now been emptied.
+                transact(writes);
+            }
+        } catch (SQLException | IOException | RuntimeException e) {
+            throw new StoreException("The database " + file + " cannot be written: " + e.getMessage(), e);
+        }
+        reserve.topUp();
+    }
+
+    /** Explicit statements, because SQLite rolls back by itself on a full disk and the driver then loses track. */
+    private void transact(List<Write> writes) throws SQLException {
         try {
             execute("BEGIN IMMEDIATE");
-            checkStillLeader();
+            long count = countCommit();
             write(writes);
             execute("COMMIT");
-        } catch (SQLException e) {
+            integrity.noteCommit(count);
+        } catch (SQLException | RuntimeException e) {
             recover(e);
-            throw new StoreException("The database " + file + " cannot be written: " + e.getMessage(), e);
+            throw e;
         }
     }
 
     /** The driver cannot use a statement again once it has failed, and each step here may fail as that did. */
-    private void recover(SQLException failure) {
+    private void recover(Exception failure) {
         for (PreparedStatement statement : statements.values()) {
             try {
                 statement.close();
@@ -120,24 +188,31 @@ public final class SqliteStore implements Store {
         }
     }
 
-    private void checkStillLeader() throws SQLException {
-        try (ResultSet leader = prepared("SELECT epoch FROM leader").executeQuery()) {
+    private long countCommit() throws SQLException {
+        try (ResultSet leader = prepared("UPDATE leader SET commits = commits + 1 RETURNING epoch, commits")
+                .executeQuery()) {
             if (leader.getLong(1) != epoch) {
                 throw new SQLException("another server has taken it over");
             }
+            return leader.getLong(2);
         }
     }
 
     private void write(List<Write> writes) throws SQLException {
-        PreparedStatement put =
-                prepared("INSERT INTO records VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET body = excluded.body");
+        PreparedStatement put = prepared(
+                "INSERT INTO records VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET body = excluded.body, checksum = excluded.checksum");
         PreparedStatement delete = prepared("DELETE FROM records WHERE kind = ? AND key = ?");
         for (Write write : writes) {
             PreparedStatement statement = write.value() == null ? delete : put;
             statement.setString(1, write.table());
             statement.setString(2, write.key());
             if (write.value() != null) {
-                statement.setBytes(3, write.value().toByteArray());
+                byte[] body = write.value().toByteArray();
+                statement.setBytes(3, body);
+                statement.setLong(
+                        4,
+                        SqliteIntegrity.checksum(
+                                write.table().getBytes(UTF_8), write.key().getBytes(UTF_8), body));
             }
             statement.addBatch();
         }
@@ -160,9 +235,9 @@ public final class SqliteStore implements Store {
 
     @Override
     public void close() {
-        try {
-            connection.close();
-        } catch (SQLException e) {
+        try (integrity) {
+            SqliteLogSpace.closeAndKeep(connection, file);
+        } catch (SQLException | IOException e) {
             throw new StoreException("The database " + file + " cannot be closed: " + e.getMessage(), e);
         }
     }

@@ -21,8 +21,10 @@ import java.util.Random;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 
 /** What must hold for random zones, groups and events. Each seed is a case of its own. */
+@ExtendWith(AsServer.class)
 class AllocationPropertiesTest {
     private static final List<String> ZONES = List.of("a", "b", "c");
     private static final List<Shape> SHAPES = List.of(Shape.EVEN, Shape.BALANCED, Shape.ANY, Shape.ANY_SINGLE_ZONE);

@@ -8,6 +8,7 @@ import dev.drover.control.ports.Driver;
 import dev.drover.control.ports.Faults;
 import dev.drover.control.ports.MetricSource;
 import dev.drover.control.ports.Revocations;
+import dev.drover.control.state.Footprint;
 import dev.drover.control.state.History;
 import dev.drover.v1.ManagedInstance;
 import dev.drover.v1.ResizeRequest;
@@ -21,7 +22,9 @@ import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 
+@ExtendWith(AsServer.class)
 class ControlLoopTest {
     private static final String HOURLY =
             "autoscaler g min_num_replicas: 1 max_num_replicas: 9 scaling_schedules { key: 's'"
@@ -183,7 +186,8 @@ class ControlLoopTest {
                 null,
                 null,
                 Revocations.inMemory(),
-                new Faults(() -> Rig.START));
+                new Faults(() -> Rig.START),
+                Footprint.NO_LIMIT);
         assertThatThrownBy(() -> new ControlPlane(rig.store, emulator))
                 .hasMessageContaining("belongs to a real server");
     }

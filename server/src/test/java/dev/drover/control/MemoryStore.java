@@ -24,6 +24,13 @@ public final class MemoryStore implements Store {
         };
     }
 
+    public long bytes() {
+        return tables.values().stream()
+                .flatMap(rows -> rows.values().stream())
+                .mapToLong(row -> row.length)
+                .sum();
+    }
+
     @Override
     public long epoch() {
         return 0;

@@ -11,8 +11,10 @@ import java.time.Duration;
 import java.util.function.IntPredicate;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 
 /** U9, with a load of 2 cores that is 20 from 09:00 to 17:00. */
+@ExtendWith(AsServer.class)
 class PredictionTest {
     private static final String GROUP = Rig.groupPath("g");
 

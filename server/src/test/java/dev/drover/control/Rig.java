@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.Throwables;
 import com.google.common.collect.Maps;
+import com.google.common.reflect.Reflection;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import com.google.protobuf.FieldMask;
 import com.google.protobuf.Message;
@@ -83,6 +84,8 @@ public final class Rig {
     public DriverContext context;
     private Instant wallClock = START;
     private long elapsedNanos;
+    /** For the next restart. */
+    public long heapBytes = 1L << 30;
 
     /** An emulator's clock is stopped. Any other follows {@link #pass} and {@link #stepClock}. */
     public Rig(boolean emulated, long seed) {
@@ -107,7 +110,8 @@ public final class Rig {
                         prober(),
                         metrics(),
                         revocations,
-                        new Faults(() -> wallClock)));
+                        new Faults(() -> wallClock),
+                        heapBytes));
         plane.loop.runUntilIdle();
     }
 
@@ -224,7 +228,7 @@ public final class Rig {
                                 Duration.ZERO));
             }
         });
-        Driver recording = com.google.common.reflect.Reflection.newProxy(Driver.class, (_, method, arguments) -> {
+        Driver recording = Reflection.newProxy(Driver.class, (_, method, arguments) -> {
             if (method.getName().equals("attach")) {
                 describe(((Zone) arguments[0]).getName());
                 return null;

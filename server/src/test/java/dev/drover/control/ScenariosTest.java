@@ -11,8 +11,10 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
+import org.junit.jupiter.api.extension.ExtendWith;
 
 /** Runs each story in {@code scenarios/*.txt}. A story starts at a line "== title"; {@link Script} has the commands. The files named {@code real-*} have a real server, and the others an emulator. */
+@ExtendWith(AsServer.class)
 class ScenariosTest {
     @TestFactory
     Stream<DynamicTest> stories() throws IOException {

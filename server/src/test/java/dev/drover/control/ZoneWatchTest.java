@@ -19,8 +19,10 @@ import java.util.Optional;
 import java.util.Set;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 
 /** Zones whose drivers fall out of touch, or find more than the store knows. */
+@ExtendWith(AsServer.class)
 class ZoneWatchTest {
     private static final String GROUP = "projects/default/regions/local/instanceGroupManagers/g";
 

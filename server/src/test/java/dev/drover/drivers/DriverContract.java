@@ -7,6 +7,7 @@ import dev.drover.v1.Zone;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
+import org.assertj.core.api.Assertions;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -30,13 +31,12 @@ public abstract class DriverContract {
     @ParameterizedTest
     @MethodSource("clauses")
     void keepsTheContract(String clause) {
-        org.assertj.core.api.Assertions.assertThatCode(
-                        () -> Contract.CLAUSES.get(clause).check(contract))
+        Assertions.assertThatCode(() -> Contract.CLAUSES.get(clause).check(contract))
                 .doesNotThrowAnyException();
     }
 
     @AfterEach
-    void stopEverything() {
+    protected void stopEverything() {
         contract.close();
     }
 }

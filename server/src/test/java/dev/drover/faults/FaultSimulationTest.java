@@ -2,13 +2,17 @@ package dev.drover.faults;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.drover.control.AsServer;
+import dev.drover.control.access.Caller;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 
 /** {@code bin/faults} runs more seeds, or one again. */
+@ExtendWith(AsServer.class)
 class FaultSimulationTest {
     private static final long FIRST = Long.getLong("firstSeed", 0);
     private static final long COUNT = Long.getLong("seeds", 300);
@@ -30,7 +34,7 @@ class FaultSimulationTest {
     private static Optional<AssertionError> failure(long seed) {
         World world = new World(seed);
         try {
-            world.run();
+            Caller.SERVER.run(world::run);
             return Optional.empty();
         } catch (AssertionError | RuntimeException e) {
             return Optional.of(new AssertionError(

@@ -34,6 +34,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.IntSupplier;
 import java.util.function.Predicate;
 import java.util.random.RandomGenerator;
 
@@ -160,7 +161,7 @@ final class World {
         checkConverged();
     }
 
-    private void setLimits(java.util.function.IntSupplier capacity, int instances) {
+    private void setLimits(IntSupplier capacity, int instances) {
         for (String zone : Operator.ZONES) {
             invariants.capacities.put(zone, capacity.getAsInt());
             var _ = plane.catalogs.zones.update(
@@ -209,7 +210,8 @@ final class World {
                         machines,
                         null,
                         Revocations.inMemory(),
-                        faults));
+                        faults,
+                        1L << 30));
     }
 
     private void pass(Duration time) {

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.google.protobuf.StringValue;
 import com.google.protobuf.UnknownFieldSet;
 import dev.drover.client.Connection;
+import dev.drover.control.AsServer;
 import dev.drover.control.Rig;
 import dev.drover.control.Script;
 import dev.drover.v1.ActRequest;
@@ -55,7 +56,9 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 
+@ExtendWith(AsServer.class)
 class GrpcApiTest {
     private static final String GROUP = Rig.groupPath("g");
 

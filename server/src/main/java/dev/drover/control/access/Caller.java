@@ -17,6 +17,9 @@ public record Caller(String name, String tokenHash, Map<String, AccessRole> role
     /** The server acting for itself. */
     public static final Caller SERVER = new Caller("", "", Map.of(Paths.EVERY_PROJECT, AccessRole.ADMIN));
 
+    /** Code that runs with no caller bound may do nothing. */
+    private static final Caller NOBODY = new Caller("", "", Map.of());
+
     private static final ScopedValue<Caller> CURRENT = ScopedValue.newInstance();
     private static final String PROJECTS = "projects/";
 
@@ -25,7 +28,7 @@ public record Caller(String name, String tokenHash, Map<String, AccessRole> role
     }
 
     public static Caller current() {
-        return CURRENT.orElse(SERVER);
+        return CURRENT.orElse(NOBODY);
     }
 
     /** The project that a path lies in, or {@link Paths#EVERY_PROJECT} for what belongs to the server. */

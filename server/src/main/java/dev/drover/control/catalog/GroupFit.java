@@ -60,6 +60,12 @@ final class GroupFit {
     }
 
     void check() {
+        ZoneFit zoneFit = ZoneFit.of(fleet, group);
+        boolean changesCode =
+                changes(each -> List.of(each.getVersionsList(), each.getAllInstancesConfig(), GroupRules.zones(each)));
+        if (changesCode) {
+            zoneFit.requireRightToRunCode();
+        }
         for (int i = 0; i < group.getVersionsCount(); i++) {
             FieldPath field = FieldPath.of("versions").index(i).field("instance_template");
             InstanceTemplate template = fleet.template(group.getVersions(i).getInstanceTemplate());
@@ -71,6 +77,9 @@ final class GroupFit {
                 checkNamedReservations(template, field);
             }
             checkDrivers(template, field);
+            if (changesCode) {
+                zoneFit.check(group, template, field, problems);
+            }
             checkCompactSize(template);
             checkStatefulDisks(template);
         }
@@ -89,12 +98,7 @@ final class GroupFit {
                 .collect(toSet());
         boolean hasCommand = template.getProperties().getCommandCount() > 0;
         boolean hasImage = !template.getProperties().getContainerImage().isEmpty();
-        if (drivers.contains(Zone.Driver.PROCESS) && hasImage) {
-            problems.add(
-                    field,
-                    template.getPath(),
-                    "The group's zones run processes, and this template has a container_image. Use Nomad zones.");
-        } else if (!hasCommand
+        if (!hasCommand
                 && !hasImage
                 && (drivers.contains(Zone.Driver.PROCESS) || drivers.contains(Zone.Driver.NOMAD))) {
             problems.add(

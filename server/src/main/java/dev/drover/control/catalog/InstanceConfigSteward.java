@@ -30,6 +30,9 @@ final class InstanceConfigSteward implements Steward<PerInstanceConfig> {
         InstanceGroupManager group = fleet.groups.get(path);
 
         GroupSizes.changeable(fleet, path);
+        ZoneFit zoneFit = ZoneFit.of(fleet, group);
+        zoneFit.requireRightToRunCode();
+        zoneFit.check(config);
         Problems bars = new Problems();
         GroupRules.checkKeepsState(group, bars);
         Optional<String> bar = fleet.autoscalerOf(path)

@@ -1,6 +1,7 @@
 package dev.drover.control.catalog;
 
 import com.google.common.collect.Iterables;
+import com.google.protobuf.Message;
 import dev.drover.resources.Refusal;
 import java.util.ArrayList;
 import java.util.List;
@@ -8,10 +9,24 @@ import java.util.Map;
 import java.util.SortedMap;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** Part of a list. An empty token means that nothing follows. */
 public record Page<T>(List<T> items, String nextToken) {
     public static final int STANDARD_SIZE = 500;
+    /** A page ends before the item that would take it past this, so that it fits in gRPC's usual 4 MiB. */
+    public static final int MOST_BYTES = 3 << 20;
+
+    /** An item that is no message, and may be large. */
+    public interface Sized {
+        long bytes();
+    }
+
+    public static long bytesOf(@Nullable Object item) {
+        return item instanceof Message message
+                ? message.getSerializedSize()
+                : item instanceof Sized sized ? sized.bytes() : 0;
+    }
 
     /** The rows that follow a token, in the map's own order. */
     public static <R, T> Page<T> of(
@@ -32,11 +47,17 @@ public record Page<T>(List<T> items, String nextToken) {
         }
         List<T> items = new ArrayList<>();
         String last = "";
+        long bytes = 0;
         for (R row : rows) {
             if (items.size() == size) {
                 return new Page<>(items, last);
             }
-            items.add(view.apply(row));
+            T item = view.apply(row);
+            bytes += bytesOf(item);
+            if (bytes > MOST_BYTES && !items.isEmpty()) {
+                return new Page<>(items, last);
+            }
+            items.add(item);
             last = key.apply(row);
         }
         return new Page<>(items, "");

@@ -60,6 +60,9 @@ final class ZoneSteward implements Steward<Zone> {
                 .setLost(stored.getLost())
                 .setForgotten(stored.getForgotten())
                 .setContactChangedAt(stored.getContactChangedAt());
+        if (stored.hasRestrictions()) {
+            observed.setRestrictions(stored.getRestrictions());
+        }
         return (stored.hasSupply() ? observed.setSupply(stored.getSupply()) : observed).build();
     }
 

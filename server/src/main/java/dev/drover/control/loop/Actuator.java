@@ -168,7 +168,11 @@ public final class Actuator implements DriverContext, AutoCloseable {
 
     @Override
     public void report(Driver.Report report) {
-        loop.observe(() -> record(report));
+        if (report instanceof Driver.Measured) {
+            loop.sample(() -> record(report));
+        } else {
+            loop.observe(() -> record(report));
+        }
     }
 
     @Override

@@ -2,6 +2,7 @@ package dev.drover.control.loop;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.drover.control.ports.Faults;
 import dev.drover.control.state.Fleet;
 import dev.drover.engine.Wake;
 import dev.drover.engine.forecast.Forecaster;
@@ -27,7 +28,9 @@ import java.util.List;
 import java.util.Optional;
 
 /** Gives a group's autoscaler its inputs, and writes down what it decides. */
-record Autoscaling(Fleet fleet) {
+record Autoscaling(Fleet fleet, Faults faults) {
+    private static final long RETRY_WHEN_FULL_MILLIS = 60_000;
+
     void resize(InstanceGroupManager group, Wake wake) {
         Optional<Autoscaler> autoscaler = fleet.autoscalerOf(group.getPath());
         AutoscalingPolicy policy =
@@ -78,6 +81,17 @@ record Autoscaling(Fleet fleet) {
                 forecast == null
                         ? result.state()
                         : result.state().toBuilder().setForecast(forecast).build());
+        int room = fleet.footprint.roomForInstances();
+        if (result.targetSize() - state.getTargetSize() > room) {
+            fleet.groupStates.put(
+                    path,
+                    state.toBuilder()
+                            .setTargetSize(state.getTargetSize() + room)
+                            .build());
+            faults.record("Growing the group", path, fleet.footprint.shortage());
+            wake.reached(wake.now() + RETRY_WHEN_FULL_MILLIS);
+            return;
+        }
         if (result.targetSize() != state.getTargetSize()) {
             fleet.groupStates.put(
                     path, state.toBuilder().setTargetSize(result.targetSize()).build());

@@ -8,10 +8,13 @@ import dev.drover.control.ports.Faults;
 import dev.drover.control.ports.Store;
 import dev.drover.control.ports.StoreException;
 import dev.drover.control.state.Change;
+import dev.drover.control.state.Footprint;
 import dev.drover.control.state.Journal;
 import dev.drover.resources.Refusal;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -48,8 +51,9 @@ public final class ControlLoop {
      *
      * @param work none if it only reads
      * @param waiter none if it is an observation, which is kept until it has been committed
+     * @param isSample whether it is an observation that the next one makes up for, and so need not be kept
      */
-    private record Task(@Nullable Runnable work, @Nullable Waiter<?> waiter) {}
+    private record Task(@Nullable Runnable work, @Nullable Waiter<?> waiter, boolean isSample) {}
 
     private record Waiter<T>(Caller caller, Supplier<Optional<T>> answer, CompletableFuture<T> reply) {
         /** Whether it is finished with. */
@@ -73,11 +77,15 @@ public final class ControlLoop {
     public record Counters(long passes, long commits, long commitNanos, long failedCommits, long faults) {}
 
     private final Journal journal;
+    private final Footprint footprint;
     private final Store store;
     private final Timeline timeline;
     private final Reconciler reconciler;
     private final Faults faults;
     private final BlockingDeque<Task> inbox = new LinkedBlockingDeque<>();
+    /** Observations that a failing store has not taken. They wait apart, so that requests do not wait behind them. */
+    private final Deque<Task> backlog = new ArrayDeque<>();
+
     private final List<Waiter<?>> waiters = new ArrayList<>();
     private final List<Consumer<List<Change<?>>>> commitListeners = new ArrayList<>();
     private final List<Runnable> clockStepListeners = new ArrayList<>();
@@ -92,7 +100,14 @@ public final class ControlLoop {
     private boolean storeFailing;
     private volatile boolean ended;
 
-    public ControlLoop(Journal journal, Store store, Timeline timeline, Reconciler reconciler, Faults faults) {
+    public ControlLoop(
+            Journal journal,
+            Footprint footprint,
+            Store store,
+            Timeline timeline,
+            Reconciler reconciler,
+            Faults faults) {
+        this.footprint = footprint;
         this.faults = faults;
         this.journal = journal;
         this.store = store;
@@ -126,7 +141,7 @@ public final class ControlLoop {
 
     private <T> CompletableFuture<T> submit(@Nullable Runnable work, Supplier<Optional<T>> answer) {
         CompletableFuture<T> reply = new CompletableFuture<>();
-        inbox.add(new Task(work, new Waiter<>(Caller.current(), answer, reply)));
+        inbox.add(new Task(work, new Waiter<>(Caller.current(), answer, reply), false));
         if (ended) {
             reply.completeExceptionally(Refusal.leaderLost());
         }
@@ -135,10 +150,25 @@ public final class ControlLoop {
 
     private void perform(Caller caller, Runnable change) {
         int mark = journal.size();
+        Footprint.Mark before = footprint.mark();
         caller.run(change);
+        if (footprint.hasGrownSince(before)) {
+            if (footprint.isOverfull()) {
+                throw new Refusal(Refusal.Code.FULL, footprint.shortage());
+            }
+            requireRoomInStore();
+        }
         if (journal.size() > mark) {
             auditor.accept(caller, journal.since(mark));
         }
+    }
+
+    /** Call it from the loop. */
+    public void requireRoomInStore() {
+        store.shortage().ifPresent(why -> {
+            faults.record("Keeping room for the store", "", why);
+            throw new Refusal(Refusal.Code.FULL, why);
+        });
     }
 
     public <T> CompletableFuture<T> change(Runnable change, Supplier<T> answer) {
@@ -160,12 +190,18 @@ public final class ControlLoop {
 
     /** Records something that has happened. If the store fails, it is recorded later. */
     public void observe(Runnable observation) {
-        inbox.add(new Task(observation, null));
+        inbox.add(new Task(observation, null, false));
+    }
+
+    /** Records a measurement that is repeated anyway. If the store fails, it is dropped. */
+    public void sample(Runnable measurement) {
+        inbox.add(new Task(measurement, null, true));
     }
 
     /** Whether all that could happen at this instant has. Call it from the loop. */
     public boolean isSettled() {
         return !reconciler.hasWork()
+                && backlog.isEmpty()
                 && timeline.millisToNextAlarm() > 0
                 && (inbox.isEmpty() || inbox.stream().allMatch(task -> task.waiter() != null));
     }
@@ -247,29 +283,40 @@ public final class ControlLoop {
         List<Task> changed = new ArrayList<>();
         for (int left = inbox.size(); left > 0 && journal.size() < CHANGES_PER_TURN; left--) {
             Task task = inbox.removeFirst();
-            int mark = journal.size();
-            try {
-                if (task.work() != null) {
-                    task.work().run();
-                }
-            } catch (RuntimeException e) {
-                journal.rollBackTo(mark);
-                if (task.waiter() == null) {
-                    faults.record("Recording a report", "", e);
-                } else {
-                    task.waiter().reply().completeExceptionally(e);
-                }
-                continue;
-            }
-            if (task.waiter() != null) {
-                waiters.add(task.waiter());
-            }
-            // One that changed nothing may only have found the work of another done, which can still be taken back.
-            if (task.work() != null) {
-                changed.add(task);
+            if (task.waiter() != null || backlog.isEmpty()) {
+                run(task, changed);
+            } else if (!task.isSample()) {
+                backlog.add(task);
             }
         }
+        while (!backlog.isEmpty() && journal.size() < CHANGES_PER_TURN) {
+            run(backlog.removeFirst(), changed);
+        }
         return changed;
+    }
+
+    private void run(Task task, List<Task> changed) {
+        int mark = journal.size();
+        try {
+            if (task.work() != null) {
+                task.work().run();
+            }
+        } catch (RuntimeException e) {
+            journal.rollBackTo(mark);
+            if (task.waiter() == null) {
+                faults.record("Recording a report", "", e);
+            } else {
+                task.waiter().reply().completeExceptionally(e);
+            }
+            return;
+        }
+        if (task.waiter() != null) {
+            waiters.add(task.waiter());
+        }
+        // One that changed nothing may only have found the work of another done, which can still be taken back.
+        if (task.work() != null && !task.isSample()) {
+            changed.add(task);
+        }
     }
 
     private void commit(List<Task> tasks) {
@@ -286,7 +333,7 @@ public final class ControlLoop {
             storeFailing = true;
             for (Task task : tasks.reversed()) {
                 if (task.waiter() == null) {
-                    inbox.addFirst(task);
+                    backlog.addFirst(task);
                 } else {
                     task.waiter()
                             .reply()

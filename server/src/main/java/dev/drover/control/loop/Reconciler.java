@@ -155,7 +155,7 @@ public final class Reconciler {
                 parked.add(path);
             } else if (group != null) {
                 if (resizes) {
-                    new Autoscaling(fleet).resize(group, sizing);
+                    new Autoscaling(fleet, faults).resize(group, sizing);
                 }
                 places = due.needs(path, DueGroups.Work.PLACE);
                 again = places

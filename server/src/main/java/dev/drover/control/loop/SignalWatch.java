@@ -101,7 +101,7 @@ public final class SignalWatch {
                 .immutableCopy()
                 .forEach(feed -> requireNonNull(running.remove(feed)).run());
         wanted.forEach(feed -> running.computeIfAbsent(
-                feed, _ -> source.poll(feed.query(), answer -> loop.observe(() -> record(path, feed, answer)))));
+                feed, _ -> source.poll(feed.query(), answer -> loop.sample(() -> record(path, feed, answer)))));
         if (running.isEmpty()) {
             feeds.remove(path);
         }

@@ -164,6 +164,7 @@ public final class ZoneWatch {
                 }
                 case ZoneReport.Surveyed survey -> {
                     square(name, survey);
+                    zone.setRestrictions(survey.restrictions());
                     setUnreachable(zone, false);
                     surveyed.add(name);
                     reconciler.noteNews(name);

@@ -2,6 +2,7 @@ package dev.drover.control.ports;
 
 import com.google.protobuf.Message;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -9,6 +10,10 @@ import org.jspecify.annotations.Nullable;
 public interface Store extends AutoCloseable {
     /** A row to write, or to delete if it has no value. */
     record Write(String table, String key, @Nullable Message value) {}
+
+    interface Reader {
+        void load(String table, BiConsumer<String, byte[]> row);
+    }
 
     /** Higher for each later writer. */
     long epoch();
@@ -22,6 +27,11 @@ public interface Store extends AutoCloseable {
     }
 
     void load(String table, BiConsumer<String, byte[]> row);
+
+    /** Why it should be given nothing new to hold, if it is living on its reserve. It still takes what frees room. */
+    default Optional<String> shortage() {
+        return Optional.empty();
+    }
 
     /**
      * Writes all or nothing, and returns once that is durable.

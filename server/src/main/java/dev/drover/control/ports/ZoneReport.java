@@ -1,6 +1,7 @@
 package dev.drover.control.ports;
 
 import dev.drover.v1.InstanceResources;
+import dev.drover.v1.ZoneRestrictions;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -12,7 +13,12 @@ public sealed interface ZoneReport {
      *
      * @param keptData named as by {@code Paths.keptData}; absent if the driver cannot list it
      */
-    record Surveyed(List<Driver.Run> runs, Optional<Set<String>> keptData) implements ZoneReport {
+    record Surveyed(List<Driver.Run> runs, Optional<Set<String>> keptData, ZoneRestrictions restrictions)
+            implements ZoneReport {
+        public Surveyed(List<Driver.Run> runs, Optional<Set<String>> keptData) {
+            this(runs, keptData, ZoneRestrictions.getDefaultInstance());
+        }
+
         public Surveyed(List<Driver.Run> runs) {
             this(runs, Optional.empty());
         }

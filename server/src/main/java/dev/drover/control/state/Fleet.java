@@ -7,6 +7,7 @@ import static java.util.Objects.requireNonNullElseGet;
 
 import com.google.common.collect.HashMultimap;
 import com.google.common.collect.Maps;
+import com.google.common.collect.MultimapBuilder;
 import com.google.common.collect.SetMultimap;
 import com.google.common.collect.TreeMultimap;
 import com.google.protobuf.ByteString;
@@ -42,6 +43,7 @@ import dev.drover.state.ServingCounts;
 import dev.drover.state.SigningKey;
 import dev.drover.state.StoredToken;
 import dev.drover.state.Stray;
+import dev.drover.state.TemplateBody;
 import dev.drover.state.WriteProbe;
 import dev.drover.v1.AuditEntry;
 import dev.drover.v1.Autoscaler;
@@ -65,6 +67,7 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -80,14 +83,18 @@ import org.jspecify.annotations.Nullable;
 /** Everything that is stored, and the indexes over it. Rows are keyed by the path of what they describe. */
 public final class Fleet implements Surroundings {
     private static final String SERVER_KEY = "server";
+    private static final String SERVER_TABLE = "server";
     private static final int AUDIT_LIMIT = 10_000;
 
     public final Journal journal = new Journal();
+    public final Footprint footprint;
 
     private final List<Table<?>> tables = new ArrayList<>();
+    private final Set<Table<?>> histories = new HashSet<>();
 
     public final Table<Zone> zones = table("zones", Zone.parser());
     public final Table<InstanceTemplate> templates = table("templates", InstanceTemplate.parser());
+    private final Table<TemplateBody> templateBodies = table("template_bodies", TemplateBody.parser());
     public final Table<InstanceGroupManager> groups = table("groups", InstanceGroupManager.parser());
     public final Table<Autoscaler> autoscalers = table("autoscalers", Autoscaler.parser());
     public final Table<HealthCheck> healthChecks = table("health_checks", HealthCheck.parser());
@@ -99,26 +106,28 @@ public final class Fleet implements Surroundings {
     public final Table<BackendService> backendServices = table("backend_services", BackendService.parser());
     public final Table<EmulatedLoad> loads = table("loads", EmulatedLoad.parser());
     public final SampleBook samples = new SampleBook(table("series", Series.parser()));
-    public final History<SizeChange> sizes = new History<>(table("sizes", SizeChange.parser()), History.LIMIT);
+    public final History<SizeChange> sizes = history("sizes", SizeChange.parser(), History.LIMIT);
     public final LoadBook loadHistories = new LoadBook(table("load_days", LoadDay.parser()));
     public final Table<Receipt> receipts = table("receipts", Receipt.parser());
     public final Table<GroupState> groupStates = table("group_states", GroupState.parser());
     public final Table<AutoscalerState> autoscalerStates = table("autoscaler_states", AutoscalerState.parser());
     public final Table<Instance> instances = table("instances", Instance.parser());
-    public final History<InstanceError> errors = new History<>(table("errors", InstanceError.parser()), History.LIMIT);
+    public final History<InstanceError> errors = history("errors", InstanceError.parser(), History.LIMIT);
     public final History<Decision> decisions;
     public final History<ServingCounts> servingCounts;
 
-    public final Table<Operation> operations = table("operations", Operation.parser());
+    public final Table<Operation> operations = historyTable("operations", Operation.parser());
     public final Map<Kind<PlainRecord>, Table<PlainRecord>> plainRecords =
             Maps.toMap(Kinds.PLAIN, kind -> table(kind.collection(), PlainRecord.parser()));
     public final Table<StoredToken> tokens = table("tokens", StoredToken.parser());
-    public final History<AuditEntry> audit = new History<>(table("audit", AuditEntry.parser()), AUDIT_LIMIT);
+    public final History<AuditEntry> audit =
+            new History<>(historyTable("audit", AuditEntry.parser()), AUDIT_LIMIT, () -> true);
     public final StrayBook strays = new StrayBook(table("strays", Stray.parser()));
     public final KeptDataBook keptData = new KeptDataBook(table("kept_data", KeptData.parser()), zones);
-    public final Table<WriteProbe> writeProbes = table("write_probes", WriteProbe.parser());
+    public final Table<WriteProbe> writeProbes = historyTable("write_probes", WriteProbe.parser());
     private final Table<SigningKey> keys = table("keys", SigningKey.parser());
-    private final Table<ServerState> server = table("server", ServerState.parser());
+    private final Table<ServerState> server = table(SERVER_TABLE, ServerState.parser());
+    private final TemplateBook templateBook = new TemplateBook(templates, templateBodies, groupStates);
     private final Ledger ledger = new Ledger();
     private final Map<String, Zone> zonesByName = new HashMap<>();
     private Set<String> unreachableZones = Set.of();
@@ -127,14 +136,21 @@ public final class Fleet implements Surroundings {
             TreeMultimap.create(Comparator.<String>naturalOrder(), comparing(Reservation::getPath));
     private final SetMultimap<String, String> groupsByName = HashMultimap.create();
     private final SetMultimap<String, String> usersByPath =
-            com.google.common.collect.MultimapBuilder.hashKeys().treeSetValues().build();
+            MultimapBuilder.hashKeys().treeSetValues().build();
     private final Map<String, Autoscaler> autoscalersByGroup = new HashMap<>();
     private ServerState serverState = ServerState.getDefaultInstance();
 
     /** @param decisionsKept for each group, and as many counts of its serving instances */
-    public Fleet(int decisionsKept) {
-        decisions = new History<>(table("decisions", Decision.parser()), decisionsKept);
-        servingCounts = new History<>(table("serving_counts", ServingCounts.parser()), decisionsKept);
+    public Fleet(int decisionsKept, long heapBytes) {
+        footprint = new Footprint(heapBytes);
+        decisions = history("decisions", Decision.parser(), decisionsKept);
+        servingCounts = history("serving_counts", ServingCounts.parser(), decisionsKept);
+        journal.aroundCommit(templateBook::settle, templateBook::committed);
+        histories.forEach(footprint::countHistory);
+        footprint.countInstances(instances, groupStates);
+        tables.stream()
+                .filter(table -> !histories.contains(table) && !table.equals(instances) && !table.equals(groupStates))
+                .forEach(footprint::countResources);
         zones.observe((path, before, after) -> {
             zonesByName.compute(Paths.name(path), (_, _) -> after);
             if ((before != null && before.getUnreachable()) != (after != null && after.getUnreachable())) {
@@ -175,15 +191,37 @@ public final class Fleet implements Surroundings {
         return table;
     }
 
+    private <T extends Message> Table<T> historyTable(String name, Parser<T> parser) {
+        Table<T> table = table(name, parser);
+        histories.add(table);
+        return table;
+    }
+
+    private <T extends Message> History<T> history(String name, Parser<T> parser, int limit) {
+        return new History<>(historyTable(name, parser), limit, () -> footprint.hasRoomForHistory());
+    }
+
     public void load(Store store) {
-        tables.forEach(table -> table.load(store));
+        for (Table<?> table : tables) {
+            table.load(store::load);
+            if (table.equals(templateBodies)) {
+                templateBook.index();
+            }
+        }
+    }
+
+    /** Empty for a store that no server has used yet. */
+    public static String storeId(Store.Reader store) {
+        Table<ServerState> server = new Table<>(SERVER_TABLE, ServerState.parser(), new Journal());
+        server.load(store);
+        return server.has(SERVER_KEY) ? server.get(SERVER_KEY).getStoreId() : "";
     }
 
     /** What would make an empty store a copy of this one. */
     public List<Store.Write> everyRow() {
         List<Store.Write> rows = new ArrayList<>();
-        tables.forEach(table ->
-                table.startingWith("").forEach((key, row) -> rows.add(new Store.Write(table.name(), key, row))));
+        templateBook.settle();
+        tables.forEach(table -> table.startingWith("").keySet().forEach(key -> rows.add(table.toWrite(key))));
         return rows;
     }
 

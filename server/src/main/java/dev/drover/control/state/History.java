@@ -7,20 +7,25 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 
 /** The latest entries of each group or project, up to a fixed number. */
 public final class History<T extends Message> {
     public static final int LIMIT = 500;
 
     private static final int DIGITS = 12;
+    /** What each owner keeps even when the heap is short. */
+    private static final int LEAST = 10;
 
     private final Table<T> table;
     private final int limit;
+    private final BooleanSupplier hasRoom;
 
     /** The number of each group's newest entry, as far as it is known. */
     private final Map<String, Long> newest = new HashMap<>();
 
-    History(Table<T> table, int limit) {
+    History(Table<T> table, int limit, BooleanSupplier hasRoom) {
+        this.hasRoom = hasRoom;
         this.table = table;
         this.limit = limit;
     }
@@ -50,6 +55,14 @@ public final class History<T extends Message> {
         for (T entry : entries.subList(Math.max(0, entries.size() - limit), entries.size())) {
             table.put(key(group, ++number), entry);
             table.remove(key(group, number - limit));
+            // Two for each new one, so that a long history gives way to a short one.
+            for (int i = 0;
+                    i < 2
+                            && !hasRoom.getAsBoolean()
+                            && number - number(of(group).firstKey()) >= LEAST;
+                    i++) {
+                table.remove(of(group).firstKey());
+            }
         }
         newest.put(group, number);
     }

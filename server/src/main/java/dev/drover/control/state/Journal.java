@@ -14,6 +14,15 @@ public final class Journal {
 
     private final List<Change<?>> changes = new ArrayList<>();
 
+    private Runnable beforeCommit = () -> {};
+    private Runnable afterCommit = () -> {};
+
+    /** @param before may make further changes */
+    void aroundCommit(Runnable before, Runnable after) {
+        beforeCommit = before;
+        afterCommit = after;
+    }
+
     void add(Change<?> change) {
         changes.add(change);
     }
@@ -38,6 +47,7 @@ public final class Journal {
         if (changes.isEmpty()) {
             return List.of();
         }
+        beforeCommit.run();
         Set<Row> seen = new HashSet<>();
         List<Change<?>> net = new ArrayList<>();
         List<Store.Write> writes = new ArrayList<>();
@@ -45,7 +55,7 @@ public final class Journal {
             Change<?> change = first.untilNow();
             if (seen.add(new Row(change.table(), change.key())) && !Objects.equals(change.before(), change.after())) {
                 net.add(change);
-                writes.add(new Store.Write(change.table().name(), change.key(), change.after()));
+                writes.add(change.table().toWrite(change.key()));
             }
         }
         try {
@@ -57,6 +67,7 @@ public final class Journal {
             throw e;
         }
         changes.clear();
+        afterCommit.run();
         return net;
     }
 }

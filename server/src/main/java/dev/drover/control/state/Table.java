@@ -26,6 +26,13 @@ public final class Table<T extends Message> {
         void changed(String key, @Nullable T before, @Nullable T after);
     }
 
+    /** For rows that are stored in another form than they are used in. */
+    interface Codec<T> {
+        T toStored(T row);
+
+        T fromStored(T stored);
+    }
+
     private static final class Cell<T> {
         T row;
 
@@ -45,6 +52,7 @@ public final class Table<T extends Message> {
             Collections.unmodifiableNavigableMap(Maps.transformValues(sorted, cell -> cell.row));
 
     private final List<Observer<T>> observers = new ArrayList<>();
+    private @Nullable Codec<T> codec;
 
     Table(String name, Parser<T> parser, Journal journal) {
         this.name = name;
@@ -52,18 +60,25 @@ public final class Table<T extends Message> {
         this.journal = journal;
     }
 
-    String name() {
-        return name;
-    }
-
-    void load(Store store) {
+    void load(Store.Reader store) {
         store.load(name, (key, bytes) -> {
             try {
-                replace(key, parser.parseFrom(bytes));
+                T stored = parser.parseFrom(bytes);
+                replace(key, codec == null ? stored : codec.fromStored(stored));
             } catch (InvalidProtocolBufferException e) {
                 throw new StoreException("The stored row '" + key + "' is damaged. Restore a backup.", e);
             }
         });
+    }
+
+    void storeThrough(Codec<T> given) {
+        codec = given;
+    }
+
+    /** What stores the row under a key as it is now, or deletes it. */
+    Store.Write toWrite(String key) {
+        T row = find(key);
+        return new Store.Write(name, key, row == null || codec == null ? row : codec.toStored(row));
     }
 
     public void observe(Observer<T> observer) {

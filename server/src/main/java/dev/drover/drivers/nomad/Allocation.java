@@ -11,6 +11,7 @@ import java.util.Set;
  *
  * @param index Nomad's count of changes when this was its state
  * @param ending what happened to its task last
+ * @param wasKilled whether SIGKILL ended its task, and neither Drover nor Nomad asked for that
  * @param signals those that its task has been sent, oldest first, as far as Nomad has heard and remembers
  */
 record Allocation(
@@ -24,6 +25,8 @@ record Allocation(
         Endpoint endpoint,
         boolean succeeded,
         String ending,
+        boolean outOfMemory,
+        boolean wasKilled,
         Instant startedAt,
         List<String> signals) {
 
@@ -47,6 +50,10 @@ record Allocation(
         String started = json.text("TaskStates", Jobs.TASK, "StartedAt");
         String status = json.text("ClientStatus");
         boolean wanted = json.text("DesiredStatus").equals("run");
+        List<String> signals = json.parts("TaskStates", Jobs.TASK, "Events").stream()
+                .filter(each -> each.text("Type").equals("Signaling"))
+                .map(each -> each.text("Details", "signal"))
+                .toList();
         return new Allocation(
                 json.text("ID"),
                 json.text("JobID"),
@@ -62,13 +69,13 @@ record Allocation(
                 endpoint,
                 wanted && status.equals("complete"),
                 wanted ? event.text("DisplayMessage") : json.text("DesiredDescription"),
+                json.parts("TaskStates", Jobs.TASK, "Events").stream()
+                        .anyMatch(each -> each.text("Details", "oom_killed").equals("true")),
+                wanted && event.text("Details", "signal").equals("9") && signals.isEmpty(),
                 started.isEmpty()
                         ? Instant.EPOCH
                         : OffsetDateTime.parse(started).toInstant(),
-                json.parts("TaskStates", Jobs.TASK, "Events").stream()
-                        .filter(each -> each.text("Type").equals("Signaling"))
-                        .map(each -> each.text("Details", "signal"))
-                        .toList());
+                signals);
     }
 
     boolean isRunning() {

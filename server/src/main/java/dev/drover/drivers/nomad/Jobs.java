@@ -10,9 +10,11 @@ import dev.drover.engine.group.Instances;
 import dev.drover.resources.InstanceVariables;
 import dev.drover.resources.Paths;
 import dev.drover.resources.TemplateRules;
+import dev.drover.resources.ZoneSettings;
 import dev.drover.v1.InstanceProperties;
 import dev.drover.v1.InstanceResources;
 import dev.drover.v1.NomadSettings;
+import dev.drover.v1.ZoneRestrictions;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.HashMap;
@@ -23,6 +25,9 @@ import java.util.Map;
 final class Jobs {
     static final String TASK = "instance";
 
+    static final ZoneRestrictions RESTRICTIONS = ZoneRestrictions.newBuilder()
+            .putRefusedSettings(ZoneSettings.CPU_CORES, "Nomad shares CPU out, and does not cap it. Write cpu_mhz")
+            .build();
     private static final String PORT = "port";
 
     private final String prefix;
@@ -144,7 +149,7 @@ final class Jobs {
                 "Driver",
                 container ? "docker" : launch.zone().getNomad().getTaskDriver(),
                 "User",
-                launch.zone().hasRunAs() ? launch.zone().getRunAs() : container ? "" : Conventions.DEFAULT_USER,
+                launch.zone().hasRunAs() ? launch.zone().getRunAs() : container ? "" : "nobody",
                 "Config",
                 config(properties),
                 "Env",

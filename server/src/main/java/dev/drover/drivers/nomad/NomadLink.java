@@ -73,7 +73,7 @@ public final class NomadLink implements Reconnecting.Link {
         cluster = new Cluster(zone.getNomad(), job -> job.startsWith(jobs.prefix()));
         lanes = new Lanes(threads, context);
         events = new EventFeed(api);
-        output = new TaskOutput(api, secrets);
+        output = new TaskOutput(api);
     }
 
     @Override
@@ -123,7 +123,7 @@ public final class NomadLink implements Reconnecting.Link {
                                 && !job.text("Status").equals("dead"))
                         .map(Jobs::run)
                         .toList();
-        context.report(zone.getName(), new ZoneReport.Surveyed(alive));
+        context.report(zone.getName(), new ZoneReport.Surveyed(alive, Optional.empty(), Jobs.RESTRICTIONS));
     }
 
     @Override
@@ -179,6 +179,7 @@ public final class NomadLink implements Reconnecting.Link {
         Map<String, String> hidden =
                 new HashMap<>(Maps.filterValues(launch.properties().getEnvMap(), Jobs::wouldBeExpanded));
         try {
+            Conventions.check(Jobs.RESTRICTIONS, launch);
             hidden.putAll(secrets.read(launch));
         } catch (IOException e) {
             end(launch, Errors.startFailed(e), false);
@@ -221,7 +222,7 @@ public final class NomadLink implements Reconnecting.Link {
         if (cluster.isLost(allocation)) {
             end(launch, Errors.exited("Its Nomad node is down."), false);
         } else if (allocation.hasEnded()) {
-            end(launch, Errors.exited(output.describeEnd(allocation, launch)), allocation.succeeded());
+            end(launch, output.describeEnd(allocation, launch), allocation.succeeded());
         } else if (allocation.isRunning()) {
             context.report(new Started(launch.run(), allocation.endpoint(), Conventions.PROBATION));
         }

@@ -14,7 +14,9 @@ import dev.drover.resources.Paths;
 import dev.drover.state.Ending;
 import dev.drover.terraform.protocol.Launch;
 import dev.drover.v1.Endpoint;
+import dev.drover.v1.InstanceResources;
 import dev.drover.v1.Zone;
+import dev.drover.v1.ZoneRestrictions;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -31,10 +33,8 @@ import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.LoggerFactory;
 
 /** Runs each instance as a process that outlives the server, and finds it again from its {@link RunFiles}. */
 public final class ProcessDriver implements Driver {
@@ -43,20 +43,26 @@ public final class ProcessDriver implements Driver {
 
     private static final Duration LEFTOVER_GRACE = Duration.ofSeconds(2);
     private static final Duration WATCH_INTERVAL = Duration.ofMillis(250);
-
-    private interface Step {
-        void run() throws IOException, InterruptedException;
-    }
+    private static final Duration MEMORY_INTERVAL = Duration.ofMillis(500);
+    private static final String LOGGING = "Keeping logs";
 
     private final Path root;
     private final DriverContext context;
-    private final SecretFiles secrets;
+
     private final Ports ports;
     private final Spawner spawner;
-    private final Logs logs = new Logs();
+    private final Accounts accounts;
+    private final LogKeeperLink logs;
+    private final DiskReserve reserve;
+    private final ZoneRestrictions restrictions;
+    private final Exits exits;
+    private final LostFiles lostFiles;
+
     private final Function<Run, Map<String, String>> credentials;
     private final ProcessTable.Scanner scanner = new ProcessTable.Scanner();
-    private final Terminator terminator = new Terminator(scanner);
+    private final Members members = new Members(scanner);
+    private final Terminator terminator = new Terminator(members);
+    private final MemoryWatch memory = new MemoryWatch();
     private final CpuMeter meter = new CpuMeter();
     private final Semaphore starts = new Semaphore(STARTS_AT_ONCE);
     private final ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor();
@@ -72,43 +78,49 @@ public final class ProcessDriver implements Driver {
      */
     public ProcessDriver(
             Path root, Path secretsRoot, Function<Run, Map<String, String>> credentials, DriverContext context) {
+        this(root, secretsRoot, credentials, context, ownCgroups());
+    }
+
+    ProcessDriver(
+            Path root,
+            Path secretsRoot,
+            Function<Run, Map<String, String>> credentials,
+            DriverContext context,
+            Cgroups cgroups) {
         this.credentials = credentials;
         this.root = root;
         this.context = context;
+        List<RunFiles> existing;
         try {
-            List<RunFiles> existing = RunFiles.all(root);
-            existing.forEach(run -> logs.add(run.log()));
+            lostFiles = new LostFiles(root, cgroups, scanner);
+            existing = RunFiles.all(root);
             ports = new Ports(existing);
+            accounts = new Accounts(root, existing);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
         lanes = new Lanes(threads, context);
-        secrets = new SecretFiles(secretsRoot);
-        spawner = new Spawner(secrets, ports);
-        // The logs belong to the machine, so any one of its zones can tell of their trouble.
-        threads.execute(() -> persist(
-                failure -> zones.stream().findFirst().ifPresent(zone -> fault(zone, "Trimming logs", failure)), () -> {
-                    while (true) {
-                        Thread.sleep(WATCH_INTERVAL);
-                        logs.trim();
-                    }
-                }));
+        logs = new LogKeeperLink(root, message -> machineFault(LOGGING, message));
+        reserve = new DiskReserve(root);
+        restrictions = Restrictions.of(cgroups);
+        SecretFiles secrets = new SecretFiles(secretsRoot);
+        spawner = new Spawner(secrets, ports, accounts, cgroups, logs);
+        exits = new Exits(members, memory, secrets);
+        boolean hasLogs = !existing.isEmpty() || Files.exists(LogFiles.ofDeleted(root));
+        every(WATCH_INTERVAL, LOGGING, () -> {
+            if (hasLogs || logs.isStarted()) {
+                logs.start();
+            }
+        });
+        every(MEMORY_INTERVAL, "Checking memory", () -> memory.check(scanner));
     }
 
-    /** Ends every run under a root, with no server. Returns how many were running. */
-    public static int stopAll(Path root, Duration grace) throws IOException {
-        Terminator terminator = new Terminator(new ProcessTable.Scanner());
-        int running = 0;
-        try (ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor()) {
-            for (RunFiles run : RunFiles.all(root)) {
-                running += ProcessTable.isSupervisor(run.number("supervisor").orElse(0), run) ? 1 : 0;
-                threads.execute(() -> persist(
-                        failure -> LoggerFactory.getLogger(ProcessDriver.class)
-                                .info("Trying again after {}", failure.toString()),
-                        () -> terminator.terminate(run, grace, false)));
-            }
+    private static Cgroups ownCgroups() {
+        try {
+            return Cgroups.own();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
-        return running;
     }
 
     @Override
@@ -116,21 +128,37 @@ public final class ProcessDriver implements Driver {
         zones.add(zone.getName());
         inBackground(zone.getName(), "Surveying the zone", () -> {
             List<Run> alive = new ArrayList<>();
-            for (RunFiles files : RunFiles.all(root)) {
-                if (ProcessTable.isSupervisor(files.number("supervisor").orElse(0), files)) {
-                    files.identity()
-                            .filter(run -> run.zone().equals(zone.getName()))
-                            .ifPresent(alive::add);
+            ProcessTable table = scanner.scan();
+            for (Supervisor supervisor : Supervisor.all(root, table)) {
+                Optional<Run> run =
+                        supervisor.identity().filter(each -> each.zone().equals(zone.getName()));
+                if (run.isPresent()) {
+                    alive.add(run.get());
                 }
             }
-            context.report(zone.getName(), new ZoneReport.Surveyed(alive, Optional.of(RunFiles.keptNames(root))));
+            context.report(
+                    zone.getName(),
+                    new ZoneReport.Surveyed(alive, Optional.of(RunFiles.keptNames(root)), restrictions));
         });
+    }
+
+    private RunFiles filesOf(Run run) throws IOException {
+        RunFiles files = RunFiles.of(root, run);
+        if (lostFiles.restore(run, files)) {
+            context.report(
+                    run.zone(),
+                    new ZoneReport.Fault(
+                            "Finding an instance's files",
+                            "The folder " + files.instance()
+                                    + " was deleted while the instance ran, and its data with it. Recreate the instance if it needs its data directory."));
+        }
+        return files;
     }
 
     @Override
     public void start(Launch launch) {
         inOrder(launch.run(), () -> {
-            RunFiles files = RunFiles.of(root, launch.run());
+            RunFiles files = filesOf(launch.run());
             Process spawned = null;
             if (files.has("supervisor")) {
                 renewMetadata(launch, files);
@@ -151,7 +179,10 @@ public final class ProcessDriver implements Driver {
             } else {
                 try {
                     spawned = spawn(launch, files);
-                } catch (IOException e) {
+                } catch (IOException | OutOfMemoryError e) {
+                    // The error is how Java says that no thread can be started. The report must be true whatever step
+                    // failed.
+                    terminator.terminate(files, Duration.ZERO, false);
                     context.report(new Exited(launch.run(), Errors.startFailed(e), false));
                     return;
                 }
@@ -162,9 +193,11 @@ public final class ProcessDriver implements Driver {
 
     private void renewMetadata(Launch launch, RunFiles files) {
         try {
-            spawner.writeMetadata(launch, files);
+            if (Files.exists(files.data())) {
+                spawner.writeMetadata(launch, files);
+            }
         } catch (IOException e) {
-            // A full disk, or an instance that has removed its own directory, must not hold up its adoption.
+            // A full disk must not hold up its adoption.
             fault(launch.run().zone(), "Renewing an instance's metadata", e);
         }
     }
@@ -172,7 +205,7 @@ public final class ProcessDriver implements Driver {
     @Override
     public void suspend(Launch launch) {
         inOrder(launch.run(), () -> {
-            RunFiles files = RunFiles.of(root, launch.run());
+            RunFiles files = filesOf(launch.run());
             if (!watched.contains(launch.run())) {
                 adopt(launch, files, null);
             }
@@ -187,27 +220,28 @@ public final class ProcessDriver implements Driver {
     private Process spawn(Launch launch, RunFiles files) throws IOException, InterruptedException {
         starts.acquire();
         try {
+            Conventions.check(restrictions, launch);
+            reserve.makeRoom();
             for (RunFiles earlier : RunFiles.ofInstance(files.instance())) {
                 if (!earlier.equals(files)) {
                     if (!launch.keepsData()) {
-                        RunFiles.delete(files.data());
+                        files.deleteData();
+                    }
+                    // A reboot, or a start that failed half way, may have left its cgroup.
+                    if (earlier.cgroup().isPresent()) {
+                        terminator.terminate(earlier, Duration.ZERO, false);
                     }
                     RunFiles.delete(earlier.run());
                     ports.release(earlier);
                 }
             }
-            Files.createDirectories(files.run());
-            files.identify(launch.run());
+            files.createFolders();
+            files.write("identity", RunFiles.describe(launch.run()));
             Path kept = RunFiles.kept(root, launch.run());
             if (launch.keepsData() && Files.exists(kept) && !Files.exists(files.data())) {
                 Files.move(kept, files.data());
             }
-            Process process = spawner.spawn(launch, files, credentials.apply(launch.run()));
-            logs.add(files.log());
-            while (process.isAlive() && files.number("started").isEmpty()) {
-                Thread.sleep(1);
-            }
-            return process;
+            return spawner.spawn(launch, files, credentials.apply(launch.run()));
         } finally {
             starts.release();
         }
@@ -231,9 +265,14 @@ public final class ProcessDriver implements Driver {
                     .build();
             context.report(new Started(launch.run(), endpoint, Conventions.PROBATION));
         }
-        if (!watched.add(launch.run())) {
+        if (watched.contains(launch.run())) {
             return;
         }
+        if (alive) {
+            contain(launch, new Supervisor(supervisor, files), ownChild);
+        }
+        lostFiles.noteAlive(files);
+        watched.add(launch.run());
         inBackground(launch.run().zone(), "Watching an instance", () -> {
             if (ownChild) {
                 requireNonNull(spawned).waitFor();
@@ -242,55 +281,78 @@ public final class ProcessDriver implements Driver {
                 Thread.sleep(WATCH_INTERVAL);
             }
             if (watched.contains(launch.run())) {
-                inOrder(launch.run(), () -> ended(launch, files, alive || ownChild));
+                inOrder(launch.run(), () -> ended(launch, alive || ownChild));
             }
         });
     }
 
-    private void ended(Launch launch, RunFiles files, boolean justNow) throws IOException, InterruptedException {
+    /** Puts a live run's limits and its log in force. */
+    private void contain(Launch launch, Supervisor supervisor, boolean isNew) throws IOException, InterruptedException {
+        RunFiles files = supervisor.files();
+        InstanceResources resources = launch.properties().getResources();
+        Optional<Cgroup> cgroup = files.cgroup();
+        if (resources.hasMemoryMb() && !cgroup.map(Cgroup::canLimitMemory).orElse(false)) {
+            memory.add(files, resources.getMemoryMb());
+        }
+        if (isNew) {
+            return;
+        }
+        try {
+            // A cgroup loses its limits while its controllers are off, as an older systemd needs them to be for a
+            // restart.
+            if (cgroup.isPresent()) {
+                cgroup.get().limit(resources);
+            }
+            if (!supervisor.writesToPipe()) {
+                files.write("secrets", Spawner.secretNames(launch));
+                logs.follow(supervisor.pid());
+            }
+        } catch (IOException e) {
+            fault(launch.run().zone(), "Adopting an instance", e);
+        }
+    }
+
+    private void ended(Launch launch, boolean justNow) throws IOException, InterruptedException {
         if (watched.contains(launch.run())) {
+            RunFiles files = filesOf(launch.run());
+            Exits.Cause cause = exits.cause(
+                    files,
+                    justNow
+                            ? files.number("supervisor").stream()
+                                    .filter(pid -> pid != 0)
+                                    .findFirst()
+                            : OptionalLong.empty());
             terminator.terminate(files, LEFTOVER_GRACE, justNow);
-            context.report(new Exited(
-                    launch.run(),
-                    Errors.exited(describeExit(launch, files)),
-                    files.number("exit").orElse(1) == 0));
+            logs.drain(files);
+            context.report(exits.report(launch, files, cause));
             watched.remove(launch.run());
+            lostFiles.noteEnded(files);
+            memory.remove(files);
         }
     }
 
     @Override
     public String output(Launch launch) {
         try {
-            return secrets.redact(Logs.recent(RunFiles.of(root, launch.run()).log()), launch);
+            return exits.masked(LogFiles.recent(RunFiles.of(root, launch.run()).log()), launch);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
     }
 
-    private String describeExit(Launch launch, RunFiles files) throws IOException {
-        OptionalLong status = files.number("exit");
-        String how = "ended while nothing could record its exit status";
-        if (status.isPresent()) {
-            long code = status.getAsLong();
-            how = "exited with status " + code + (code > 128 ? " (signal " + (code - 128) + ")" : "");
-        }
-        String output = Files.exists(files.log())
-                ? secrets.redact(
-                        Logs.tail(files.log(), files.number("log-start").orElse(0)), launch)
-                : "";
-        return Errors.quoting("The command " + how + ".", output);
-    }
-
     @Override
     public void stop(Run run, Duration grace, Ending ending) {
         inOrder(run, () -> {
-            RunFiles files = RunFiles.of(root, run);
+            RunFiles files = filesOf(run);
             watched.remove(run);
             if (ending == Ending.ABANDON) {
                 terminator.thaw(files);
             } else {
                 terminator.terminate(files, grace, false);
+                logs.drain(files);
+                lostFiles.noteEnded(files);
             }
+            memory.remove(files);
             if (ending == Ending.DELETE_BUT_KEEP_DATA) {
                 files.keepData(RunFiles.kept(root, run));
             } else if (ending == Ending.DELETE_AND_SET_DATA_ASIDE) {
@@ -310,15 +372,18 @@ public final class ProcessDriver implements Driver {
             inBackground(
                     runs.getFirst().zone(),
                     "Measuring CPU",
-                    () -> meter.measure(Maps.toMap(runs, run -> RunFiles.of(root, run)), scanner.scan())
+                    () -> meter.measure(Maps.toMap(runs, run -> RunFiles.of(root, run)), scanner)
                             .forEach((run, cores) -> context.report(new Measured(run, cores))));
         }
     }
 
-    private void discard(Run run, RunFiles files) throws IOException {
+    private void discard(Run run, RunFiles files) throws IOException, InterruptedException {
         RunFiles.ofInstance(files.instance()).forEach(ports::release);
-        logs.remove(files.log());
+        accounts.release(files);
         try {
+            // First, since it may be what fills the disk.
+            files.deleteData();
+            LogFiles.retire(root, files);
             RunFiles.delete(files.instance());
         } catch (IOException e) {
             fault(run.zone(), "Deleting an instance's files", e);
@@ -326,37 +391,33 @@ public final class ProcessDriver implements Driver {
     }
 
     private void inOrder(Run run, Step step) {
-        lanes.inOrder(run, () -> persist(failure -> fault(run.zone(), "Driving an instance", failure), step));
+        lanes.inOrder(run, () -> Step.persist(failure -> fault(run.zone(), "Driving an instance", failure), step));
     }
 
     private void inBackground(String zone, String task, Step step) {
-        threads.execute(() -> persist(failure -> fault(zone, task, failure), step));
+        threads.execute(() -> Step.persist(failure -> fault(zone, task, failure), step));
     }
 
-    private void fault(String zone, String task, Exception failure) {
-        // Closing the driver interrupts its steps, which the next one repeats.
+    private void every(Duration interval, String task, Step step) {
+        threads.execute(() -> Step.persist(failure -> machineFault(task, failure.toString()), () -> {
+            while (true) {
+                step.run();
+                Thread.sleep(interval);
+            }
+        }));
+    }
+
+    /** Any one of the machine's zones can tell of a fault that belongs to them all. */
+    private void machineFault(String task, String message) {
         if (!threads.isShutdown()) {
-            context.report(zone, new ZoneReport.Fault(task, failure.toString()));
+            zones.stream().findFirst().ifPresent(zone -> context.report(zone, new ZoneReport.Fault(task, message)));
         }
     }
 
-    /**
-     * Repeats a step until it works: after an error the outcome is unknown, so the only safe course is to look
-     * again.
-     */
-    private static void persist(Consumer<Exception> onFailure, Step step) {
-        try {
-            while (true) {
-                try {
-                    step.run();
-                    return;
-                } catch (IOException | RuntimeException e) {
-                    onFailure.accept(e);
-                    Thread.sleep(Duration.ofSeconds(1));
-                }
-            }
-        } catch (InterruptedException _) {
-            Thread.currentThread().interrupt();
+    private void fault(String zone, String task, Throwable failure) {
+        // Closing the driver interrupts its steps, which the next one repeats.
+        if (!threads.isShutdown()) {
+            context.report(zone, new ZoneReport.Fault(task, failure.toString()));
         }
     }
 
@@ -364,5 +425,6 @@ public final class ProcessDriver implements Driver {
     public void close() {
         threads.shutdownNow();
         threads.close();
+        logs.close();
     }
 }

@@ -11,6 +11,7 @@ import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
+import java.util.Collection;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -20,15 +21,19 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The machine's live processes at one moment, from /proc. */
 final class ProcessTable {
-    record Entry(long pid, long parent, long session, long startTicks, long cpuTicks, String mark) {}
+    /** @param marks which run it says that it belongs to, by its variable and by its limit */
+    record Entry(long pid, long parent, long session, long startTicks, long cpuTicks, List<String> marks) {}
 
     private static final String MARK_VARIABLE = InstanceVariables.RUN;
 
-    private static final Path PROC = Path.of("/proc");
+    private static final int MOST_ROUNDS = 20;
+    private static final long KERNEL_THREAD = 0x200000;
+    private static final Pattern LOCK_LIMIT = Pattern.compile("Max file locks +(\\d+)");
     private static final Pattern MARK = Pattern.compile("(?:^|\0)" + MARK_VARIABLE + "=([^\0]*)");
 
     private final long takenAtNanos = System.nanoTime();
@@ -54,51 +59,71 @@ final class ProcessTable {
     }
 
     private ProcessTable(@Nullable ProcessTable previous) throws IOException {
-        try (DirectoryStream<Path> processes = Files.newDirectoryStream(PROC, "[0-9]*")) {
-            for (Path process : processes) {
-                add(Long.parseLong(process.getFileName().toString()), previous);
+        Set<Long> seen = new HashSet<>();
+        // A process that ended between the listing and the reading may have left a child that the listing lacks.
+        boolean anyEnded = true;
+        for (int round = 0; anyEnded && round < MOST_ROUNDS; round++) {
+            anyEnded = false;
+            try (DirectoryStream<Path> processes = Files.newDirectoryStream(Proc.ROOT, "[0-9]*")) {
+                for (Path process : processes) {
+                    long pid = Long.parseLong(process.getFileName().toString());
+                    anyEnded |= seen.add(pid) && !add(pid, previous);
+                }
             }
         }
     }
 
-    private void add(long pid, @Nullable ProcessTable previous) {
-        String stat = read(pid, "stat");
+    /** Returns false if it has ended, or is about to. */
+    private boolean add(long pid, @Nullable ProcessTable previous) throws IOException {
+        String stat = Proc.read(pid, "stat");
         // The fields follow the program's name, which may itself hold spaces and brackets. See proc_pid_stat(5).
         List<String> fields = Splitter.on(' ')
                 .splitToList(stat.substring(stat.lastIndexOf(')') + 1).strip());
         if (stat.isEmpty() || (fields.getFirst().equals("Z") && fields.get(17).equals("1"))) {
-            return;
+            return false;
+        }
+        if ((Long.parseLong(fields.get(6)) & KERNEL_THREAD) != 0) {
+            return true;
         }
         long startTicks = Long.parseLong(fields.get(19));
         Entry known = previous == null ? null : previous.byPid.get(pid);
-        String mark = known != null
+        List<String> marks = known != null
                         && known.startTicks() == startTicks
-                        && !known.mark().isEmpty()
-                ? known.mark()
-                : readMark(pid);
+                        && known.marks().size() == 2
+                ? known.marks()
+                : readMarks(pid);
         // Its own user and system time, and that of the children that it has reaped.
         long cpuTicks =
                 fields.subList(11, 15).stream().mapToLong(Long::parseLong).sum();
         Entry entry = new Entry(
-                pid, Long.parseLong(fields.get(1)), Long.parseLong(fields.get(3)), startTicks, cpuTicks, mark);
+                pid, Long.parseLong(fields.get(1)), Long.parseLong(fields.get(3)), startTicks, cpuTicks, marks);
         byPid.put(pid, entry);
         byParent.put(entry.parent(), entry);
         bySession.put(entry.session(), entry);
-        byMark.put(mark, entry);
+        marks.forEach(mark -> byMark.put(mark, entry));
+        return !marks.isEmpty() || Files.exists(Proc.path(pid, ""));
     }
 
-    private static String readMark(long pid) {
-        Matcher mark = MARK.matcher(read(pid, "environ"));
-        return mark.find() ? mark.group(1) : "";
+    private static List<String> readMarks(long pid) throws IOException {
+        return Stream.of(MARK.matcher(Proc.read(pid, "environ")), LOCK_LIMIT.matcher(Proc.read(pid, "limits")))
+                .filter(Matcher::find)
+                .map(found -> found.group(1))
+                .toList();
     }
 
-    /** Empty if the process has gone, or is not ours to read. */
-    private static String read(long pid, String file) {
-        try {
-            return Files.readString(PROC.resolve(pid + "/" + file), java.nio.charset.StandardCharsets.ISO_8859_1);
-        } catch (IOException _) {
-            return "";
-        }
+    /** The first process of each session. */
+    List<Entry> leaders() {
+        return byPid.values().stream()
+                .filter(entry -> entry.pid() == entry.session())
+                .toList();
+    }
+
+    Collection<Entry> all() {
+        return byPid.values();
+    }
+
+    List<Entry> childrenOf(long pid) {
+        return byParent.get(pid);
     }
 
     long takenAtNanos() {
@@ -111,17 +136,18 @@ final class ProcessTable {
                 .sum();
     }
 
-    static boolean isSupervisor(long pid, RunFiles run) {
-        return read(pid, "cmdline").contains("\0" + run.mark() + "\0");
+    static boolean isSupervisor(long pid, RunFiles run) throws IOException {
+        return Proc.read(pid, "cmdline").contains("\0" + run.mark() + "\0");
     }
 
     /**
-     * A run's processes: those that carry its mark, those in its session, and the descendants of both.
+     * A run's processes: those that carry one of its marks, those in its session, and the descendants of both.
      *
      * @param session the supervisor's pid, if it was seen alive too recently for the number to have been reused
      */
     Set<Long> members(RunFiles run, OptionalLong session) {
         Deque<Entry> found = new ArrayDeque<>(byMark.get(run.mark()));
+        found.addAll(byMark.get(run.numericMark()));
         session.ifPresent(id -> found.addAll(bySession.get(id)));
         Set<Long> members = new HashSet<>();
         while (!found.isEmpty()) {

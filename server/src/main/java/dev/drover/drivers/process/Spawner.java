@@ -1,81 +1,82 @@
 package dev.drover.drivers.process;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
 
-import com.google.common.base.Splitter;
-import com.sun.security.auth.module.UnixSystem;
 import dev.drover.control.ports.Driver;
 import dev.drover.drivers.Conventions;
 import dev.drover.drivers.SecretFiles;
 import dev.drover.resources.InstanceVariables;
-import dev.drover.v1.Zone;
-import java.io.File;
 import java.io.IOException;
-import java.nio.channels.FileChannel;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.nio.file.StandardOpenOption;
-import java.nio.file.attribute.PosixFilePermissions;
-import java.nio.file.attribute.UserPrincipal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
-import java.util.concurrent.ConcurrentHashMap;
 
-/** Starts a run: a small shell supervisor in a session of its own, and under it the command, as the zone's user. */
+/** Starts a run: a small shell supervisor in a session of its own, and under it the command, as the instance's user. */
 final class Spawner {
     /**
-     * Takes the run by creating a file, which only one can do, so two servers cannot both start it. It outlives the
-     * command to record the exit status, which a server that is not its parent could not otherwise learn.
+     * Takes the run by creating a file, which only one can do, so two servers cannot both start it. It opens its output for
+     * reading too, so that the command never gets SIGPIPE, and waits for word that the log keeper has that pipe. It stays
+     * outside the cgroup and outlives the command, to record an exit status that a later server could not otherwise learn.
      */
     private static final String SUPERVISOR = """
-            run=$1; shift; set -C; { echo $$ >"$run/supervisor"; } 2>/dev/null || exit 0; \
-            trap : TERM INT HUP; "$@" 3>"$run/started"; echo $? >"$run/exit"\
+            run=$1; shift; set -C; { echo $$ >"$run/supervisor"; } 2>/dev/null || exit 0; set +C; \
+            trap : TERM INT HUP; exec 1<>/proc/self/fd/1 2>/dev/null; umask 022; \
+            read -r go || { rm -f "$run/supervisor"; exit 0; }; \
+            (exec 2>&1; [ -z "$DROVER_CGROUP" ] || echo 0 >"$DROVER_CGROUP/cgroup.procs" || exit 126; exec "$@") \
+            </dev/null 3>"$run/started"; echo $? >"$run/exit"\
             """;
 
     /**
-     * Runs as the zone's user. The template's variables arrive under a prefix and get their names only here, because
+     * Runs as the instance's user. The template's variables arrive under a prefix and get their names only here, because
      * one such as LD_PRELOAD must not reach the privileged steps, and a secret must not be in anyone's arguments.
      */
     private static final String ENTRY = """
-            echo $$ >&3; exec 3>&-; [ -z "$1" ] || cd -- "$1" || exit 126; \
+            echo $$ >&3 || exit 126; exec 3>&-; unset DROVER_IDENTITY DROVER_CGROUP DROVER_SECRETS; \
+            [ -z "$1" ] || cd -- "$1" 2>/dev/null || { \
+            printf 'drover: The working_dir %s does not exist, or is closed to this user. Change either.\\n' "$1"; exit 126; }; \
             for _drover in $2; do eval "export $_drover=\\"\\$DROVER_SET_$_drover\\"; unset DROVER_SET_$_drover"; done; \
             shift 2; exec "$@"\
             """;
 
-    private final UnixSystem server = new UnixSystem();
-    private final Map<String, String> groupIds = new ConcurrentHashMap<>();
     private final SecretFiles secrets;
     private final Ports ports;
+    private final Accounts accounts;
+    private final Cgroups cgroups;
+    private final LogKeeperLink logs;
 
-    Spawner(SecretFiles secrets, Ports ports) {
+    Spawner(SecretFiles secrets, Ports ports, Accounts accounts, Cgroups cgroups, LogKeeperLink logs) {
         this.secrets = secrets;
         this.ports = ports;
+        this.accounts = accounts;
+        this.cgroups = cgroups;
+        this.logs = logs;
     }
 
-    static FileChannel openPrivate(Path file, StandardOpenOption mode) throws IOException {
-        return FileChannel.open(
-                file,
-                Set.of(StandardOpenOption.CREATE, StandardOpenOption.WRITE, mode),
-                PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
-    }
-
+    /** Returns the supervisor, once the command has begun or the supervisor has ended. */
     Process spawn(Driver.Launch launch, RunFiles run, Map<String, String> credentials)
             throws IOException, InterruptedException {
-        Optional<String> user = otherUser(launch.zone());
-        List<String> command = new ArrayList<>(List.of(
-                "setsid", "/bin/sh", "-c", SUPERVISOR, run.mark(), run.run().toString()));
-        if (user.isPresent()) {
-            command.addAll(
-                    List.of("setpriv", "--reuid=" + user.get(), "--regid=" + groupId(user.get()), "--init-groups"));
-        }
         Map<String, String> variables = new TreeMap<>(launch.properties().getEnvMap());
         variables.putAll(secrets.read(launch));
+        Optional<Accounts.Account> account = accounts.of(launch, run);
+        prepareFiles(launch, run, account);
+        Optional<Cgroup> cgroup = cgroups.create(run);
+        if (cgroup.isPresent()) {
+            cgroup.get().limit(launch.properties().getResources());
+        }
+
+        List<String> command = new ArrayList<>(
+                List.of("/bin/sh", "-c", SUPERVISOR, run.mark(), run.run().toString()));
+        if (cgroup.isEmpty()) {
+            command.addAll(List.of("prlimit", "--locks=" + run.numericMark() + ":"));
+        }
+        account.ifPresent(other -> command.addAll(other.switchCommand()));
         command.addAll(List.of(
                 "/bin/sh",
                 "-c",
@@ -85,85 +86,74 @@ final class Spawner {
                 String.join(" ", variables.keySet())));
         command.addAll(launch.properties().getCommandList());
 
-        prepareFiles(run, user);
-        writeMetadata(launch, run);
-        ProcessBuilder process = new ProcessBuilder(command)
-                .directory(run.data().toFile())
-                .redirectInput(new File("/dev/null"))
-                .redirectOutput(ProcessBuilder.Redirect.appendTo(run.log().toFile()))
-                .redirectErrorStream(true);
-        Map<String, String> environment = process.environment();
-        environment.keySet().retainAll(Set.of("PATH"));
-        if (user.isPresent()) {
-            // One closed folder would turn every "not found" into "permission denied".
-            environment.computeIfPresent(
-                    "PATH",
-                    (_, path) -> Splitter.on(':')
-                            .splitToStream(path)
-                            .filter(folder -> Access.isOpenToAll(Path.of(folder)))
-                            .collect(joining(":")));
-        }
-        environment.put("HOME", run.data().toString());
+        ProcessBuilder builder =
+                Utilities.detached(command).directory(run.data().toFile());
+        Map<String, String> environment = builder.environment();
+        String user = account.map(Accounts.Account::name).orElseGet(Accounts::ownName);
+        environment.putAll(Map.of("HOME", run.data().toString(), "USER", user, "LOGNAME", user));
         environment.putAll(credentials);
         environment.putAll(Conventions.variables(launch));
         environment.put(InstanceVariables.METADATA, run.metadata().toString());
         environment.put(InstanceVariables.PORT, Integer.toString(ports.reserve(run)));
         environment.put(InstanceVariables.RUN, run.mark());
-        variables.forEach((name, value) -> environment.put("DROVER_SET_" + name, value));
-        return process.start();
+        environment.put(Supervisor.IDENTITY, RunFiles.describe(launch.run()));
+        environment.put(
+                Supervisor.CGROUP, cgroup.map(own -> own.folder().toString()).orElse(""));
+        environment.put(Supervisor.SECRETS, secretNames(launch));
+        variables.forEach((name, value) -> environment.put(Supervisor.SET + name, value));
+
+        Process process = builder.start();
+        release(process, run, account);
+        return process;
+    }
+
+    static String secretNames(Driver.Launch launch) {
+        return String.join(" ", launch.properties().getSecretEnvMap().keySet());
+    }
+
+    /** Lets the command begin. If a step fails, the supervisor reads the end of its input and starts nothing. */
+    private void release(Process process, RunFiles run, Optional<Accounts.Account> account)
+            throws IOException, InterruptedException {
+        try (OutputStream word = process.getOutputStream();
+                InputStream output = process.getInputStream()) {
+            while (process.isAlive() && run.number("supervisor").orElse(0) != process.pid()) {
+                Thread.sleep(1);
+            }
+            if (!process.isAlive()) {
+                if (process.exitValue() != 0) {
+                    throw new IOException(new String(output.readAllBytes(), UTF_8).strip());
+                }
+                return;
+            }
+            Supervisor supervisor = new Supervisor(process.pid(), run);
+            if (account.isPresent()) {
+                // Lets the command reopen its output as /dev/stdout.
+                Files.setAttribute(
+                        supervisor.output(), "unix:uid", account.get().uid());
+            }
+            logs.follow(supervisor.pid());
+            word.write('\n');
+        }
+        while (process.isAlive() && run.number("started").isEmpty()) {
+            Thread.sleep(1);
+        }
     }
 
     /** Replaces the file whole, so that the instance never reads half of it. */
     void writeMetadata(Driver.Launch launch, RunFiles run) throws IOException {
-
         Path draft =
                 Files.writeString(Files.createTempFile(run.run(), "metadata", ""), Conventions.metadataFile(launch));
-        Files.setOwner(draft, Files.getOwner(run.data()));
+        Files.setAttribute(draft, "unix:uid", Files.getAttribute(run.data(), "unix:uid"));
         Files.move(draft, run.metadata(), StandardCopyOption.ATOMIC_MOVE);
     }
 
-    /** The user to switch to, if the instance is not to run as the server does. */
-    private Optional<String> otherUser(Zone zone) throws IOException {
-        if (server.getUid() == 0) {
-            return Optional.of(zone.hasRunAs() ? zone.getRunAs() : Conventions.DEFAULT_USER)
-                    .filter(user -> !user.equals("root"));
+    private void prepareFiles(Driver.Launch launch, RunFiles run, Optional<Accounts.Account> account)
+            throws IOException, InterruptedException {
+        Files.setPosixFilePermissions(Files.createDirectories(run.data()), RunFiles.PRIVATE);
+        if (account.isPresent()) {
+            account.get().takeOver(run.data());
         }
-        if (zone.hasRunAs() && !zone.getRunAs().equals(server.getUsername())) {
-            throw new IOException(
-                    "the zone's run_as is '%s', but only a server that runs as root can switch users. Remove run_as"
-                            .formatted(zone.getRunAs()));
-        }
-        return Optional.empty();
-    }
-
-    private String groupId(String user) throws IOException, InterruptedException {
-        String known = groupIds.get(user);
-        if (known != null) {
-            return known;
-        }
-        Process id =
-                new ProcessBuilder("id", "-g", user).redirectErrorStream(true).start();
-        String output = new String(id.getInputStream().readAllBytes(), UTF_8).strip();
-        if (id.waitFor() != 0) {
-            throw new IOException("there is no user '" + user + "'. Create it, or change the zone's run_as");
-        }
-        groupIds.put(user, output);
-        return output;
-    }
-
-    private static void prepareFiles(RunFiles run, Optional<String> user) throws IOException {
-        // Others may pass through to the data directory, which then belongs to the instance's user alone.
-        Files.setPosixFilePermissions(run.instance(), PosixFilePermissions.fromString("rwx--x--x"));
-        Files.setPosixFilePermissions(
-                Files.createDirectories(run.data()), PosixFilePermissions.fromString("rwx------"));
-        openPrivate(run.log(), StandardOpenOption.APPEND).close();
-        run.write("log-start", Files.size(run.log()));
-        if (user.isPresent()) {
-            UserPrincipal owner =
-                    run.log().getFileSystem().getUserPrincipalLookupService().lookupPrincipalByName(user.get());
-            Files.setOwner(run.data(), owner);
-            // Lets the command reopen its output as /dev/stdout.
-            Files.setOwner(run.log(), owner);
-        }
+        run.write("log-start", run.log().toFile().length());
+        writeMetadata(launch, run);
     }
 }

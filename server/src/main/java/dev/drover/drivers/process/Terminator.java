@@ -1,13 +1,11 @@
 package dev.drover.drivers.process;
 
 import com.google.common.collect.Comparators;
-import com.google.common.collect.Sets;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashSet;
-import java.util.List;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 
@@ -20,10 +18,10 @@ final class Terminator {
     private static final Duration SLOWEST_POLL = Duration.ofMillis(200);
     private static final Duration DESCENDANTS_NOTICE = Duration.ofSeconds(2);
 
-    private final ProcessTable.Scanner scanner;
+    private final Members members;
 
-    Terminator(ProcessTable.Scanner scanner) {
-        this.scanner = scanner;
+    Terminator(Members members) {
+        this.members = members;
     }
 
     /** @param justEnded whether the supervisor was alive a moment ago, so that its session is still the run's */
@@ -35,7 +33,9 @@ final class Terminator {
         boolean ownsSession = supervisor != 0 && (justEnded || ProcessTable.isSupervisor(supervisor, run));
         OptionalLong session = ownsSession ? OptionalLong.of(supervisor) : OptionalLong.empty();
         long command = run.number("started").orElse(0);
+        Optional<Cgroup> cgroup = run.cgroup();
         thaw(run);
+
         long descendantsAt =
                 killAt - Comparators.min(DESCENDANTS_NOTICE, grace.dividedBy(2)).toNanos();
         // Many programs take a second SIGTERM as an order to quit now, so each is noted before it is sent.
@@ -43,16 +43,22 @@ final class Terminator {
         boolean descendantsTold = run.has("swept");
 
         Duration poll = FIRST_POLL;
-        for (Set<Long> left = members(run, session); !left.isEmpty(); left = members(run, session)) {
+        for (Set<Long> left = members.withSupervisor(run, session);
+                !left.isEmpty() || (cgroup.isPresent() && cgroup.get().isPopulated());
+                left = members.withSupervisor(run, session)) {
             long now = System.nanoTime();
             if (now >= killAt) {
-                left.forEach(pid -> ProcessHandle.of(pid).ifPresent(ProcessHandle::destroyForcibly));
+                kill(run, left);
                 poll = FIRST_POLL;
             } else if (left.contains(command) && !commandTold) {
-                note(run, "kill-at", killAt);
-                note(run, "terminated", command);
-                ProcessHandle.of(command).ifPresent(ProcessHandle::destroy);
-                commandTold = true;
+                // Also empty if /proc cannot be read just now, and then the next round tries again.
+                Optional<ProcessHandle> process = ProcessHandle.of(command);
+                if (process.isPresent()) {
+                    note(run, "kill-at", killAt);
+                    note(run, "terminated", command);
+                    process.get().destroy();
+                    commandTold = true;
+                }
             } else if (!descendantsTold && (!left.contains(command) || now >= descendantsAt)) {
                 note(run, "swept", command);
                 left.stream()
@@ -64,6 +70,17 @@ final class Terminator {
             Thread.sleep(poll);
             poll = Comparators.min(poll.multipliedBy(2), SLOWEST_POLL);
         }
+        if (cgroup.isPresent()) {
+            cgroup.get().remove();
+        }
+    }
+
+    static void kill(RunFiles run, Set<Long> processes) throws IOException {
+        Optional<Cgroup> cgroup = run.cgroup();
+        if (cgroup.isPresent()) {
+            cgroup.get().kill();
+        }
+        processes.forEach(pid -> ProcessHandle.of(pid).ifPresent(ProcessHandle::destroyForcibly));
     }
 
     private static void note(RunFiles run, String name, long number) throws InterruptedException {
@@ -79,39 +96,34 @@ final class Terminator {
 
     /** Suspends a run's processes, but for its supervisor. */
     void freeze(RunFiles run) throws IOException, InterruptedException {
+        Optional<Cgroup> cgroup = run.cgroup();
+        if (cgroup.isPresent()) {
+            cgroup.get().setFrozen(true);
+            return;
+        }
         run.write("suspended", 1);
-        Set<Long> frozen = new HashSet<>(Set.of(run.settleSupervisor()));
+        Set<Long> frozen = new HashSet<>();
         // A process may fork between the scan and the signal.
-        for (Set<Long> fresh = Sets.difference(liveMembers(run), frozen);
-                !fresh.isEmpty();
-                fresh = Sets.difference(liveMembers(run), frozen)) {
-            signal("STOP", fresh);
-            frozen.addAll(Set.copyOf(fresh));
+        for (Set<Long> live = members.withoutSupervisor(run);
+                !frozen.containsAll(live);
+                live = members.withoutSupervisor(run)) {
+            signal("STOP", live);
+            frozen.addAll(live);
         }
     }
 
     void thaw(RunFiles run) throws IOException, InterruptedException {
-        if (run.has("suspended")) {
-            signal("CONT", liveMembers(run));
+        Optional<Cgroup> cgroup = run.cgroup();
+        if (cgroup.isPresent()) {
+            cgroup.get().setFrozen(false);
+        } else if (run.has("suspended")) {
+            signal("CONT", members.withoutSupervisor(run));
             Files.deleteIfExists(run.run().resolve("suspended"));
         }
     }
 
     /** Through the shell, since Java can send only SIGTERM and SIGKILL. */
     private static void signal(String name, Set<Long> pids) throws IOException, InterruptedException {
-        List<String> command =
-                new ArrayList<>(List.of("/bin/sh", "-c", "kill -s " + name + " \"$@\" 2>/dev/null", "drover"));
-        pids.forEach(pid -> command.add(pid.toString()));
-        new ProcessBuilder(command).start().waitFor();
-    }
-
-    private Set<Long> liveMembers(RunFiles run) throws IOException, InterruptedException {
-        long supervisor = run.settleSupervisor();
-        return members(
-                run, ProcessTable.isSupervisor(supervisor, run) ? OptionalLong.of(supervisor) : OptionalLong.empty());
-    }
-
-    private Set<Long> members(RunFiles run, OptionalLong session) throws IOException {
-        return scanner.scan().members(run, session);
+        Utilities.shell("kill -s " + name + " \"$@\" || true", pids.toArray());
     }
 }

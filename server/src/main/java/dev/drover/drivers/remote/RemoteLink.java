@@ -22,13 +22,17 @@ import dev.drover.v1.RemoteSettings;
 import dev.drover.v1.Zone;
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
-import io.grpc.stub.StreamObserver;
+import io.grpc.stub.ClientCallStreamObserver;
+import io.grpc.stub.ClientResponseObserver;
 import java.io.EOFException;
 import java.io.IOException;
+import java.net.ConnectException;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -36,12 +40,14 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 
 /** One zone's call to a driver that runs elsewhere. */
 public final class RemoteLink implements Reconnecting.Link {
     private static final Duration PATIENCE = Duration.ofSeconds(10);
 
     private static final int LONGEST_TASK = 60;
+    private static final int RUNS_IN_AN_ORDER = 2000;
 
     private final Zone zone;
     private final DriverContext context;
@@ -50,7 +56,9 @@ public final class RemoteLink implements Reconnecting.Link {
     private final Connection connection;
     private final CompletableFuture<Void> surveyed = new CompletableFuture<>();
     private final CompletableFuture<Void> broken = new CompletableFuture<>();
-    private final StreamObserver<DriverOrder> orders;
+    private final ClientCallStreamObserver<DriverOrder> orders;
+    /** Each is made only when the connection can take it, so that a thousand large ones do not fill the memory. */
+    private final Queue<Supplier<DriverOrder.Builder>> unsent = new ArrayDeque<>();
 
     /** Where a zone's settings say that its driver is. */
     public static Target target(Zone zone) throws IOException {
@@ -69,10 +77,16 @@ public final class RemoteLink implements Reconnecting.Link {
         this.authority = authority;
         this.credentials = credentials;
         connection = new Connection(target);
-        orders = InstanceDriverGrpc.newStub(connection.channel()).drive(new Notices());
+        orders = (ClientCallStreamObserver<DriverOrder>)
+                InstanceDriverGrpc.newStub(connection.channel()).drive(new Notices());
     }
 
-    private final class Notices implements StreamObserver<DriverNotice> {
+    private final class Notices implements ClientResponseObserver<DriverOrder, DriverNotice> {
+        @Override
+        public void beforeStart(ClientCallStreamObserver<DriverOrder> call) {
+            call.setOnReadyHandler(RemoteLink.this::flush);
+        }
+
         @Override
         public void onNext(DriverNotice notice) {
             // A driver is believed only about its own zone.
@@ -96,7 +110,8 @@ public final class RemoteLink implements Reconnecting.Link {
                                 Optional.of(notice.getSurvey())
                                         .filter(DriverNotice.Survey::hasKept)
                                         .map(survey ->
-                                                Set.copyOf(survey.getKept().getNamesList()))));
+                                                Set.copyOf(survey.getKept().getNamesList())),
+                                notice.getSurvey().getRestrictions()));
             } else if (notice.hasFault()) {
                 context.report(
                         zone.getName(),
@@ -130,7 +145,7 @@ public final class RemoteLink implements Reconnecting.Link {
 
     private String describe(Exception failure) {
         Throwable cause = Throwables.getRootCause(failure);
-        String why = cause instanceof java.net.ConnectException
+        String why = cause instanceof ConnectException
                 ? "nothing accepts the connection"
                 : requireNonNullElse(cause.getMessage(), "it sent no survey");
         String endpoint = connection.target().endpoint();
@@ -146,13 +161,20 @@ public final class RemoteLink implements Reconnecting.Link {
                 + (surveyed.isDone() ? "" : ". Check that it runs, and the token_file and ca_file");
     }
 
-    private synchronized void send(DriverOrder.Builder order) {
-        orders.onNext(order.build());
+    private synchronized void send(Supplier<DriverOrder.Builder> order) {
+        unsent.add(order);
+        flush();
+    }
+
+    private synchronized void flush() {
+        while (!unsent.isEmpty() && orders.isReady()) {
+            orders.onNext(unsent.remove().get().build());
+        }
     }
 
     @Override
     public void attach(Zone same) {
-        send(DriverOrder.newBuilder().setAttach(caller(same)));
+        send(() -> DriverOrder.newBuilder().setAttach(caller(same)));
     }
 
     private DriverOrder.Attach caller(Zone same) {
@@ -183,23 +205,26 @@ public final class RemoteLink implements Reconnecting.Link {
 
     @Override
     public void start(Launch launch) {
-        send(DriverOrder.newBuilder().setStart(Wire.spec(launch).putAllCredentials(credentials.apply(launch.run()))));
+        Map<String, String> own = credentials.apply(launch.run());
+        send(() -> DriverOrder.newBuilder().setStart(Wire.spec(launch).putAllCredentials(own)));
     }
 
     @Override
     public void suspend(Launch launch) {
-        send(DriverOrder.newBuilder().setSuspend(Wire.spec(launch)));
+        send(() -> DriverOrder.newBuilder().setSuspend(Wire.spec(launch)));
     }
 
     @Override
     public void stop(Run run, Duration grace, Ending ending) {
-        send(DriverOrder.newBuilder().setStop(Wire.stop(run, grace, ending)));
+        send(() -> DriverOrder.newBuilder().setStop(Wire.stop(run, grace, ending)));
     }
 
     @Override
     public void measure(List<Run> runs) {
-        send(DriverOrder.newBuilder()
-                .setMeasure(DriverOrder.Measure.newBuilder().addAllRuns(Lists.transform(runs, Wire::key))));
+        for (List<Run> some : Lists.partition(runs, RUNS_IN_AN_ORDER)) {
+            send(() -> DriverOrder.newBuilder()
+                    .setMeasure(DriverOrder.Measure.newBuilder().addAllRuns(Lists.transform(some, Wire::key))));
+        }
     }
 
     @Override

@@ -1,5 +1,7 @@
 package dev.drover.drivers.remote;
 
+import com.google.common.collect.Interner;
+import com.google.common.collect.Interners;
 import com.google.common.collect.Lists;
 import dev.drover.control.ports.Driver;
 import dev.drover.control.ports.ZoneReport;
@@ -9,6 +11,8 @@ import dev.drover.driver.v1.DriverOrder;
 import dev.drover.driver.v1.RunKey;
 import dev.drover.driver.v1.RunSpec;
 import dev.drover.state.Ending;
+import dev.drover.v1.InstanceProperties;
+import dev.drover.v1.ZoneRestrictions;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -17,6 +21,9 @@ import java.util.Set;
 
 /** The driver interface's values as the protocol's messages, and back. */
 final class Wire {
+    /** A driver holds each run's properties for as long as it runs, and those of one group are mostly the same. */
+    private static final Interner<InstanceProperties> PROPERTIES = Interners.newWeakInterner();
+
     private Wire() {}
 
     static RunKey key(Driver.Run run) {
@@ -51,7 +58,8 @@ final class Wire {
         Driver.Data data = spec.getNeedsData()
                 ? Driver.Data.REQUIRE
                 : spec.getKeepsData() ? Driver.Data.KEEP : Driver.Data.DISCARD;
-        return new Driver.Launch(run(spec.getRun()), spec.getZone(), spec::getProperties, Instant.now(), data);
+        InstanceProperties properties = PROPERTIES.intern(spec.getProperties());
+        return new Driver.Launch(run(spec.getRun()), spec.getZone(), () -> properties, Instant.now(), data);
     }
 
     static DriverOrder.Stop stop(Driver.Run run, Duration grace, Ending ending) {
@@ -106,9 +114,13 @@ final class Wire {
     /** Empty for what only the server's own side of a link reports. */
     static Optional<DriverNotice> notice(ZoneReport report) {
         return switch (report) {
-            case ZoneReport.Surveyed(List<Driver.Run> runs, Optional<Set<String>> kept) -> {
-                DriverNotice.Survey.Builder survey =
-                        DriverNotice.Survey.newBuilder().addAllRuns(Lists.transform(runs, Wire::key));
+            case ZoneReport.Surveyed(
+                    List<Driver.Run> runs,
+                    Optional<Set<String>> kept,
+                    ZoneRestrictions restrictions) -> {
+                DriverNotice.Survey.Builder survey = DriverNotice.Survey.newBuilder()
+                        .addAllRuns(Lists.transform(runs, Wire::key))
+                        .setRestrictions(restrictions);
                 kept.ifPresent(
                         names -> survey.setKept(DriverNotice.Kept.newBuilder().addAllNames(names)));
                 yield Optional.of(DriverNotice.newBuilder().setSurvey(survey).build());

@@ -1,6 +1,7 @@
 package dev.drover.engine.capacity;
 
 import dev.drover.v1.ErrorDetail;
+import dev.drover.v1.InstanceResources;
 import dev.drover.v1.Quota;
 import java.util.List;
 
@@ -13,14 +14,36 @@ public final class Errors {
     public static final String DATA_MISSING = "DATA_MISSING";
     private static final int QUOTED_OUTPUT = 300;
 
+    private static final String OUT_OF_MEMORY = "OUT_OF_MEMORY";
+
     private Errors() {}
 
     public static ErrorDetail exited(String message) {
         return of("INSTANCE_EXITED", message);
     }
 
-    public static ErrorDetail startFailed(Exception why) {
+    public static ErrorDetail startFailed(Throwable why) {
         return of("START_FAILED", "The instance cannot start: " + why.getMessage() + ".");
+    }
+
+    public static ErrorDetail outOfMemory(InstanceResources resources, String output) {
+        return of(
+                OUT_OF_MEMORY,
+                quoting(
+                        resources.hasMemoryMb()
+                                ? "It was killed for want of memory, with a memory_mb of " + resources.getMemoryMb()
+                                        + ". Raise that, or have it use less."
+                                : "It was killed for want of memory. Its machine, or a limit on the server, has too little.",
+                        output));
+    }
+
+    public static ErrorDetail probablyOutOfMemory(int memoryMb, String output) {
+        return of(
+                OUT_OF_MEMORY,
+                quoting(
+                        "It got SIGKILL, as it does when it outgrows its memory_mb of " + memoryMb
+                                + ". Unless someone killed it, raise that, or have it use less.",
+                        output));
     }
 
     /** How an instance ended, with the last of what it wrote. */

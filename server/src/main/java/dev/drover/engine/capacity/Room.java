@@ -93,6 +93,7 @@ public final class Room {
                 .setPool(pool)
                 .setSpot(demand.isSpot())
                 .setCompact(demand.isCompact())
+                .setCpuCores(demand.properties().getResources().getCpuCores())
                 .setCpus(MachineTypes.cores(choice.machineType()));
     }
 

@@ -93,6 +93,13 @@ public final class Instances {
                 : instance.getMachineType();
     }
 
+    /** What its CPU use is a share of: its cap, or else the cores of its machine type. */
+    public static double cores(Instance instance) {
+        return instance.getClaim().getCpuCores() > 0
+                ? instance.getClaim().getCpuCores()
+                : instance.getClaim().getCpus();
+    }
+
     /** Whether its driver may have something of it running. */
     public static boolean hasRun(Instance instance) {
         return switch (instance.getPhase()) {

@@ -12,6 +12,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalDouble;
+import java.util.function.DoubleToIntFunction;
 
 /** The vote of predictive mode. It stands beside the live CPU's, so it can only add instances. */
 public final class Prediction {
@@ -25,9 +26,7 @@ public final class Prediction {
     /** The sizes that the next hours' load would need. */
     public static List<ExpectedSize> outlook(
             AutoscalingPolicy policy, Collection<Instance> instances, Forecaster forecaster) {
-        int cpus = Instances.newestOnDuty(instances)
-                .map(newest -> newest.getClaim().getCpus())
-                .orElse(0);
+        double cpus = Instances.newestOnDuty(instances).map(Instances::cores).orElse(0.0);
         double each = policy.getCpuUtilization().getUtilizationTarget() * cpus;
         return each == 0
                 ? List.of()
@@ -59,12 +58,11 @@ public final class Prediction {
         // An instance is of no use until it runs, so a start that takes longer than initialization sets the lead.
         long boot = Math.min(newest.getRunningSince() - newest.getLaunchedAt(), LONGEST_BOOT);
         Duration lead = Duration.ofMillis(Math.max(boot, policy.getCoolDownPeriodSec() * 1000L));
-        int cpus = newest.getClaim().getCpus();
+        double cpus = Instances.cores(newest);
         double trusted = cores.filter(each -> each.estimate() > 0)
                 .map(each -> each.settled() / each.estimate())
                 .orElse(1.0);
-        java.util.function.DoubleToIntFunction size =
-                expected -> Ballots.needed(expected * trusted * (1 - NOISE), target * cpus);
+        DoubleToIntFunction size = expected -> Ballots.needed(expected * trusted * (1 - NOISE), target * cpus);
         forecaster
                 .expect(lead, size, target * cpus)
                 .ifPresent(expected -> vote.setValue(expected / cpus / Math.max(1, load.targetSize()))

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalDouble;
 import java.util.function.Function;
+import java.util.function.LongFunction;
 import java.util.function.ToDoubleFunction;
 
 /** Each instance's part of a per-instance signal. */
@@ -94,7 +95,7 @@ final class Shares {
     }
 
     private Ballots.Share measured(Instance instance, List<Series> own, CustomMetric.Type type, double weight) {
-        java.util.function.LongFunction<OptionalDouble> since =
+        LongFunction<OptionalDouble> since =
                 from -> sum(own, weight, each -> Samples.read(each, type, from, _ -> 1, wake));
         // A mean still holds load that newer instances have since taken over, and report themselves.
         double newest =

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.math.IntMath;
+import com.google.common.primitives.Ints;
 import dev.drover.engine.Wake;
 import dev.drover.engine.group.Instances;
 import dev.drover.resources.BackendServiceRules;
@@ -121,8 +122,7 @@ public final class Signals {
     }
 
     private Vote.Builder cpu(double target) {
-        ToDoubleFunction<Instance> perCore =
-                instance -> 1.0 / instance.getClaim().getCpus();
+        ToDoubleFunction<Instance> perCore = instance -> 1.0 / Instances.cores(instance);
         List<Ballots.Share> used = load.emulated().isPresent()
                 ? shares.spread(load.emulated().get().getCpu(), perCore)
                 : shares.measured(series(MetricRules.CPU), CustomMetric.Type.GAUGE, perCore);
@@ -312,8 +312,7 @@ public final class Signals {
                                 && !load.serving().isUnknown(instance))
                         .count();
         return Vote.newBuilder()
-                .setSize(com.google.common.primitives.Ints.saturatedCast(
-                        withOutOfService(Ballots.needed(value, each)) + restarting))
+                .setSize(Ints.saturatedCast(withOutOfService(Ballots.needed(value, each)) + restarting))
                 .setValue(value)
                 .setTarget(each);
     }
