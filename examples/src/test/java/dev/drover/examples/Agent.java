@@ -1,7 +1,7 @@
 package dev.drover.examples;
 
 import dev.drover.client.DataDir;
-import dev.drover.drivers.process.ProcessDriver;
+import dev.drover.drivers.process.Shutdown;
 import java.io.IOException;
 import java.time.Duration;
 
@@ -41,6 +41,6 @@ final class Agent {
     /** As when its machine loses power. */
     void die() throws IOException {
         kill();
-        ProcessDriver.stopAll(dir().instances(), Duration.ZERO);
+        Shutdown.stopAll(dir().instances(), Duration.ZERO);
     }
 }

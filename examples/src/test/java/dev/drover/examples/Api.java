@@ -1,5 +1,6 @@
 package dev.drover.examples;
 
+import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -11,8 +12,11 @@ import com.google.protobuf.TextFormat;
 import dev.drover.client.Connection;
 import dev.drover.client.DataDir;
 import dev.drover.client.Target;
+import dev.drover.v1.DeleteRequest;
+import dev.drover.v1.GroupPageRequest;
 import dev.drover.v1.HealthCheck;
 import dev.drover.v1.InstanceGroupManager;
+import dev.drover.v1.InstanceGroupManagersGrpc;
 import dev.drover.v1.InstanceTemplate;
 import dev.drover.v1.ManagedInstance;
 import dev.drover.v1.Zone;
@@ -25,12 +29,14 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.awaitility.core.ThrowingRunnable;
 
 /** Calls a sandbox's server, with resources written as Protobuf text. Each call has its own connection, so a server may restart. */
 record Api(Sandbox sandbox, DataDir dir) {
@@ -40,6 +46,10 @@ record Api(Sandbox sandbox, DataDir dir) {
     /** The properties of a web server that answers with its name. */
     static final String WEB = shell("echo $DROVER_INSTANCE >index.html; exec " + JWEBSERVER
             + " -J-Xmx32m -J-XX:-UsePerfData -J-XX:TieredStopAtLevel=1 --port $PORT --output none");
+
+    /** Grows to 200 MB, with a limit of 50. */
+    static final String GREEDY =
+            "command: ['perl', '-e', '$x = q(x); $x x= 200e6; sleep 600'] resources { memory_mb: 50 }";
 
     Api(Sandbox sandbox) {
         this(sandbox, sandbox.dataDir(false));
@@ -118,12 +128,35 @@ record Api(Sandbox sandbox, DataDir dir) {
                 .toArray(String[]::new));
     }
 
+    /** Waits until one of the group's errors has some text in its code or its message. */
+    void awaitError(String group, String text) {
+        GroupPageRequest request =
+                GroupPageRequest.newBuilder().setPath(group(group).getPath()).build();
+        eventually(() -> assertThat(
+                        call(server -> server.instances().listErrors(request)).toString())
+                .contains(text));
+    }
+
+    void delete(String group) {
+        DeleteRequest request =
+                DeleteRequest.newBuilder().setPath(group(group).getPath()).build();
+        call(server -> InstanceGroupManagersGrpc.newBlockingStub(server.channel())
+                .withDeadlineAfter(Duration.ofSeconds(60))
+                .delete(request));
+    }
+
+    Set<Long> pids(String group) {
+        return instances(group).stream()
+                .map(instance -> instance.getEndpoint().getPid())
+                .collect(toSet());
+    }
+
     void awaitStable(String group, int serving) {
         eventually(() -> assertThat(group(group).getStatus())
                 .matches(status -> status.getIsStable() && status.getServing() == serving));
     }
 
-    static void eventually(org.awaitility.core.ThrowingRunnable check) {
+    static void eventually(ThrowingRunnable check) {
         await().atMost(Duration.ofSeconds(90))
                 .pollInterval(Duration.ofMillis(250))
                 .ignoreExceptions()

@@ -28,10 +28,11 @@ import java.util.Set;
 import java.util.concurrent.Callable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.parallel.Isolated;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-@org.junit.jupiter.api.parallel.Isolated("It measures CPU")
+@Isolated("It measures CPU")
 class AutoscalingIT {
     private static final Duration PATIENCE = Duration.ofMinutes(2);
 

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.drover.client.Connection;
 import dev.drover.client.DataDir;
@@ -12,6 +13,7 @@ import dev.drover.client.Tls;
 import dev.drover.v1.InstanceTemplate;
 import dev.drover.v1.RemoteSettings;
 import dev.drover.v1.Zone;
+import io.grpc.Context;
 import io.grpc.StatusRuntimeException;
 import java.io.IOException;
 import java.net.URI;
@@ -26,6 +28,7 @@ import java.util.Map;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
@@ -95,8 +98,8 @@ class ClusterIT {
 
     private void writeUntil(AtomicBoolean done, Connection server, Sleepers group) {
         for (int i = 0; !done.get(); i++) {
-            try (io.grpc.Context.CancellableContext brief = io.grpc.Context.ROOT.withDeadlineAfter(
-                    2, TimeUnit.SECONDS, java.util.concurrent.ForkJoinPool.commonPool())) {
+            try (Context.CancellableContext brief =
+                    Context.ROOT.withDeadlineAfter(2, TimeUnit.SECONDS, ForkJoinPool.commonPool())) {
                 InstanceTemplate template =
                         InstanceTemplate.newBuilder().setName("t" + i).build();
                 brief.run(() -> acknowledged.add(
@@ -105,7 +108,7 @@ class ClusterIT {
             } catch (StatusRuntimeException _) {
                 // Not acknowledged, so either outcome is right.
             }
-            com.google.common.util.concurrent.Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(20));
+            Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(20));
         }
     }
 

@@ -21,6 +21,8 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.openqa.selenium.By;
+import org.openqa.selenium.Keys;
 
 class ConsoleIT {
     private static final String MARKUP = "<img src=x onerror=alert(1)><b>bold</b>";
@@ -159,9 +161,7 @@ class ConsoleIT {
             browser.press("shop");
             browser.press("Autoscaling");
             browser.press("Delete the autoscaler");
-            browser.driver
-                    .findElement(org.openqa.selenium.By.cssSelector("details button"))
-                    .sendKeys(org.openqa.selenium.Keys.ENTER);
+            browser.driver.findElement(By.cssSelector("details button")).sendKeys(Keys.ENTER);
             browser.sees("has no autoscaler");
         }
     }

@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.DriverManager;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -48,7 +49,7 @@ class FormatsIT {
         sandbox.startServer("--emulate").destroy();
         await().until(() -> sandbox.dataDir(true).runningServer().isEmpty());
         Path file = sandbox.dataDir(true).sqliteFile();
-        try (var database = java.sql.DriverManager.getConnection("jdbc:sqlite:" + file.toUri());
+        try (var database = DriverManager.getConnection("jdbc:sqlite:" + file.toUri());
                 var statement = database.createStatement()) {
             statement.execute("UPDATE flyway_schema_history SET version = '99'");
         }

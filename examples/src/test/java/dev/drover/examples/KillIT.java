@@ -184,7 +184,7 @@ class KillIT {
 
             assertThatThrownBy(() -> Files.write(ballast, new byte[4 << 20])).hasMessageContaining("No space");
             assertThat(sandbox.drover("groups", "resize", "sleepers", "500").failed())
-                    .contains("Nothing was changed", "disk is full");
+                    .contains("is full, so nothing can be created or enlarged");
             assertThat(api.instancesOf(group.path)).hasSize(2);
 
             Files.delete(ballast);

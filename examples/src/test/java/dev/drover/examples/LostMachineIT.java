@@ -72,7 +72,7 @@ class LostMachineIT {
         eventually(() -> assertThat(api.processes("web").values())
                 .containsExactlyInAnyOrder("lab-a", "lab-a", "lab-b", "lab-b"));
         api.awaitStable("web", 4);
-        assertThat(MoreFiles.listFiles(b.dir().instances())).hasSize(2);
+        assertThat(Sandbox.instanceFolders(b.dir())).hasSize(2);
     }
 
     @Test
@@ -155,7 +155,8 @@ class LostMachineIT {
         api.awaitStable("db", 0);
         api.drover("groups create-instances db db-1 db-0").ok();
         api.awaitStable("db", 2);
-        assertThat(api.drover("groups logs db").ok().lines()).containsExactly("db-0  starts: 2", "db-1  starts: 2");
+        assertThat(api.drover("groups logs db").ok().replaceAll("\\S+Z ", "").lines())
+                .containsExactly("db-0  starts: 2", "db-1  starts: 2");
         assertThat(api.drover("zones drain lab-b --wait").failed()).contains("db-1", "It is stateful");
 
         b.die();
@@ -216,8 +217,7 @@ class LostMachineIT {
                 "trap 'echo \"got TERM\"' TERM; (trap 'echo \"child got TERM\"' TERM; while :; do sleep 0.1; done) & while :; do sleep 0.1; done";
         api.group("slow", Api.shell(counting), "region: 'lab' target_size: 2 drain_policy { stop_grace_sec: 20 }");
         api.awaitStable("slow", 2);
-        Path log = Iterables.getOnlyElement(MoreFiles.listFiles(b.dir().instances()))
-                .resolve("output.log");
+        Path log = Iterables.getOnlyElement(Sandbox.instanceFolders(b.dir())).resolve("output.log");
         Path copy = Files.createLink(sandbox.home.resolve("output"), log);
 
         assertThat(api.drover("zones drain lab-b").ok()).contains("is draining");
@@ -235,7 +235,7 @@ class LostMachineIT {
         assertThat(waiting.waitFor()).as(Files.readString(progress)).isZero();
         assertThat(progress).content().contains("is drained");
         assertThat(api.processes("slow").values()).containsExactly("lab-a", "lab-a");
-        assertThat(Files.readAllLines(copy)).containsOnlyOnce("got TERM");
+        assertThat(copy).content().containsOnlyOnce("Z got TERM");
 
         api.drover("zones undrain lab-b").ok();
         eventually(() -> assertThat(api.processes("slow").values()).contains("lab-b"));

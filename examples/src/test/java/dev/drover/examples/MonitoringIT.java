@@ -118,13 +118,11 @@ class MonitoringIT {
         sandbox.startServer(port);
         eventually(() -> assertThat(prometheus.alerts("firing")).contains("DroverUnknownInstances rolling"));
 
-        // An instance whose data directory has gone cannot have its metadata renewed.
-        Path instance = Iterables.getOnlyElement(MoreFiles.listFiles(a.dir().instances()));
-        MoreFiles.deleteRecursively(instance.resolve("data"));
         a.kill();
+        MoreFiles.deleteRecursively(Iterables.getOnlyElement(Sandbox.instanceFolders(a.dir())));
         a.start();
         eventually(() -> assertThat(prometheus.alerts("firing")).contains("DroverBackgroundFaults"));
-        assertThat(api.drover("faults").ok()).contains("Renewing an instance's metadata", "zones/lab-a");
+        assertThat(api.drover("faults").ok()).contains("Finding an instance's files", "zones/lab-a");
     }
 
     /** Prometheus succeeds with a warning while a store that it reads from is down. */

@@ -33,7 +33,7 @@ final class Nomad implements AfterEachCallback {
             namespace "fleet" {
               capabilities = ["list-jobs", "read-job", "submit-job", "read-logs", "alloc-lifecycle"]
               variables {
-                path "nomad/jobs/drover-*" { capabilities = ["write", "destroy"] }
+                path "nomad/jobs/drover-*" { capabilities = ["read", "write", "destroy"] }
               }
             }
             node { policy = "read" }

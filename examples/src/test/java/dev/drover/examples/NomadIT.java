@@ -2,10 +2,12 @@ package dev.drover.examples;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 import static org.awaitility.Awaitility.await;
 
 import com.google.common.collect.Lists;
+import com.google.common.io.Resources;
 import com.sun.security.auth.module.UnixSystem;
 import dev.drover.client.Connection;
 import dev.drover.control.ports.Authority;
@@ -36,6 +38,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -45,11 +48,11 @@ class NomadIT {
     private static final String USER = new UnixSystem().getUid() == 0 ? "nobody" : new UnixSystem().getUsername();
 
     @RegisterExtension
-    @org.junit.jupiter.api.Order(1)
+    @Order(1)
     final Sandbox sandbox = new Sandbox();
 
     @RegisterExtension
-    @org.junit.jupiter.api.Order(2)
+    @Order(2)
     final Nomad nomad = new Nomad(sandbox);
 
     @Test
@@ -229,7 +232,7 @@ class NomadIT {
                 + instance.getEndpoint().getPort() + "/");
         await().atMost(PATIENCE)
                 .ignoreExceptions()
-                .untilAsserted(() -> assertThat(com.google.common.io.Resources.toString(page.toURL(), UTF_8))
+                .untilAsserted(() -> assertThat(Resources.toString(page.toURL(), UTF_8))
                         .contains("Hello from " + instance.getName() + " in " + instance.getZone()));
     }
 
@@ -279,6 +282,8 @@ class NomadIT {
         server.resources(autoscaler.build()).create(autoscaler.build());
         sandbox.settled("probe", 1);
 
+        Files.writeString(sandbox.dataDir(false).root().resolve("secrets/dc-a/key"), "rotated\n");
+
         await().atMost(PATIENCE)
                 .untilAsserted(() -> assertThat(
                                 sandbox.drover("groups", "logs", "probe").ok())
@@ -298,6 +303,15 @@ class NomadIT {
                                         "")
                                 .toString())
                         .doesNotContain("hunter2"));
+        Api api = new Api(sandbox);
+        assertThatThrownBy(() -> api.group("capped", "command: 'true' resources { cpu_cores: 0.5 }", "zone: 'dc-a'"))
+                .hasMessageContaining("cannot honour resources.cpu_cores");
+        if (new UnixSystem().getUid() == 0) {
+            api.group("greedy", Api.GREEDY, "zone: 'dc-a' target_size: 1");
+            api.awaitError("greedy", "OUT_OF_MEMORY");
+            api.delete("greedy");
+        }
+
         String failing = group(
                 server,
                 "failing",

@@ -99,7 +99,7 @@ class ProviderIT {
         assertThat(second)
                 .noneMatch(instance ->
                         ProcessHandle.of(instance.getEndpoint().getPid()).isPresent());
-        assertThat(sandbox.dataDir(false).instances()).isEmptyDirectory();
+        assertThat(Sandbox.instanceFolders(sandbox.dataDir(false))).isEmpty();
         assertThat(sandbox.pluginProcesses()).as("only the idle host is left").hasSize(1);
     }
 

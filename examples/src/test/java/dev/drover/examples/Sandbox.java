@@ -11,7 +11,7 @@ import com.google.gson.JsonParser;
 import dev.drover.client.Connection;
 import dev.drover.client.DataDir;
 import dev.drover.client.Target;
-import dev.drover.drivers.process.ProcessDriver;
+import dev.drover.drivers.process.Shutdown;
 import dev.drover.v1.InstanceAction;
 import dev.drover.v1.InstanceGroupManager;
 import dev.drover.v1.ManagedInstance;
@@ -103,6 +103,8 @@ final class Sandbox implements BeforeEachCallback, AfterEachCallback {
     public void beforeEach(ExtensionContext context) throws IOException {
         home = Files.setPosixFilePermissions(
                 Files.createTempDirectory("drover it"), PosixFilePermissions.fromString("rwx--x--x"));
+        environment.put(
+                "TF_VAR_jwebserver", Path.of(JAVA).resolveSibling("jwebserver").toString());
         environment.putAll(Map.of(
                 "PATH",
                 Path.of(System.getProperty("java.home"), "bin") + ":/usr/bin:/bin",
@@ -137,9 +139,9 @@ final class Sandbox implements BeforeEachCallback, AfterEachCallback {
                 }
             }
         }
-        ProcessDriver.stopAll(dataDir(false).instances(), Duration.ZERO);
+        Shutdown.stopAll(dataDir(false).instances(), Duration.ZERO);
         for (Path folder : MoreFiles.listFiles(home)) {
-            ProcessDriver.stopAll(new DataDir(folder).instances(), Duration.ZERO);
+            Shutdown.stopAll(new DataDir(folder).instances(), Duration.ZERO);
         }
         pluginProcesses().forEach(ProcessHandle::destroyForcibly);
         MoreFiles.deleteRecursively(home);
@@ -149,6 +151,12 @@ final class Sandbox implements BeforeEachCallback, AfterEachCallback {
     List<ProcessHandle> pluginProcesses() {
         return ProcessHandle.allProcesses()
                 .filter(process -> process.info().commandLine().orElse("").contains(home + "/.terraform.d"))
+                .toList();
+    }
+
+    static List<Path> instanceFolders(DataDir dir) throws IOException {
+        return MoreFiles.listFiles(dir.instances()).stream()
+                .filter(folder -> folder.toString().matches(".*\\.\\d+"))
                 .toList();
     }
 

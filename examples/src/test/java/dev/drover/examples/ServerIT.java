@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import com.google.common.io.MoreFiles;
 import dev.drover.client.Connection;
 import dev.drover.client.DataDir;
 import dev.drover.client.Target;
@@ -46,7 +45,7 @@ class ServerIT {
                 .filter(process -> process.info()
                         .commandLine()
                         .orElse("")
-                        .contains(sandbox.dataDir(false).instances().toString()))
+                        .contains(sandbox.dataDir(false).instances() + "/g-"))
                 .flatMap(ProcessHandle::children)
                 .map(ProcessHandle::pid)
                 .toList();
@@ -66,9 +65,7 @@ class ServerIT {
         List<ManagedInstance> before = sandbox.settled("g", 3);
 
         sandbox.killServer();
-        Path log = MoreFiles.listFiles(sandbox.dataDir(false).instances())
-                .getFirst()
-                .resolve("output.log");
+        Path log = Sandbox.instanceFolders(sandbox.dataDir(false)).getFirst().resolve("output.log");
         long printed = Files.size(log);
         await().until(() -> Files.size(log) > printed + 100);
         sandbox.startServer();

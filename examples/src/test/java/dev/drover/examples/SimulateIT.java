@@ -95,8 +95,11 @@ class SimulateIT {
         Files.writeString(sandbox.home.resolve(file), text);
     }
 
+    /** Without the lines of progress, which show only on a slow machine. */
     private Sandbox.Result drover(String line) throws Exception {
-        return sandbox.drover(Splitter.on(' ').splitToStream(line).toArray(String[]::new));
+        Sandbox.Result result =
+                sandbox.drover(Splitter.on(' ').splitToStream(line).toArray(String[]::new));
+        return new Sandbox.Result(result.status(), result.output().replaceAll("(?m)^drover: .*% done\n", ""));
     }
 
     private static double figure(JsonArray scores, int row, String name) {
