@@ -7,6 +7,7 @@ import dev.drover.client.Connection;
 import dev.drover.client.DataDir;
 import dev.drover.control.ports.Store;
 import dev.drover.control.state.Fleet;
+import dev.drover.control.state.Footprint;
 import dev.drover.control.state.History;
 import dev.drover.engine.Wake;
 import dev.drover.engine.forecast.Forecaster;
@@ -34,6 +35,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 
 /** One server with 10,000 groups, each with a sample a minute, and 1,000 of them with three weeks of history to forecast from. */
@@ -93,8 +95,7 @@ final class FleetBench {
         }
     }
 
-    private static void forEach(int from, int to, java.util.function.IntConsumer work)
-            throws InterruptedException, ExecutionException {
+    private static void forEach(int from, int to, IntConsumer work) throws InterruptedException, ExecutionException {
         try (ExecutorService threads = Executors.newFixedThreadPool(32)) {
             for (Future<Object> done : threads.invokeAll(IntStream.range(from, to)
                     .mapToObj(i -> Executors.callable(() -> work.accept(i)))
@@ -108,7 +109,7 @@ final class FleetBench {
     private void writeHistory() {
         try (Store store =
                 new SqliteStore(DataDir.standard(bench.environment, true).sqliteFile())) {
-            Fleet fleet = new Fleet(History.LIMIT);
+            Fleet fleet = new Fleet(History.LIMIT, Footprint.NO_LIMIT);
             long now = System.currentTimeMillis();
             for (String group : groups.subList(FIRST_FORECAST, FIRST_FORECAST + FORECAST)) {
                 String autoscaler = group.replace("instanceGroupManagers", "autoscalers");

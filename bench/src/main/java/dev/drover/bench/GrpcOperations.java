@@ -5,6 +5,7 @@ import static com.google.common.base.Preconditions.checkState;
 import com.google.common.collect.ImmutableMap;
 import com.google.protobuf.Empty;
 import com.google.protobuf.Message;
+import com.google.protobuf.TextFormat;
 import dev.drover.client.Connection;
 import dev.drover.client.Resources;
 import dev.drover.resources.Fields;
@@ -36,6 +37,11 @@ import dev.drover.v1.TokensGrpc;
 import dev.drover.v1.WatchRequest;
 import dev.drover.v1.WriteMetricRequest;
 import dev.drover.v1.Zone;
+import io.grpc.Context;
+import io.grpc.health.v1.HealthCheckRequest;
+import io.grpc.health.v1.HealthGrpc;
+import io.grpc.reflection.v1.ServerReflectionGrpc;
+import io.grpc.reflection.v1.ServerReflectionRequest;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
@@ -90,8 +96,7 @@ record GrpcOperations(Timings timings, Connection server) {
             List<Message> made = new ArrayList<>();
             timings.time("grpc " + service.getName() + " Create", run -> {
                 Message.Builder resource = kind.getKey().newBuilderForType();
-                com.google.protobuf.TextFormat.merge(
-                        ("name: 'x#' " + kind.getValue()).replace("#", "" + run), resource);
+                TextFormat.merge(("name: 'x#' " + kind.getValue()).replace("#", "" + run), resource);
                 made.add(api.create(resource.build()));
             });
             time(service.getName() + " Get", run -> api.get(Fields.text(made.get(run), "path")));
@@ -163,7 +168,7 @@ record GrpcOperations(Timings timings, Connection server) {
     }
 
     private static Object first(Supplier<Iterator<?>> stream) {
-        try (io.grpc.Context.CancellableContext call = io.grpc.Context.ROOT.withCancellation()) {
+        try (Context.CancellableContext call = Context.ROOT.withCancellation()) {
             call.run(() -> stream.get().next());
             return call;
         }
@@ -258,16 +263,13 @@ record GrpcOperations(Timings timings, Connection server) {
         time(
                 "Servers Describe",
                 _ -> ServersGrpc.newBlockingStub(server.channel()).describe(nothing));
-        var health = io.grpc.health.v1.HealthGrpc.newBlockingStub(server.channel());
-        var anyService = io.grpc.health.v1.HealthCheckRequest.getDefaultInstance();
+        var health = HealthGrpc.newBlockingStub(server.channel());
+        var anyService = HealthCheckRequest.getDefaultInstance();
         time("grpc.health.v1.Health Check", _ -> health.check(anyService));
         time("grpc.health.v1.Health Watch", _ -> first(() -> health.watch(anyService)));
         timings.time("grpc grpc.reflection.v1.ServerReflection ServerReflectionInfo", _ -> {
-            var call = io.grpc.reflection.v1.ServerReflectionGrpc.newBlockingV2Stub(server.channel())
-                    .serverReflectionInfo();
-            call.write(io.grpc.reflection.v1.ServerReflectionRequest.newBuilder()
-                    .setListServices("")
-                    .build());
+            var call = ServerReflectionGrpc.newBlockingV2Stub(server.channel()).serverReflectionInfo();
+            call.write(ServerReflectionRequest.newBuilder().setListServices("").build());
             checkState(call.read().hasListServicesResponse());
             call.halfClose();
         });

@@ -7,6 +7,7 @@ import dev.drover.client.Connection;
 import dev.drover.v1.GroupStatus;
 import dev.drover.v1.InstanceGroupManager;
 import dev.drover.v1.InstanceProperties;
+import dev.drover.v1.InstanceResources;
 import dev.drover.v1.InstanceTemplate;
 import dev.drover.v1.NomadSettings;
 import dev.drover.v1.ResizeRequest;
@@ -84,7 +85,9 @@ final class ProcessBench {
                         .setName("t")
                         .setProperties(InstanceProperties.newBuilder()
                                 .addCommand("sleep")
-                                .addCommand("600"))
+                                .addCommand("600")
+                                // Nomad's own default.
+                                .setResources(InstanceResources.newBuilder().setMemoryMb(300)))
                         .build());
         List<String> groups = Stream.of("local-a", "nomad")
                 .map(zone -> server.resources(InstanceGroupManager.getDefaultInstance())

@@ -2,11 +2,13 @@ package dev.drover.chaos;
 
 import static com.google.common.base.Preconditions.checkState;
 import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.Iterables;
 import com.google.common.io.MoreFiles;
 import com.google.common.util.concurrent.Uninterruptibles;
+import dev.drover.drivers.process.Shutdown;
 import dev.drover.resources.Endpoints;
 import dev.drover.v1.Endpoint;
 import dev.drover.v1.GroupStatus;
@@ -31,7 +33,6 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 
 /** Takes the steps in seeded order, and judges each by the requests and the processes. */
 public final class Chaos {
@@ -262,8 +263,8 @@ public final class Chaos {
     /** Returns whether all was well. */
     private boolean report() throws IOException {
         System.out.printf("%n%d steps, %d requests%n", outcomes.size(), traffic.sent());
-        Map<String, List<Outcome>> byKind = outcomes.stream()
-                .collect(groupingBy(outcome -> kind(outcome.step()), TreeMap::new, Collectors.toList()));
+        Map<String, List<Outcome>> byKind =
+                outcomes.stream().collect(groupingBy(outcome -> kind(outcome.step()), TreeMap::new, toList()));
         byKind.forEach((kind, alike) -> System.out.printf(
                 "%-28s %3d steps, %4d requests failed, the last after %.1f s; reported wrongly for at most %.1f s%n",
                 kind,
@@ -271,17 +272,23 @@ public final class Chaos {
                 alike.stream().mapToInt(Outcome::failed).sum(),
                 longest(alike, Outcome::lastFailure),
                 longest(alike, Outcome::untruth)));
-        if (findings.isEmpty()) {
+        // Clearing up would itself give the witness something to find.
+        boolean passed = findings.isEmpty();
+        if (passed) {
             for (Machine machine :
                     Iterables.concat(cluster.agents, cluster.servers, List.of(cluster.postgres, cluster.traefik))) {
                 machine.processes().forEach(pid -> ProcessHandle.of(pid).ifPresent(ProcessHandle::destroyForcibly));
+            }
+            for (Machine agent : cluster.agents) {
+                // For their cgroups, which outlive the namespaces.
+                Shutdown.stopAll(cluster.dir(agent).instances(), Duration.ZERO);
             }
             MoreFiles.deleteRecursively(cluster.folder);
         } else {
             findings.forEach(finding -> System.out.println("FAILED: " + finding));
             System.out.println("The logs are in " + cluster.folder);
         }
-        return findings.isEmpty();
+        return passed;
     }
 
     private static String kind(Step step) {

@@ -16,6 +16,7 @@ import dev.drover.v1.InstanceGroupManager;
 import dev.drover.v1.InstanceTemplate;
 import dev.drover.v1.ServersGrpc;
 import dev.drover.v1.Zone;
+import io.grpc.Context;
 import io.grpc.StatusRuntimeException;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -27,6 +28,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
@@ -91,7 +93,7 @@ final class Cluster {
         runTraefik();
     }
 
-    private DataDir dir(Machine machine) {
+    DataDir dir(Machine machine) {
         return new DataDir(folder.resolve(machine.name));
     }
 
@@ -211,8 +213,8 @@ final class Cluster {
             int index = (preferred + tries) % servers.size();
             Machine machine = servers.get(index);
             Connection server = connection(machine);
-            try (io.grpc.Context.CancellableContext brief = io.grpc.Context.ROOT.withDeadlineAfter(
-                    CALL_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS, java.util.concurrent.ForkJoinPool.commonPool())) {
+            try (Context.CancellableContext brief = Context.ROOT.withDeadlineAfter(
+                    CALL_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS, ForkJoinPool.commonPool())) {
                 AtomicReference<T> answer = new AtomicReference<>();
                 brief.run(() -> answer.set(question.apply(server)));
                 preferred = index;

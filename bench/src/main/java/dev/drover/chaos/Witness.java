@@ -1,5 +1,6 @@
 package dev.drover.chaos;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.Comparators;
@@ -103,6 +104,6 @@ final class Witness {
     }
 
     private static String read(long pid, String file) throws IOException {
-        return Files.readString(Path.of("/proc/" + pid + "/" + file), java.nio.charset.StandardCharsets.ISO_8859_1);
+        return Files.readString(Path.of("/proc/" + pid + "/" + file), ISO_8859_1);
     }
 }
