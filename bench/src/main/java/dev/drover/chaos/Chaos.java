@@ -31,6 +31,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.function.Predicate;
 
@@ -49,7 +50,7 @@ public final class Chaos {
     private final Witness witness = new Witness(cluster, findings);
     private final Traffic traffic = new Traffic(cluster.traefik.address);
     private final List<Outcome> outcomes = new ArrayList<>();
-    private volatile int load = 6;
+    private final AtomicInteger load = new AtomicInteger(6);
     private volatile boolean finished;
 
     private Chaos(long seed) throws IOException, InterruptedException {
@@ -96,7 +97,7 @@ public final class Chaos {
                     .writeMetric(WriteMetricRequest.newBuilder()
                             .setPath(Cluster.GROUP)
                             .setMetric("load")
-                            .setValue(load)
+                            .setValue(load.get())
                             .build()));
             Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(500));
         }
@@ -117,7 +118,7 @@ public final class Chaos {
     private void take(Step step) throws Exception {
         Machine machine = machine(step.part());
         // The group grows or shrinks while the step is taken.
-        load = random.nextInt(5, 9);
+        load.set(random.nextInt(5, 9));
         Thread.sleep(random.nextInt(3000));
         Duration outage = Duration.ofMillis(random.nextInt(2000, 12_000));
         boolean untilReplaced = step.isDeath() && (step.verb() == Step.Verb.POWER_OFF || random.nextBoolean());
@@ -133,7 +134,7 @@ public final class Chaos {
         awaitAgreement();
         if (!step.isOnAgent()) {
             // Traefik backs off after failed polls. Only a change that reaches it shows that it is polling again.
-            load = load + 1;
+            load.incrementAndGet();
             awaitAgreement();
         }
         long recovered = System.nanoTime();
@@ -141,7 +142,7 @@ public final class Chaos {
         Outcome outcome = judge(step, began, recovered);
         System.out.printf(
                 "%-20s %-14s size %d, %2d instances there, %3d requests failed%n",
-                step, untilReplaced ? "until replaced" : "", load, before.size(), outcome.failed());
+                step, untilReplaced ? "until replaced" : "", load.get(), before.size(), outcome.failed());
         outcomes.add(outcome);
     }
 
@@ -199,8 +200,9 @@ public final class Chaos {
                 .filter(counts)
                 .map(Witness.WebServer::pid)
                 .collect(toSet());
-        return status.filter(group ->
-                                group.getIsStable() && group.getServing() == load && group.getTargetSize() == load)
+        return status.filter(group -> group.getIsStable()
+                                && group.getServing() == load.get()
+                                && group.getTargetSize() == load.get())
                         .isPresent()
                 && serving().stream().map(Endpoint::getPid).collect(toSet()).equals(real);
     }
@@ -232,7 +234,7 @@ public final class Chaos {
             if (System.nanoTime() - began > PATIENCE.toNanos()) {
                 throw new IllegalStateException(
                         "Timed out waiting for %s at a load of %d.%nProcesses: %s%nTraefik: %s%nDrover: %s"
-                                .formatted(what, load, witness.real(), traffic.backends(), witness.reported()));
+                                .formatted(what, load.get(), witness.real(), traffic.backends(), witness.reported()));
             }
             Thread.sleep(200);
         }
