@@ -46,7 +46,7 @@ class ArchitectureTest {
             Map.entry("charts", List.of("resources")),
             Map.entry("console", List.of("http", "hcl", "charts")),
             Map.entry("simulate", List.of("plan", "trace", "drivers", "charts")),
-            Map.entry("rehearse", List.of("resources")),
+            Map.entry("rehearse", List.of("terraform")),
             Map.entry("terraform", List.of("client", "hcl")));
 
     private static Stream<String> reachable(String from) {

@@ -8,7 +8,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
-import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -48,7 +47,7 @@ final class SimulateBench {
     }
 
     private static Path repeated(Path file, Path to) throws IOException {
-        Trace trace = Trace.read(file, new TraceFormat(ZoneOffset.UTC, "", "", ""));
+        Trace trace = Trace.read(file, TraceFormat.PLAIN);
         int rows = trace.size() - 1;
         long length = trace.time(rows) - trace.time(0);
         return Files.write(

@@ -1,8 +1,10 @@
 package dev.drover.examples;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.Splitter;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -19,6 +21,22 @@ final class Programs {
     /** The filesystem mirror that holds the official Google provider, beside the Terraform that came with it. */
     static Path googleMirror() {
         return require("terraform-provider-google", CHECKOUT.resolve(".tools/test/plugins"));
+    }
+
+    /** A mirror with a few providers other than Google's. */
+    static Path otherProviders() {
+        return require("terraform-provider-vault", CHECKOUT.resolve(".tools/providers/plugins"));
+    }
+
+    /** Lets a sandbox's commands find Terraform, and Terraform find the providers with no network. */
+    static void offerTerraform(Sandbox sandbox) throws IOException {
+        Files.writeString(
+                sandbox.home.resolve(".terraformrc"),
+                Stream.of(googleMirror(), otherProviders(), sandbox.home.resolve(".terraform.d/plugins"))
+                        .map(" filesystem_mirror {\n path = \"%s\"\n }\n"::formatted)
+                        .collect(joining("", "provider_installation {\n", "}\n")));
+        Files.createDirectories(sandbox.home.resolve(".terraform.d/plugins"));
+        sandbox.environment.merge("PATH", ":" + require("terraform").getParent(), String::concat);
     }
 
     /** One of the scripts that run PostgreSQL or Nomad, with the program that it needs on its PATH. */

@@ -1,10 +1,12 @@
 package dev.drover.examples;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
@@ -23,17 +25,12 @@ class RehearseIT {
     void start() throws Exception {
         repository = sandbox.home.resolve("infra");
         root = Files.createDirectories(repository.resolve("envs/prod"));
-        Files.writeString(
-                sandbox.home.resolve(".terraformrc"),
-                "provider_installation {\n filesystem_mirror {\n path = \"%s\"\n }\n}\n"
-                        .formatted(Programs.googleMirror()));
-        sandbox.environment.merge("PATH", ":" + Programs.require("terraform").getParent(), String::concat);
+        Programs.offerTerraform(sandbox);
         sandbox.startServer("--emulate", "--now=2027-03-15T06:00:00-04:00");
     }
 
     private void write(String file, String text) throws IOException {
-        Files.createDirectories(repository.resolve(file).getParent());
-        Files.writeString(repository.resolve(file), text);
+        sandbox.write("infra/" + file, text);
     }
 
     private Sandbox.Result rehearse(String... words) throws Exception {
@@ -137,28 +134,33 @@ class RehearseIT {
                 .contains("DROVER_PROJECT=shop")
                 .doesNotContain("GOOGLE_CREDENTIALS", "no_proxy=*");
         assertThat(rehearse("--", "terraform", "destroy", "-auto-approve").ok()).contains("4 destroyed");
+        assertThat(rehearse("--project", "other", "--", "env").ok()).contains("GOOGLE_PROJECT=other");
         rehearse("--", "touch", root + "/by-a-script").ok();
         assertThat(rehearse("--", "sh", "-c", "exit 7").status()).isEqualTo(7);
         assertThat(contents()).isEqualTo(before);
     }
 
     @Test
-    void whatWouldActForRealIsRefusedUnlessAllowedByName() throws Exception {
+    void whatWouldActForRealIsSkippedUnlessAllowedByName() throws Exception {
         Path trace = sandbox.home.resolve("ran");
         write("envs/prod/main.tf", "module \"m\" { source = \"./m\" }\n");
         write(
                 "envs/prod/m/main.tf",
                 "resource \"terraform_data\" \"d\" {\n provisioner \"local-exec\" { command = \"touch '%s'\" }\n}\n"
                         .formatted(trace));
-        write("envs/prod/m/dns.tf", "resource \"aws_route53_record\" \"r\" {}\n");
-        assertThat(rehearse("--", "terraform", "apply", "-auto-approve").failed())
-                .contains("hashicorp/aws (module.m)", "--allow aws,local-exec");
+        assertThat(rehearse("--", "terraform", "apply", "-auto-approve").ok()).contains("the provisioner local-exec");
         assertThat(rehearse("--", "terraform", "-chdir=" + root, "apply").failed())
                 .contains("'-chdir' could lead to your real state");
         assertThat(trace).doesNotExist();
 
-        Files.delete(root.resolve("m/dns.tf"));
-        rehearse("--allow", "local-exec", "--", "terraform", "apply", "-auto-approve")
+        rehearse(
+                        "--allow",
+                        "local-exec",
+                        "--",
+                        "terraform",
+                        "apply",
+                        "-auto-approve",
+                        "-replace=module.m.terraform_data.d")
                 .ok();
         assertThat(trace).exists();
 
@@ -167,5 +169,99 @@ class RehearseIT {
                 .ok();
         assertThat(rehearse("--", "terraform", "apply", plan.toString()).failed())
                 .contains("is a saved plan");
+    }
+
+    @Test
+    void aRootWithOtherProvidersAndALoadBalancerNeedsNoOption() throws Exception {
+        write(
+                "envs/prod/main.tf",
+                Terraform.example("google-web")
+                        .replace("base_instance_name = \"web\"", """
+                base_instance_name = "web"
+                description        = "${data.google_project.here.number} ${data.terraform_remote_state.net.outputs.subnet}"
+                auto_healing_policies {
+                  health_check      = google_compute_http_health_check.legacy.id
+                  initial_delay_sec = 60
+                }""")
+                        .replace("network = \"default\"", "network = \"global/networks/default\"")
+                        .replace("max_replicas = 12", """
+max_replicas = 12
+scale_in_control {
+  time_window_sec = 600
+  max_scaled_in_replicas { fixed = 0 }
+}"""));
+        try (java.net.ServerSocket vault = new java.net.ServerSocket(0, 1, java.net.InetAddress.getLoopbackAddress())) {
+            write("envs/prod/around.tf", """
+                    provider "vault" {
+                      address = "http://127.0.0.1:%d"
+                      token   = "real"
+                    }
+                    data "google_project" "here" {}
+                    data "terraform_remote_state" "net" {
+                      backend = "gcs"
+                      config  = { bucket = "shop-terraform-state" }
+                    }
+                    data "external" "script" { program = ["touch", "%s/ran"] }
+                    resource "random_id" "suffix" { byte_length = 4 }
+                    resource "local_file" "note" {
+                      filename = "%2$s/written"
+                      content  = data.external.script.result["text"]
+                    }
+                    resource "vault_generic_secret" "address" {
+                      path      = "secret/${random_id.suffix.hex}"
+                      data_json = jsonencode({ ip = google_compute_global_address.web.address })
+                    }
+                    resource "google_service_account" "web" { account_id = "web-servers" }
+                    resource "google_project_iam_member" "logs" {
+                      project = data.google_project.here.project_id
+                      role    = "roles/logging.logWriter"
+                      member  = google_service_account.web.member
+                    }
+                    resource "google_compute_global_address" "web" { name = "web" }
+                    resource "google_compute_http_health_check" "legacy" { name = "legacy" }
+                    resource "google_compute_reservation" "spare" {
+                      name = "spare"
+                      zone = "us-central1-a"
+                      specific_reservation {
+                        count = 1
+                        instance_properties { machine_type = "n2-standard-2" }
+                      }
+                    }
+                    resource "google_compute_backend_service" "web" {
+                      name          = "web"
+                      health_checks = [google_compute_http_health_check.legacy.id]
+                      backend { group = google_compute_region_instance_group_manager.web.instance_group }
+                    }
+                    resource "google_compute_url_map" "web" {
+                      name            = "web"
+                      default_service = google_compute_backend_service.web.id
+                    }
+                    output "service" {
+                      value     = google_compute_backend_service.web
+                      sensitive = true
+                    }
+                    output "hex" { value = random_id.suffix.hex }
+                    """.formatted(vault.getLocalPort(), sandbox.home));
+            Map<Path, String> before = contents();
+            assertThat(rehearse("--", "terraform", "apply", "-auto-approve").ok())
+                    .containsPattern("hex = \"[0-9a-f]{8}\"")
+                    .contains("\n  data.google_project\n", "\n  google_compute_url_map\n", "\n  vault_generic_secret")
+                    .doesNotContain("\n  random_id\n", "\n  google_compute_backend_service\n");
+            sandbox.drover("zones", "set", "us-central1-a", "--down").ok();
+            sandbox.drover("clock", "advance", "1h").ok();
+            assertThat(sandbox.instances("web"))
+                    .filteredOn(instance -> !instance.getZone().equals("us-central1-a"))
+                    .hasSize(6);
+            sandbox.drover("zones", "set", "us-central1-a", "--up").ok();
+            rehearse("--", "terraform", "plan", "-detailed-exitcode").ok();
+            assertThat(sandbox.drover("lint", root.toString()).ok()).contains("Errors: 0. Warnings: 0.");
+            rehearse("--", "terraform", "destroy", "-auto-approve").ok();
+
+            assertThat(contents()).isEqualTo(before);
+            assertThat(List.of(sandbox.home.resolve("ran"), sandbox.home.resolve("written")))
+                    .noneMatch(Files::exists);
+            vault.setSoTimeout(1);
+            assertThatThrownBy(vault::accept).isInstanceOf(java.net.SocketTimeoutException.class);
+        }
     }
 }

@@ -52,7 +52,7 @@ final class Sandbox implements BeforeEachCallback, AfterEachCallback {
 
     private static final Path TARGET = Programs.CHECKOUT.resolve("server/target");
 
-    private static final Path LAUNCHER = Path.of("target/release/bin/drover").toAbsolutePath();
+    static final Path LAUNCHER = Path.of("target/release/bin/drover").toAbsolutePath();
 
     // The cache that a user's build has too. It saves most of a second for each of several hundred starts.
     static {
@@ -152,6 +152,11 @@ final class Sandbox implements BeforeEachCallback, AfterEachCallback {
         return ProcessHandle.allProcesses()
                 .filter(process -> process.info().commandLine().orElse("").contains(home + "/.terraform.d"))
                 .toList();
+    }
+
+    void write(String file, String text) throws IOException {
+        Files.createDirectories(home.resolve(file).getParent());
+        Files.writeString(home.resolve(file), text);
     }
 
     static List<Path> instanceFolders(DataDir dir) throws IOException {

@@ -63,7 +63,10 @@ record SchemaCase(String id, HclResource<?> type, List<Member> route) {
             List<Member> route =
                     Stream.concat(above.stream(), Stream.of(member)).toList();
             if (member.isBlock()) {
-                collect(type, member.nested().orElseThrow(), route, all);
+                // The two templates share their blocks, which only the global one is walked through.
+                if (!type.typeName().endsWith("region_instance_template")) {
+                    collect(type, member.nested().orElseThrow(), route, all);
+                }
             } else if (member.mode() != Member.Mode.COMPUTED) {
                 all.add(new SchemaCase("c" + all.size(), type, route));
             }
@@ -250,7 +253,9 @@ record SchemaCase(String id, HclResource<?> type, List<Member> route) {
                         && attribute().type() != ValueType.Primitive.NUMBER
                         && attribute().type() != ValueType.Primitive.BOOL);
         boolean matches;
-        if (blank) {
+        if (attribute().rules().getDiscarded()) {
+            matches = shown.isNull();
+        } else if (blank) {
             boolean chosenByServer = attribute().rules().getKept()
                     || attribute().rules().getDerived()
                     || listed("chosen").isPresent();

@@ -35,8 +35,8 @@ class SchemaWalkIT {
                     + "|\\w+reservation (specific_reservation.instance_properties.*|specific_reservation_required|resource_policies)");
 
     /** Only Terraform knows these. */
-    private static final Pattern NEVER_REPLACES =
-            Pattern.compile("\\w+ (timeouts.*|deletion_policy)|drover_compute_instance_template region");
+    private static final Pattern NEVER_REPLACES = Pattern.compile(
+            "\\w+ (timeouts.*|deletion_policy)|drover_compute_instance_template region|.*\\.(raw|rsa_encrypted)_key");
 
     @RegisterExtension
     final Sandbox sandbox = new Sandbox();
@@ -54,7 +54,7 @@ class SchemaWalkIT {
         sandbox.startServer("--emulate");
         terraform.configure("provider \"drover\" {\n zone = \"us-central1-a\"\n}");
         List<SchemaCase> all = SchemaCase.all();
-        assertThat(all.size()).isGreaterThan(500);
+        assertThat(all.size()).isGreaterThan(450);
         Lists.partition(all, Math.ceilDiv(all.size(), 4)).get(part).forEach(each -> cases.put(each.id(), each));
         try (Connection server = sandbox.connect()) {
             SchemaCase.createFixtures(server);

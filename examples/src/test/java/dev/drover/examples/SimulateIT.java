@@ -90,11 +90,6 @@ class SimulateIT {
                 terraform.run("show", "-json", "plan").ok());
     }
 
-    private void write(String file, String text) throws IOException {
-        Files.createDirectories(sandbox.home.resolve(file).getParent());
-        Files.writeString(sandbox.home.resolve(file), text);
-    }
-
     /** Without the lines of progress, which show only on a slow machine. */
     private Sandbox.Result drover(String line) throws Exception {
         Sandbox.Result result =
@@ -108,8 +103,8 @@ class SimulateIT {
 
     @Test
     void aGoogleRepositoryIsLintedImportedAndSimulatedWithoutShowingItsSecrets() throws Exception {
-        write("main.tf", GOOGLE);
-        write("group/main.tf", """
+        sandbox.write("main.tf", GOOGLE);
+        sandbox.write("group/main.tf", """
             variable "name" {}
             variable "shape" {}
             variable "template" {}
@@ -121,7 +116,7 @@ class SimulateIT {
             }
             output "id" { value = google_compute_region_instance_group_manager.g.id }
             """);
-        write("scaler/main.tf", """
+        sandbox.write("scaler/main.tf", """
             variable "name" {}
             variable "target" {}
             variable "cron" {}
@@ -146,10 +141,10 @@ class SimulateIT {
         terraform.run("init", "-plugin-dir=" + Programs.googleMirror()).ok();
         show("good.json");
         show("bad.json", "-var=broken=true");
-        String link = " --link a=a";
+        String link = " --link a=a --link b=b --link c=c";
 
         assertThat(drover("lint good.json").failed())
-                .contains("module.local.google_compute_region_autoscaler.a: Cannot follow target", "Errors: 1.");
+                .contains("module.local.google_compute_region_autoscaler.a: Cannot follow target", "Errors: 3.");
         assertThat(drover("lint good.json --now=2027-01-01T00:00:00Z" + link).ok())
                 .contains("restricts both day fields", "Errors: 0. Warnings: 1.")
                 .containsPattern("2027-03-14T03:20:00-05:00 .* moved later by a clock change");
@@ -190,9 +185,9 @@ class SimulateIT {
         // A state has Google's zeros for what was never set, and needs no links.
         sandbox.startServer("--emulate", "--data-dir=second", "--now=2027-03-13T00:00:00Z");
         sandbox.loadEnv("--data-dir=second");
-        write("main.tf", GOOGLE.replace("access_token = \"unused\"", ""));
+        sandbox.write("main.tf", GOOGLE.replace("access_token = \"unused\"", ""));
         terraform.run("apply", "-auto-approve").ok();
-        write("state.json", terraform.run("show", "-json").ok());
+        sandbox.write("state.json", terraform.run("show", "-json").ok());
         assertThat(drover("lint state.json").ok()).contains("Errors: 0.");
         assertThat(figure(
                         JsonParser.parseString(
@@ -205,7 +200,7 @@ class SimulateIT {
 
     @Test
     void aLinkIsNotGuessedAndWhatIsNotAGroupsIsPassedOver() throws Exception {
-        write("main.tf", """
+        sandbox.write("main.tf", """
             provider "google" {
               project      = "shop"
               zone         = "us-east1-b"
@@ -268,6 +263,72 @@ class SimulateIT {
         sandbox.startServer("--emulate");
         drover("import plan.json --link crossed=b" + links).ok();
         assertThat(drover("groups describe b --project=shop").ok()).contains("old, new", "crossed");
+    }
+
+    @Test
+    void aNullIsAbsentAndAFolderSettlesEveryLink() throws Exception {
+        Programs.offerTerraform(sandbox);
+        sandbox.write("root/main.tf", """
+                provider "google" {
+                  project      = "shop"
+                  zone         = "us-east1-b"
+                  access_token = "unused"
+                }
+                variable "size" { default = null }
+                variable "least" { default = 1 }
+                resource "google_compute_instance_template" "t" {
+                  name         = "t"
+                  machine_type = "e2-medium"
+                  disk { source_image = "debian-cloud/debian-12" }
+                  network_interface { network = "default" }
+                }
+                resource "google_compute_instance_group_manager" "g" {
+                  count              = 2
+                  name               = "g${count.index}"
+                  base_instance_name = "g"
+                  target_size        = var.size
+                  version { instance_template = google_compute_instance_template.t.id }
+                }
+                resource "google_compute_autoscaler" "a" {
+                  count  = 2
+                  name   = "a${count.index}"
+                  target = google_compute_instance_group_manager.g[(count.index + 1) % 2].id
+                  autoscaling_policy {
+                    min_replicas = var.least + count.index
+                    max_replicas = 9
+                  }
+                }
+                """);
+        sandbox.write("root/five.tfvars", "least = 5");
+        terraform.run("-chdir=root", "init").ok();
+        terraform.run("-chdir=root", "plan", "-out=plan").ok();
+        sandbox.write(
+                "plan.json",
+                terraform.run("-chdir=root", "show", "-json", "plan").ok());
+        assertThat(drover("lint plan.json").failed()).contains("Cannot follow target", "Errors: 2.");
+        String links = " --link a0=g1 --link a1=g0";
+        assertThat(drover("lint plan.json" + links).ok()).contains("Errors: 0. Warnings: 0.");
+        String hour = " --from=2027-03-01T00:00:00Z --for=1h";
+        assertThat(drover("simulate plan.json" + hour + links).ok())
+                .containsPattern("g0 +2 ")
+                .containsPattern("g1 +1 ");
+        assertThat(drover("simulate root -var least=3 -var-file=five.tfvars" + hour)
+                        .ok())
+                .containsPattern("g0 +6 ")
+                .containsPattern("g1 +5 ");
+    }
+
+    @Test
+    void anImportedFractionPlansNoChange() throws Exception {
+        sandbox.startServer("--emulate");
+        String address = "drover_compute_region_autoscaler.shop";
+        terraform.apply(Terraform.example("simulation").replace("= 0.7", "= 2 / 3"));
+        assertThat(sandbox.home.resolve("main.tf")).content().contains("2 / 3");
+        terraform.run("state", "rm", address).ok();
+        terraform
+                .run("import", address, "projects/default/regions/us-central1/autoscalers/shop")
+                .ok();
+        terraform.planIsEmpty();
     }
 
     @Test

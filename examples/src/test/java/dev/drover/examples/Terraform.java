@@ -1,6 +1,8 @@
 package dev.drover.examples;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import com.google.gson.JsonObject;
+import com.google.gson.JsonParser;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -30,6 +32,21 @@ final class Terraform {
     static String example(String name) throws IOException {
         return Files.readString(
                 Programs.CHECKOUT.resolve("examples").resolve(name).resolve("main.tf"));
+    }
+
+    /** The official provider's, as `terraform providers schema` gives them. */
+    static JsonObject googleSchemas(Sandbox sandbox) throws IOException, InterruptedException {
+        sandbox.write("schemas/main.tf", "provider \"google\" {}");
+        Terraform terraform = new Terraform(sandbox, "terraform");
+        terraform
+                .run("-chdir=schemas", "init", "-plugin-dir=" + Programs.googleMirror())
+                .ok();
+        return JsonParser.parseString(terraform
+                        .run("-chdir=schemas", "providers", "schema", "-json")
+                        .ok())
+                .getAsJsonObject()
+                .getAsJsonObject("provider_schemas")
+                .getAsJsonObject("registry.terraform.io/hashicorp/google");
     }
 
     void configure(String hcl) throws IOException, InterruptedException {

@@ -4,17 +4,9 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
-import com.google.protobuf.Message;
-import dev.drover.client.Connection;
-import dev.drover.client.Resources;
 import dev.drover.plan.PlanFile;
-import dev.drover.resources.Kind;
 import dev.drover.resources.Kinds;
-import dev.drover.resources.Refusal;
-import dev.drover.simulate.Destination;
 import dev.drover.simulate.Loader;
-import dev.drover.v1.Zone;
-import io.grpc.StatusRuntimeException;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -28,10 +20,10 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "import",
         description =
-                "Loads the groups, templates, autoscalers and sizes of a plan or a state into a running emulator.",
-        footer = {"%nExample:", "  terraform show -json > state.json", "  drover import state.json"})
+                "Loads the groups, templates, autoscalers and sizes of a configuration, a plan or a state into a running emulator.",
+        footer = {"%nExample:", "  drover import infra/prod -var-file=prod.tfvars"})
 final class ImportCommand implements Callable<Integer> {
-    @Parameters(paramLabel = "PLAN_JSON", description = PlanOptions.FILE)
+    @Parameters(paramLabel = "CONFIG", description = PlanOptions.FILE)
     private Path file = Path.of("");
 
     @Mixin
@@ -44,11 +36,11 @@ final class ImportCommand implements Callable<Integer> {
     private final Output output = new Output();
 
     @Override
-    public Integer call() throws IOException {
+    public Integer call() throws IOException, InterruptedException {
         PlanFile plan = plans.read(file);
         Loader loader = remote.askEmulator(server -> {
             Remote.requireEmulator(server.info());
-            return new Loader(plan, new Emulator(server));
+            return new Loader(plan, new RunningEmulator(server));
         });
         Map<String, String> loaded = Maps.transformValues(
                 loader.loaded, resource -> plan.redact(Kinds.of(resource).path(resource)));
@@ -63,30 +55,5 @@ final class ImportCommand implements Callable<Integer> {
                 ImmutableMap.of("loaded", loaded, "standIns", loader.standIns, "skipped", skipped),
                 lines.stream().map(Output::printable).collect(joining("\n")));
         return loader.skipped.isEmpty() ? 0 : 1;
-    }
-
-    /** What is there already is brought up to date, so that an import can be repeated. */
-    private record Emulator(Connection server) implements Destination {
-        @Override
-        public List<Zone> zones() {
-            return server.resources(Zone.getDefaultInstance()).list("", "");
-        }
-
-        @Override
-        public void put(Kind<?> kind, Message resource) {
-            Resources<Message> api = server.resources(resource.getDefaultInstanceForType());
-            try {
-                if (api.find(kind.path(resource)).isEmpty()) {
-                    api.create(resource);
-                } else if (kind.isUpdatable()) {
-                    api.update(resource);
-                }
-            } catch (StatusRuntimeException e) {
-                if (Connection.isLost(e)) {
-                    throw e;
-                }
-                throw new Refusal(Refusal.Code.CONDITION_NOT_MET, server.explain(e));
-            }
-        }
     }
 }

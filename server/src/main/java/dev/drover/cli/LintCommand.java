@@ -1,5 +1,6 @@
 package dev.drover.cli;
 
+import static java.util.Comparator.comparing;
 import static java.util.stream.Collectors.groupingBy;
 
 import com.google.common.collect.ImmutableMap;
@@ -22,14 +23,10 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "lint",
         description =
-                "Checks the groups and autoscalers of a plan, and shows their coming windows. It needs no server, and exits 1 on an error.",
-        footer = {
-            "%nExample:",
-            "  terraform plan -out=plan && terraform show -json plan > plan.json",
-            "  drover lint plan.json"
-        })
+                "Checks the groups and autoscalers of a configuration, and shows their coming windows. It needs no server, and exits 1 on an error.",
+        footer = {"%nExample:", "  drover lint infra/prod -var-file=prod.tfvars"})
 final class LintCommand implements Callable<Integer> {
-    @Parameters(paramLabel = "PLAN_JSON", description = PlanOptions.FILE)
+    @Parameters(paramLabel = "CONFIG", description = PlanOptions.FILE)
     private Path file = Path.of("");
 
     @Option(names = "--now", paramLabel = "INSTANT", description = "The time to look ahead from.")
@@ -39,12 +36,54 @@ final class LintCommand implements Callable<Integer> {
     private final PlanOptions plans = new PlanOptions();
 
     @Mixin
-    private final Output output = new Output();
+    private final ReportFormat format = new ReportFormat();
 
     @Override
-    public Integer call() throws IOException {
+    public Integer call() throws IOException, InterruptedException {
         PlanFile plan = plans.read(file);
         Linter linter = new Linter(plan, now);
+        long errors = linter.findings.stream().filter(Linter.Finding::isError).count();
+        String totals = "Resources checked: %d. Errors: %d. Warnings: %d."
+                .formatted(plan.resources().size(), errors, linter.findings.size() - errors);
+        if (format.isMarkdown()) {
+            ReportFormat.printMarkdown(markdown(linter, totals));
+        } else {
+            format.output()
+                    .result(
+                            ImmutableMap.of("findings", linter.findings, "windows", linter.windows),
+                            text(linter, totals));
+        }
+        return errors == 0 ? 0 : 1;
+    }
+
+    private static List<String> markdown(Linter linter, String totals) {
+        List<String> parts = new ArrayList<>(List.of("### Drover lint", totals));
+        if (!linter.findings.isEmpty()) {
+            parts.add(Markdown.table(
+                    linter.findings.stream()
+                            .sorted(comparing(finding -> !finding.isError()))
+                            .toList(),
+                    List.of(
+                            new Column<>("Severity", Linter.Finding::severity),
+                            new Column<>("Resource", Linter.Finding::address),
+                            new Column<>("Finding", finding -> finding.summary() + ". " + finding.detail()))));
+        }
+        if (!linter.windows.isEmpty()) {
+            parts.add(Markdown.details(
+                    "The schedules' coming windows",
+                    Markdown.table(
+                            linter.windows,
+                            List.of(
+                                    new Column<>("Autoscaler", Linter.Window::address),
+                                    new Column<>("Schedule", Linter.Window::schedule),
+                                    new Column<>("Start", Linter.Window::start),
+                                    new Column<>("End", Linter.Window::end),
+                                    new Column<>("Clock change", Linter.Window::clockChange)))));
+        }
+        return parts;
+    }
+
+    private static String text(Linter linter, String totals) {
         List<String> parts = new ArrayList<>();
         linter.findings.forEach(finding ->
                 parts.add(Output.printable(finding.severity() + ": " + finding.address() + ": " + finding.summary())
@@ -63,11 +102,7 @@ final class LintCommand implements Callable<Integer> {
                                                 window -> window.clockChange().isEmpty()
                                                         ? ""
                                                         : "* " + window.clockChange())))));
-        long errors = linter.findings.stream().filter(Linter.Finding::isError).count();
-        parts.add("Resources checked: %d. Errors: %d. Warnings: %d."
-                .formatted(plan.resources().size(), errors, linter.findings.size() - errors));
-        output.result(
-                ImmutableMap.of("findings", linter.findings, "windows", linter.windows), String.join("\n\n", parts));
-        return errors == 0 ? 0 : 1;
+        parts.add(totals);
+        return String.join("\n\n", parts);
     }
 }

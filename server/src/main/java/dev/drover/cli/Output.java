@@ -29,7 +29,15 @@ final class Output {
     private static final Pattern CONTROL = Pattern.compile("[\\p{Cc}\\p{Cf}]+");
 
     @Option(names = "--format", paramLabel = "FORMAT", description = "text (the default) or json.")
-    private Format format = Format.TEXT;
+    private Format format;
+
+    Output() {
+        this(Format.TEXT);
+    }
+
+    Output(Format format) {
+        this.format = format;
+    }
 
     /** Keeps text that users or instances wrote from steering the terminal. */
     static String printable(String text) {

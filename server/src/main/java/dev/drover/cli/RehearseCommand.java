@@ -1,10 +1,12 @@
 package dev.drover.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import com.google.common.hash.Hashing;
+import dev.drover.client.Connection;
 import dev.drover.client.DataDir;
+import dev.drover.client.Target;
+import dev.drover.rehearse.Allowed;
 import dev.drover.rehearse.GoogleSettings;
 import dev.drover.rehearse.Rehearsal;
 import dev.drover.v1.ServerInfo;
@@ -16,7 +18,6 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -40,7 +41,7 @@ final class RehearseCommand implements Callable<Integer> {
             names = "--allow",
             split = ",",
             paramLabel = "NAME",
-            description = "Another provider or a provisioner, which will act for real.")
+            description = "A provider or a provisioner that acts for real, in place of its stand-in.")
     private Set<String> allowed = new HashSet<>();
 
     @Mixin
@@ -53,31 +54,41 @@ final class RehearseCommand implements Callable<Integer> {
         }
         Path original = folder.toRealPath();
         Map<String, String> environment = new HashMap<>(Terminal.get().environment());
-        ServerInfo emulator = remote.askEmulator(server -> {
-            environment.put("DROVER_ENDPOINT", server.target().endpoint());
-            environment.put("DROVER_TOKEN", server.target().token());
-            return server.info();
+
+        remote.chosenProject().ifPresent(project -> environment.put("GOOGLE_PROJECT", project));
+        Target target = remote.askEmulator(server -> {
+            Remote.requireEmulator(server.info());
+            return server.target();
         });
-        Remote.requireEmulator(emulator);
-        environment.put("DROVER_URL", emulator.getUrl());
-        // A rehearsal's state describes one emulator's store.
-        Path home = PrivateFiles.folder(
-                DataDir.standard(environment, true)
+        try (Connection server = new Connection(target)) {
+            ServerInfo emulator = server.info();
+            environment.putAll(Map.of(
+                    "DROVER_ENDPOINT",
+                    target.endpoint(),
+                    "DROVER_TOKEN",
+                    target.token(),
+                    "DROVER_URL",
+                    emulator.getUrl()));
+            // A rehearsal's state describes one emulator's store.
+            Path home = home(emulator.getStoreId(), original);
+            return new Rehearsal(original, home, environment, new Allowed(allowed))
+                    .run(
+                            command,
+                            Rehearsal.isTerraform(command.getFirst())
+                                    ? Programs.find(command.getFirst())
+                                    : Programs.terraform(),
+                            new GoogleSettings(emulator.getUrl(), target.token(), home.resolve("gcloud")),
+                            new RunningEmulator(server));
+        }
+    }
+
+    /** The private folder that holds one of a configuration's copies. */
+    static Path home(String use, Path original) throws IOException {
+        return PrivateFiles.folder(
+                DataDir.standard(Terminal.get().environment(), true)
                         .root()
                         .resolveSibling("rehearsals")
-                        .resolve(emulator.getStoreId() + "-"
-                                + Hashing.farmHashFingerprint64().hashString(original.toString(), UTF_8)),
+                        .resolve(use + "-" + Hashing.farmHashFingerprint64().hashString(original.toString(), UTF_8)),
                 "rwx------");
-        GoogleSettings google = new GoogleSettings(
-                emulator.getUrl(), requireNonNull(environment.get("DROVER_TOKEN")), home.resolve("gcloud"));
-        Optional<Path> terraform = command.getFirst().matches("(.*/)?(terraform|tofu)")
-                ? Programs.find(command.getFirst())
-                : Programs.terraform();
-        Process process = new Rehearsal(original, home, environment)
-                .prepare(command, allowed, terraform, google)
-                .start();
-        // Ctrl-C reaches the command too, which needs time to save its state.
-        Runtime.getRuntime().addShutdownHook(new Thread(() -> process.onExit().join()));
-        return process.waitFor();
     }
 }

@@ -19,7 +19,7 @@ import picocli.CommandLine.Option;
 /** The options of a command that calls a server. */
 final class Remote extends LocalServer {
     @Option(names = "--project", paramLabel = "PROJECT", description = "By default DROVER_PROJECT, or `default`.")
-    private String project = setting("DROVER_PROJECT");
+    private String project = "";
 
     private static String setting(String name) {
         return Terminal.get().setting(name);
@@ -31,6 +31,11 @@ final class Remote extends LocalServer {
 
     /** Empty if none was given. */
     Optional<String> project() {
+        return chosenProject().or(() -> Optional.of(setting("DROVER_PROJECT")).filter(name -> !name.isEmpty()));
+    }
+
+    /** The option alone, which wins over any variable. */
+    Optional<String> chosenProject() {
         return Optional.of(project).filter(name -> !name.isEmpty());
     }
 

@@ -2,30 +2,26 @@ package dev.drover.cli;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.base.Ascii;
-import dev.drover.cli.Output.Column;
+import com.google.common.collect.ImmutableMap;
 import dev.drover.plan.PlanFile;
 import dev.drover.resources.BadInput;
-import dev.drover.resources.Numbers;
 import dev.drover.simulate.Fault;
+import dev.drover.simulate.PerMachine;
 import dev.drover.simulate.Replay;
 import dev.drover.simulate.Report;
 import dev.drover.simulate.Scenario;
 import dev.drover.simulate.Simulation;
+import dev.drover.simulate.Yardstick;
 import dev.drover.trace.Trace;
-import dev.drover.trace.TraceFormat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.ZoneId;
-import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.OptionalDouble;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.Callable;
@@ -44,6 +40,7 @@ import picocli.CommandLine.Parameters;
         sortOptions = false,
         footer = {
             "%nExamples:",
+            "  drover simulate old/ new/ --utilization cpu.json --size size.json",
             "  drover simulate a.json b.json --trace load.csv --instance-capacity 500 \\",
             "      --boot 10m --warm-up 21d --html report.html",
             "  drover simulate plan.json --from 2027-03-08T00:00:00Z --for 14d"
@@ -52,20 +49,24 @@ final class SimulateCommand implements Callable<Integer> {
     private static final Duration LONGEST_RUN = Duration.ofDays(20 * 366);
     private static final Duration PROGRESS_INTERVAL = Duration.ofSeconds(3);
 
-    @Parameters(arity = "1..*", paramLabel = "PLAN_JSON", description = PlanOptions.FILE)
+    @Parameters(arity = "1..*", paramLabel = "CONFIG", description = PlanOptions.FILE)
     private List<Path> files = new ArrayList<>();
 
-    @Option(
-            names = "--trace",
-            paramLabel = "FILE",
-            description = "The load: CSV of times and values, or a Prometheus range query's JSON.")
-    private @Nullable Path traceFile;
+    @Mixin
+    private final LoadOptions loads = new LoadOptions();
 
     @Option(
             names = "--instance-capacity",
-            paramLabel = "N",
-            description = "The load that one instance serves when fully used.")
-    private @Nullable Double capacity;
+            paramLabel = "[TYPE=]N",
+            description =
+                    "The load that one instance of the first group serves when fully used. Other machine types follow by their vCPUs, unless they are named.")
+    private List<String> capacities = new ArrayList<>();
+
+    @Option(
+            names = "--overload-at",
+            paramLabel = "SHARE",
+            description = "The utilization above which a group is overloaded, as 0.9 or 90%%: 1 by default.")
+    private String overloadAt = "1";
 
     @Option(
             names = "--boot",
@@ -73,8 +74,11 @@ final class SimulateCommand implements Callable<Integer> {
             description = "How long an instance takes to start serving: by default its zone's time, or 0.")
     private @Nullable Duration boot;
 
-    @Option(names = "--price", paramLabel = "AMOUNT", description = "Of one instance-hour: 0 by default.")
-    private double price;
+    @Option(
+            names = "--price",
+            paramLabel = "[TYPE=]AMOUNT",
+            description = "Of one instance-hour, by machine type as the capacity is: 0 by default.")
+    private List<String> prices = new ArrayList<>();
 
     @Option(names = "--from", paramLabel = "INSTANT", description = "By default the trace's start.")
     private @Nullable Instant from;
@@ -117,58 +121,49 @@ final class SimulateCommand implements Callable<Integer> {
     @Mixin
     private final Thresholds thresholds = new Thresholds();
 
-    @Option(
-            names = "--time-zone",
-            paramLabel = "ZONE",
-            description = "Of the trace's times that have no offset: UTC by default.")
-    private ZoneId zone = ZoneOffset.UTC;
-
-    @Option(
-            names = "--column",
-            paramLabel = "NAME",
-            description = "The trace's column with the load, if it has several.")
-    private String column = "";
-
-    @Option(names = "--date-order", paramLabel = "dmy|mdy", description = "If the trace leaves it open.")
-    private String dateOrder = "";
-
-    @Option(names = "--decimal", paramLabel = ".|,", description = "If the trace leaves it open.")
-    private String decimal = "";
-
     @Mixin
     private final PlanOptions plans = new PlanOptions();
 
     @Mixin
-    private final Output output = new Output();
+    private final ReportFormat format = new ReportFormat();
+
+    private final List<String> remarks = new ArrayList<>();
 
     private long reportedAtNanos = System.nanoTime();
 
     @Override
-    public Integer call() throws IOException {
+    public Integer call() throws IOException, InterruptedException {
         checkOptions();
-        List<PlanFile> read = plans.readAll(files);
         Scenario scenario = scenario();
+        List<PlanFile> read = plans.readAll(files);
+        Yardstick yardstick = new Yardstick(scenario);
         List<Simulation> simulations = IntStream.range(0, files.size())
-                .mapToObj(i -> new Simulation(files.get(i).toString(), read.get(i), scenario))
+                .mapToObj(i -> new Simulation(files.get(i).toString(), read.get(i), scenario, yardstick))
                 .toList();
         for (String group : groups) {
             if (simulations.stream().noneMatch(simulation -> simulation.covers(group))) {
                 throw new BadInput("Invalid --group '" + group + "': no plan has it. Give a group's address or name.");
             }
         }
-        List<Replay> replays = new ArrayList<>();
+        yardstick.remarks().forEach(this::remark);
+        List<List<Replay>> rows = new ArrayList<>();
+        scenario.recordedSize()
+                .ifPresent(size -> rows.add(
+                        List.of(simulations.getFirst().recorded(scenario.trace().orElseThrow(), size))));
         for (int i = 0; i < files.size(); i++) {
             Path file = files.get(i);
-            simulations.get(i).remarks().forEach(SimulateCommand::remark);
-            replays.addAll(simulations.get(i).run(share -> showProgress(file, share)));
+            simulations.get(i).remarks().forEach(this::remark);
+            rows.add(simulations.get(i).run(share -> showProgress(file, share)));
         }
-        List<Replay.Score> scores = replays.stream().map(Replay::score).toList();
-        output.records(scores, columns(scores));
+        int firstJudged = rows.size() - Math.max(1, files.size() - 1);
+        List<String> exceeded = thresholds.exceededBy(
+                firstJudged == 0 ? List.of() : rows.get(firstJudged - 1), rows.subList(firstJudged, rows.size()));
+        List<Replay> replays = rows.stream().flatMap(List::stream).toList();
+        ScoreReport.print(format, replays.stream().map(Replay::score).toList(), scenario, exceeded, remarks);
         if (html != null) {
             Files.writeString(html, Report.of(replays, scenario));
         }
-        List<String> exceeded = thresholds.exceededBy(scores);
-        exceeded.forEach(SimulateCommand::remark);
+        exceeded.forEach(SimulateCommand::say);
         return exceeded.isEmpty() ? 0 : 1;
     }
 
@@ -176,18 +171,12 @@ final class SimulateCommand implements Callable<Integer> {
         if (to != null && length != null) {
             throw new BadInput("--to and --for both end the run. Give one of them.");
         }
-        if (thresholds.limitsCost() && price == 0) {
-            throw new BadInput("--max-cost cannot be exceeded while instances are free. Give --price too.");
-        }
         if (html != null && !Files.isDirectory(html.toAbsolutePath().resolveSibling("."))) {
             throw new BadInput("The folder of --html " + html + " does not exist. Create it, or give another file.");
         }
-        if ((capacity != null && !(capacity > 0 && Double.isFinite(capacity)))
-                || !(price >= 0 && Double.isFinite(price))) {
-            throw new BadInput("Give --instance-capacity a number above 0, and --price one of 0 or more.");
-        }
+
         if (html != null
-                && Stream.concat(files.stream(), Stream.ofNullable(traceFile))
+                && Stream.concat(files.stream(), loads.files())
                         .anyMatch(input -> input.toAbsolutePath()
                                 .normalize()
                                 .equals(requireNonNull(html).toAbsolutePath().normalize()))) {
@@ -196,10 +185,9 @@ final class SimulateCommand implements Callable<Integer> {
     }
 
     private Scenario scenario() throws IOException {
-        Optional<Trace> trace = traceFile == null
-                ? Optional.empty()
-                : Optional.of(Trace.read(traceFile, new TraceFormat(zone, column, dateOrder, decimal)));
-        trace.ifPresent(read -> read.remarks().forEach(text -> remark(traceFile + ": " + text)));
+        LoadOptions.Load load = loads.read(this::remark);
+        thresholds.check(files.size() > 1 || load.size().isPresent());
+        Optional<Trace> trace = load.trace();
         Optional<Instant> first = trace.map(read -> Instant.ofEpochMilli(read.time(0)));
         Optional<Instant> last = trace.map(read -> Instant.ofEpochMilli(read.time(read.size() - 1)));
         Instant start = Optional.ofNullable(from)
@@ -221,37 +209,69 @@ final class SimulateCommand implements Callable<Integer> {
                         time -> remark("The trace ends at " + time + ", so its last value holds until " + end + "."));
         return new Scenario(
                 trace,
+                load.size(),
                 start,
                 end,
                 warmUp,
-                capacity == null ? OptionalDouble.empty() : OptionalDouble.of(capacity),
+                capacity(load),
+                overloadShare(),
                 Optional.ofNullable(boot),
-                price,
+                price(),
                 signal,
                 groups,
                 faults.stream().map(text -> Fault.parse(text, start, end)).toList(),
                 html != null);
     }
 
-    private static List<Column<Replay.Score>> columns(List<Replay.Score> scores) {
-        List<Column<Replay.Score>> columns = new ArrayList<>(
-                List.of(new Column<>("PLAN", Replay.Score::plan), new Column<>("GROUP", Replay.Score::group)));
-        Report.MEASURES.forEach(measure -> columns.add(new Column<>(
-                Ascii.toUpperCase(measure.title()),
-                score -> (Numbers.show(measure.of().applyAsDouble(score)) + " "
-                                + Report.comparison(score, scores, measure))
-                        .strip())));
-        return columns;
+    /** A recorded utilization makes a load whose unit is one instance of the first group. */
+    private PerMachine capacity(LoadOptions.Load load) {
+        PerMachine capacity = PerMachine.parse("--instance-capacity", capacities);
+        if (capacity.given().containsValue(0.0)) {
+            throw new BadInput("Invalid --instance-capacity '0'. Give a number above 0.");
+        }
+        if (load.size().isEmpty()) {
+            return capacity;
+        }
+        if (capacity.given().containsKey("")) {
+            throw new BadInput(
+                    "With --utilization, an instance of the first plan has the capacity 1. Leave --instance-capacity out, or give it for another machine type, as in c3-standard-4=1.3.");
+        }
+        return new PerMachine(ImmutableMap.<String, Double>builder()
+                .put("", 1.0)
+                .putAll(capacity.given())
+                .buildOrThrow());
+    }
+
+    private PerMachine price() {
+        PerMachine price = PerMachine.parse("--price", prices);
+        if (thresholds.limitsCost() && price.given().values().stream().allMatch(amount -> amount == 0)) {
+            throw new BadInput("--max-cost cannot be exceeded while instances are free. Give --price too.");
+        }
+        return price;
+    }
+
+    private double overloadShare() {
+        Double number = com.google.common.primitives.Doubles.tryParse(overloadAt.replaceFirst("%$", "e-2"));
+        if (number == null || !(number > 0 && number <= 1)) {
+            throw new BadInput("Invalid --overload-at '" + overloadAt
+                    + "'. Give a share above 0 and up to 1, such as 0.9 or 90%.");
+        }
+        return number;
     }
 
     private void showProgress(Path file, double share) {
         if (System.nanoTime() - reportedAtNanos > PROGRESS_INTERVAL.toNanos()) {
             reportedAtNanos = System.nanoTime();
-            remark(file + ": " + (int) (100 * share) + "% done");
+            say(file + ": " + (int) (100 * share) + "% done");
         }
     }
 
-    private static void remark(String text) {
+    private void remark(String text) {
+        remarks.add(text);
+        say(text);
+    }
+
+    private static void say(String text) {
         Terminal.get().err().println("drover: " + Output.printable(text));
     }
 }

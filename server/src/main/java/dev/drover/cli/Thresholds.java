@@ -2,16 +2,20 @@ package dev.drover.cli;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Lists;
+import dev.drover.resources.BadInput;
 import dev.drover.simulate.Replay;
 import dev.drover.simulate.Report;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The options that turn a simulation into a gate. */
 final class Thresholds {
-    private static final String HELP = "Exits 1 if any group has more.";
+    private static final String HELP = "Exits 1 if a group has more. Of several plans, the first is not judged.";
 
     @Option(names = "--max-instance-hours", paramLabel = "N", description = HELP)
     private double hours = Double.MAX_VALUE;
@@ -28,11 +32,51 @@ final class Thresholds {
     @Option(names = "--max-cost", paramLabel = "N", description = HELP)
     private double cost = Double.MAX_VALUE;
 
+    @Option(
+            names = "--max-cost-increase",
+            paramLabel = "PERCENT",
+            description = "Exits 1 if a plan costs that much more than the first, or than what was recorded.")
+    private @Nullable String costIncrease;
+
+    /** @param hasBaseline whether there is a second plan, or a recording */
+    void check(boolean hasBaseline) {
+        if (costIncrease != null && !costIncrease.matches("-?\\d{1,9}(\\.\\d{1,9})?%|0|[1-9]\\d{0,8}(\\.\\d{1,9})?")) {
+            throw new BadInput("Invalid --max-cost-increase '" + costIncrease + "'. Give a percentage, such as 5%.");
+        }
+        if (costIncrease != null && !hasBaseline) {
+            throw new BadInput(
+                    "--max-cost-increase needs something to compare with. Give the present plan first, and then the new one.");
+        }
+    }
+
     boolean limitsCost() {
         return cost != Double.MAX_VALUE;
     }
 
-    List<String> exceededBy(List<Replay.Score> scores) {
+    /** @param baseline what the others are compared with, which may be nothing */
+    List<String> exceededBy(List<Replay> baseline, List<List<Replay>> judged) {
+        List<String> exceeded = new ArrayList<>();
+        for (List<Replay> plan : judged) {
+            exceeded.addAll(exceededBy(Lists.transform(plan, Replay::score)));
+            double before = baseline.stream().mapToDouble(Replay::expense).sum();
+            double after = plan.stream().mapToDouble(Replay::expense).sum();
+            if (costIncrease != null
+                    && after > before * (1 + Double.parseDouble(costIncrease.replace("%", "")) / 100 + 1e-9)) {
+                exceeded.add(String.format(
+                        Locale.ROOT,
+                        "%s: the cost is %s against %s, above the limit of %s%%.",
+                        plan.getFirst().score().plan(),
+                        before == 0
+                                ? "more than none"
+                                : String.format(Locale.ROOT, "%+.1f%%", 100 * (after / before - 1)),
+                        baseline.getFirst().score().plan(),
+                        costIncrease.replace("%", "")));
+            }
+        }
+        return exceeded;
+    }
+
+    private List<String> exceededBy(List<Replay.Score> scores) {
         Map<String, Double> limits = Map.of(
                 "instanceHours",
                 hours,

@@ -29,6 +29,14 @@ final class Forms {
             Map.entry(
                     "InstanceProperties.reservation_affinity",
                     new Form((plain, _) -> writeAffinity(plain), Forms::readAffinity)),
+            Map.entry(
+                    "AttachedDisk.guest_os_features",
+                    new Form(
+                            (plain, _) -> Json.array(plain.getAsJsonArray(), type -> Json.of("type", type)),
+                            (sent, at) -> Json.array(
+                                    Json.items(sent, at),
+                                    feature -> new JsonPrimitive(
+                                            Json.text(Json.object(feature, at).get("type"), at.field("type")))))),
             Map.entry("InstanceGroupManager.stateful_policy", wrapped("preservedState")),
             Map.entry("InstanceGroupManager.all_instances_config", wrapped("properties")),
             Map.entry(
@@ -37,6 +45,7 @@ final class Forms {
                             PLAIN.write(),
                             // A client removes the policy by sending an empty one.
                             (sent, _) -> Json.isEmpty(sent) ? new JsonArray() : sent)),
+            Map.entry("AutoscalingPolicy.scale_in_control", new Form(PLAIN.write(), Forms::readScaleInControl)),
             Map.entry("StatefulPolicy.disks", keyed("deviceName")),
             Map.entry("StatefulPolicy.internal_ips", keyed("interfaceName")),
             Map.entry("StatefulPolicy.external_ips", keyed("interfaceName")),
@@ -95,6 +104,16 @@ final class Forms {
                                 .entrySet(),
                         entry ->
                                 Json.with(Json.object(entry.getValue(), at.key(entry.getKey())), key, entry.getKey())));
+    }
+
+    /** Google's provider leaves out an amount of zero. */
+    private static JsonElement readScaleInControl(JsonElement sent, FieldPath at) {
+        JsonObject control = Json.object(sent, at).deepCopy();
+        if (!control.isEmpty()
+                && (!control.has("maxScaledInReplicas") || Json.isEmpty(control.get("maxScaledInReplicas")))) {
+            control.add("maxScaledInReplicas", Json.of("fixed", 0));
+        }
+        return control;
     }
 
     private static JsonElement writeMetadata(JsonElement plain) {

@@ -1,5 +1,7 @@
 package dev.drover.hcl;
 
+import com.google.common.base.Splitter;
+import com.google.protobuf.Descriptors.FieldDescriptor;
 import com.google.protobuf.Message;
 import dev.drover.resources.FieldPath;
 import dev.drover.resources.Fields;
@@ -45,12 +47,14 @@ public final class HclResource<T extends Message> {
 
     /** An output under the name that Google's provider has for it. */
     static Member alias(String name, Kind<?> kind, String field, ValueType type) {
-        return new Member(
-                name,
-                Member.Mode.COMPUTED,
-                type,
-                List.of(kind.prototype().getDescriptorForType().findFieldByName(field)),
-                0);
+        List<FieldDescriptor> route = new ArrayList<>();
+        for (String step : Splitter.on('.').split(field)) {
+            route.add((route.isEmpty()
+                            ? kind.prototype().getDescriptorForType()
+                            : route.getLast().getMessageType())
+                    .findFieldByName(step));
+        }
+        return new Member(name, Member.Mode.COMPUTED, type, List.copyOf(route), 0);
     }
 
     public String typeName() {

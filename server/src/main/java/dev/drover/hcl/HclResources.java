@@ -27,7 +27,13 @@ public final class HclResources {
     private static final List<Member> TEMPLATE = List.of(
             NAME_PREFIX,
             HclResource.alias("self_link_unique", Kinds.TEMPLATE, "path", Primitive.STRING),
-            HclResource.alias("numeric_id", Kinds.TEMPLATE, "id", Primitive.STRING));
+            HclResource.alias("numeric_id", Kinds.TEMPLATE, "id", Primitive.STRING),
+            HclResource.alias("metadata_fingerprint", Kinds.TEMPLATE, "etag", Primitive.STRING),
+            HclResource.alias("tags_fingerprint", Kinds.TEMPLATE, "etag", Primitive.STRING),
+            HclResource.alias(
+                    "effective_labels", Kinds.TEMPLATE, "properties.labels", new ValueType.MapOf(Primitive.STRING)),
+            HclResource.alias(
+                    "terraform_labels", Kinds.TEMPLATE, "properties.labels", new ValueType.MapOf(Primitive.STRING)));
 
     public static final List<HclResource<?>> ALL = List.of(
             type("zone", Kinds.ZONE, Scope.ANY_SCOPE, List.of()),

@@ -1,7 +1,7 @@
 package dev.drover.plan;
 
-import com.google.common.collect.Iterables;
 import com.google.gson.JsonElement;
+import com.google.gson.JsonNull;
 import com.google.gson.JsonObject;
 import dev.drover.hcl.Block;
 import dev.drover.hcl.Complaint;
@@ -9,14 +9,17 @@ import dev.drover.hcl.HclResource;
 import dev.drover.hcl.Member;
 import dev.drover.hcl.Missing;
 import dev.drover.hcl.Value;
+import dev.drover.hcl.ValueType;
 import dev.drover.resources.FieldPath;
 import dev.drover.resources.Kinds;
 import dev.drover.v1.FieldRules;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 
 /** Turns one shown resource into a value of Drover's schema. */
@@ -62,7 +65,22 @@ final class Conversion {
     private final Linker linker;
     private final Set<Complaint> unsettled = new LinkedHashSet<>();
 
-    Conversion(ShownResource resource, HclResource<?> type, JsonElement expressions, Linker linker) {
+    private final boolean exact;
+    private final Predicate<JsonElement> isKnown;
+
+    /**
+     * @param exact whether the values are just those that were written
+     * @param isKnown whether all that an expression refers to is known already
+     */
+    Conversion(
+            ShownResource resource,
+            HclResource<?> type,
+            JsonElement expressions,
+            boolean exact,
+            Predicate<JsonElement> isKnown,
+            Linker linker) {
+        this.exact = exact;
+        this.isKnown = isKnown;
         this.resource = resource;
         this.type = type;
         this.linker = linker;
@@ -70,7 +88,7 @@ final class Conversion {
     }
 
     static boolean isPrivate(Member member) {
-        return PRIVATE.contains(member.name());
+        return PRIVATE.contains(member.name()) || member.rules().getDiscarded();
     }
 
     List<Complaint> unsettled() {
@@ -113,25 +131,50 @@ final class Conversion {
                     && !member.isKeyed();
             return computed ? member.absent() : unknown(spot, material);
         }
-        List<JsonElement> written = new ArrayList<>(Trees.items(spot.expression()));
+
         List<Value> items = new ArrayList<>();
         for (int i = 0; i < Trees.items(spot.value()).size(); i++) {
             JsonElement value = Trees.at(spot.value(), i);
-            // A set's blocks are shown in another order than they were written.
-            int match = Iterables.indexOf(written, expression -> agrees(expression, value));
-            JsonElement expression =
-                    written.isEmpty() ? com.google.gson.JsonNull.INSTANCE : written.remove(Math.max(0, match));
+            JsonElement expression = expressionOf(member, spot, i);
             if (resource.isGoogles() && isOtherBackend(value, expression)) {
                 continue;
             }
-            items.add(object(
+            Value.Obj item = object(
                     member.nested().orElseThrow(),
                     new Spot(
                             value, Trees.at(spot.unknown(), i), Trees.at(spot.sensitive(), i), expression, spot.name()),
                     guarded,
-                    material));
+                    material);
+            // The block needs one of its two amounts, so where both show a zero, that was meant.
+            boolean zero = member.name().equals("max_scaled_in_replicas")
+                    && item.get("fixed").isNull()
+                    && item.get("percent").isNull()
+                    && Trees.text(Trees.at(value, "fixed")).equals("0");
+            items.add(zero ? item.with("fixed", Value.of(0)) : item);
         }
         return member.type().collect(items);
+    }
+
+    /** The written block that one of the shown ones came from, or {@link Configuration#OPAQUE} if that cannot be told. */
+    private static JsonElement expressionOf(Member member, Spot blocks, int index) {
+        List<JsonElement> written = Trees.items(blocks.expression());
+        List<JsonElement> values = Trees.items(blocks.value());
+        if (written.isEmpty()) {
+            return Trees.isTrue(blocks.expression()) ? Configuration.OPAQUE : JsonNull.INSTANCE;
+        }
+        if (written.size() != values.size()) {
+            return Configuration.OPAQUE;
+        }
+        if (!(member.type() instanceof ValueType.SetOf)) {
+            return written.get(index);
+        }
+        // A set's blocks are shown in another order than they were written. Among equal ones the order does not matter.
+        JsonElement value = values.get(index);
+        List<JsonElement> candidates =
+                written.stream().filter(expression -> agrees(expression, value)).toList();
+        return candidates.size() == Collections.frequency(values, value)
+                ? candidates.get(Collections.frequency(values.subList(0, index), value))
+                : Configuration.OPAQUE;
     }
 
     private static boolean isOtherBackend(JsonElement value, JsonElement expression) {
@@ -151,6 +194,10 @@ final class Conversion {
 
     private Value attribute(Member member, Spot spot, boolean material) {
         boolean known = !Trees.hasMark(spot.unknown());
+        // An expression of known values gives a known value, so this one gave null, and the provider will choose.
+        if (!known && isKnown.test(spot.expression())) {
+            return Missing.NULL;
+        }
         if (!member.rules().getRefersTo().isEmpty() && (!known || spot.value().isJsonPrimitive())) {
             Optional<Value> link = linker.follow(member.rules().getRefersTo(), spot.expression(), known)
                     .map(Value.Text::new);
@@ -160,7 +207,7 @@ final class Conversion {
             if (!known && material) {
                 unsettled.add(Complaint.error(
                         "Cannot follow " + spot.name(),
-                        "The plan does not show which resource it means, as when it goes through a local or a dynamic block. Add --link '"
+                        "The plan does not show which resource it means, as when it goes through a local, a dynamic block or a computed index. Give the configuration's folder in place of its JSON, or add --link '"
                                 + resource.address() + "=ADDRESS'."));
             }
             return known ? Value.ofJson(spot.value()) : Missing.UNKNOWN;
@@ -173,12 +220,15 @@ final class Conversion {
             return chosen ? Missing.NULL : unknown(spot, material);
         }
         Value value = member.type().conform(Value.ofJson(spot.value()));
-        return resource.isGoogles() && spot.expression().isJsonNull() && isPlaceholder(member, value)
+        boolean written = exact
+                || (spot.expression() instanceof JsonObject expression
+                        && Trees.at(expression, "constant_value").isJsonPrimitive());
+        return resource.isGoogles() && (value.equals(new Value.Text("")) || (!written && isPlaceholder(member, value)))
                 ? Missing.NULL
                 : value;
     }
 
-    /** Google's provider shows a zero or an empty string for much that was never set. */
+    /** Google's provider shows a zero for much that was never set. */
     private static boolean isPlaceholder(Member member, Value value) {
         FieldRules rules = member.rules();
         boolean zeroIsUnset = rules.getMin() > 0
@@ -186,14 +236,14 @@ final class Conversion {
                 || member.name().equals("stabilization_period")
                 || member.name().endsWith("percent")
                 || member.name().equals("fixed");
-        return value.equals(new Value.Text("")) || (zeroIsUnset && !rules.getRequired() && value.equals(Value.of(0)));
+        return zeroIsUnset && !rules.getRequired() && value.equals(Value.of(0));
     }
 
     private Value unknown(Spot spot, boolean material) {
         if (material) {
             unsettled.add(Complaint.warning(
                     spot.name() + " is not known until apply",
-                    "Apply what it depends on first, or use the state.",
+                    "Give the configuration's folder in place of its JSON, or apply what it depends on first.",
                     FieldPath.ROOT));
         }
         return Missing.UNKNOWN;

@@ -11,6 +11,7 @@ import com.google.common.collect.PeekingIterator;
 import com.google.common.hash.Hashing;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
+import com.google.gson.JsonParser;
 import dev.drover.hcl.HclResource;
 import dev.drover.hcl.Missing;
 import dev.drover.hcl.Value;
@@ -56,8 +57,17 @@ public final class PlanFile {
     private final Set<String> usedLinks = new HashSet<>();
 
     /** @param givenLinks from a resource to the one that it refers to, each by its address or its name */
-    public PlanFile(Path path, Map<String, String> givenLinks) throws IOException {
-        file = ShowFile.read(path);
+    public static PlanFile read(Path json, Map<String, String> givenLinks) throws IOException {
+        return new PlanFile(json, ShowFile.read(json), givenLinks);
+    }
+
+    /** @param state what applying the folder to stand-ins gave */
+    public static PlanFile ofFolder(Path folder, String state, Map<String, String> givenLinks) {
+        return new PlanFile(folder, ShowFile.of(JsonParser.parseString(state), true), givenLinks);
+    }
+
+    private PlanFile(Path path, ShowFile file, Map<String, String> givenLinks) {
+        this.file = file;
         configuration = new Configuration(file);
         givenLinks.forEach(this::link);
         for (ShownResource shown : file.resources()) {
@@ -157,13 +167,16 @@ public final class PlanFile {
         }
         HclResource<?> type = shown.counterpart().orElseThrow();
         JsonElement expressions = Trees.at(configuration.blockOf(shown), "expressions");
-        Set<String> written = expressions instanceof JsonObject names ? names.keySet() : Set.of();
+        Set<String> written =
+                (file.exact() ? shown.values() : expressions) instanceof JsonObject names ? names.keySet() : Set.of();
         PeekingIterator<ShownResource> given =
                 Iterators.peekingIterator(Iterators.cycle(links.getOrDefault(shown, List.of())));
         Conversion conversion = new Conversion(
                 shown,
                 type,
                 expressions,
+                file.exact(),
+                expression -> configuration.isKnown(shown, expression),
                 (collection, expression, known) -> follow(shown, given, collection, expression, known));
         Value.Obj config = identified(shown, type, conversion.convert(false));
         Value.Obj guarded = conversion.convert(true);
@@ -183,6 +196,8 @@ public final class PlanFile {
                         ShownResource.of(shown.address(), shown.before(), none, none, none, false),
                         type,
                         none,
+                        false,
+                        _ -> false,
                         (_, _, _) -> Optional.empty())
                 .convert(false);
     }
@@ -194,7 +209,7 @@ public final class PlanFile {
             String collection,
             JsonElement expression,
             boolean known) {
-        List<ShownResource> found = configuration.follow(from, expression).stream()
+        List<ShownResource> found = configuration.follow(from, expression).orElse(Set.of()).stream()
                 .filter(each -> isOf(each, collection))
                 .toList();
         boolean several = Stream.of("version", "backend")
@@ -202,16 +217,9 @@ public final class PlanFile {
         if (given.hasNext() && isOf(given.peek(), collection) && (!several || (!known && found.size() != 1))) {
             return Optional.of(convert(given.next()).path());
         }
-        if (known) {
-            return Optional.empty();
-        }
-        if (found.isEmpty() && !collection.equals(Kinds.GROUP.collection())) {
-            found = file.resources().stream()
-                    .filter(each -> isOf(each, collection))
-                    .limit(2)
-                    .toList();
-        }
-        return found.size() == 1 ? Optional.of(convert(found.getFirst()).path()) : Optional.empty();
+        return !known && found.size() == 1
+                ? Optional.of(convert(found.getFirst()).path())
+                : Optional.empty();
     }
 
     /** With a name and a location, made up where the plan has none yet. */

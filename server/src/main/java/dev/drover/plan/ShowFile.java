@@ -13,14 +13,22 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The managed resources of a plan, as they will be, or of a state. */
-record ShowFile(JsonElement root, List<ShownResource> resources) {
+/**
+ * The managed resources of a plan, as they will be, or of a state.
+ *
+ * @param exact whether the values are just those that were written, with none of a provider's zeros or defaults
+ */
+record ShowFile(JsonElement root, List<ShownResource> resources, boolean exact) {
     private static final long LARGEST = 1L << 30;
 
     static ShowFile read(Path file) throws IOException {
-        String remedy = " Make it with `terraform show -json PLAN > plan.json`, or without PLAN for the state.";
-        if (!Files.exists(file) || Files.isDirectory(file) || Files.size(file) > LARGEST) {
-            throw new BadInput(file + " is not a file of at most 1 GiB." + remedy);
+        String remedy =
+                " Give the configuration's folder, or the output of `terraform show -json` for a plan or a state.";
+        if (!Files.exists(file)) {
+            throw new BadInput(file + " does not exist." + remedy);
+        }
+        if (Files.size(file) > LARGEST) {
+            throw new BadInput(file + " is larger than 1 GiB." + remedy);
         }
         JsonElement root;
         try (java.io.Reader text = new InputStreamReader(Files.newInputStream(file), UTF_8)) {
@@ -32,6 +40,15 @@ record ShowFile(JsonElement root, List<ShownResource> resources) {
         if (!root.isJsonObject() || Trees.at(root, "format_version").isJsonNull()) {
             throw new BadInput(file + " is not the output of `terraform show -json`." + remedy);
         }
+        if (Trees.isTrue(Trees.at(root, "errored"))) {
+            throw new BadInput(
+                    file
+                            + " is a plan that failed, so it lacks resources. Correct what `terraform plan` reported, and make it again.");
+        }
+        return of(root, false);
+    }
+
+    static ShowFile of(JsonElement root, boolean exact) {
         List<ShownResource> resources = new ArrayList<>();
         for (JsonElement each : Trees.items(Trees.at(root, "resource_changes"))) {
             JsonElement change = Trees.at(each, "change");
@@ -46,7 +63,7 @@ record ShowFile(JsonElement root, List<ShownResource> resources) {
             }
         }
         addModule(Trees.at(root, "values", "root_module"), resources);
-        return new ShowFile(root, resources);
+        return new ShowFile(root, resources, exact);
     }
 
     private static void addModule(JsonElement module, List<ShownResource> resources) {

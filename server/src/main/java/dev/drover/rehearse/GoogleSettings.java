@@ -3,10 +3,12 @@ package dev.drover.rehearse;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Maps;
+import dev.drover.resources.Paths;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -62,24 +64,49 @@ public final class GoogleSettings {
                         || HARMLESS.matcher(name).matches()));
     }
 
+    /** The project of resources and provider blocks that name none. */
+    static String project(Map<String, String> inherited) {
+        return setting(
+                        inherited,
+                        "GOOGLE_PROJECT",
+                        "GOOGLE_CLOUD_PROJECT",
+                        "GCLOUD_PROJECT",
+                        "CLOUDSDK_CORE_PROJECT",
+                        "DROVER_PROJECT")
+                .orElse(Paths.DEFAULT_PROJECT);
+    }
+
+    /** The same with their region and zone, which may be empty. */
+    static Map<String, String> defaults(Map<String, String> inherited) {
+        return Map.of(
+                "project", project(inherited),
+                "region",
+                        setting(inherited, "GOOGLE_REGION", "GCLOUD_REGION", "CLOUDSDK_COMPUTE_REGION", "DROVER_REGION")
+                                .orElse(""),
+                "zone",
+                        setting(inherited, "GOOGLE_ZONE", "GCLOUD_ZONE", "CLOUDSDK_COMPUTE_ZONE", "DROVER_ZONE")
+                                .orElse(""));
+    }
+
+    private static Optional<String> setting(Map<String, String> inherited, String... names) {
+        return Stream.of(names)
+                .map(name -> inherited.getOrDefault(name, ""))
+                .filter(value -> !value.isEmpty())
+                .findFirst();
+    }
+
     Map<String, String> forRehearsal(Map<String, String> inherited) {
+        Map<String, String> all = behind(requireNonNull(settings.get("HTTPS_PROXY")), inherited);
+        all.putAll(settings);
+        return all;
+    }
+
+    /** Without credentials, and with a proxy that lets nothing through. */
+    static Map<String, String> behind(String proxy, Map<String, String> inherited) {
         Map<String, String> all = forFetching(inherited);
         all.keySet().removeIf(FOR_FETCHING.asMatchPredicate());
-        all.putAll(settings);
-        String proxy = requireNonNull(settings.get("HTTPS_PROXY"));
-        all.putAll(Map.of(
-                "HTTP_PROXY",
-                proxy,
-                "http_proxy",
-                proxy,
-                "https_proxy",
-                proxy,
-                "NO_PROXY",
-                LOOPBACK,
-                "no_proxy",
-                LOOPBACK,
-                "CHECKPOINT_DISABLE",
-                "1"));
+        Stream.of("HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy").forEach(name -> all.put(name, proxy));
+        all.putAll(Map.of("NO_PROXY", LOOPBACK, "no_proxy", LOOPBACK, "CHECKPOINT_DISABLE", "1"));
         return all;
     }
 }

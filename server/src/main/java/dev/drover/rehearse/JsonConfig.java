@@ -16,29 +16,35 @@ import java.util.stream.Stream;
 final class JsonConfig implements ConfigFile {
     private static final Map<String, Map<String, Integer>> LABELS_WITHIN = Map.of(
             "",
-                    Map.of(
-                            "resource",
-                            2,
-                            "data",
-                            2,
-                            "ephemeral",
-                            2,
-                            "action",
-                            2,
-                            "provider",
-                            1,
-                            "module",
-                            1,
-                            "check",
-                            1,
-                            "terraform",
-                            0,
-                            "removed",
-                            0),
-            "terraform", Map.of("required_providers", 0),
-            "check", Map.of("data", 2),
-            "resource", Map.of("provisioner", 1),
-            "removed", Map.of("provisioner", 1));
+            Map.of(
+                    "resource",
+                    2,
+                    "data",
+                    2,
+                    "ephemeral",
+                    2,
+                    "action",
+                    2,
+                    "provider",
+                    1,
+                    "module",
+                    1,
+                    "check",
+                    1,
+                    "terraform",
+                    0,
+                    "removed",
+                    0),
+            "terraform",
+            Map.of("required_providers", 0),
+            "check",
+            Map.of("data", 2),
+            "resource",
+            Map.of("provisioner", 1, "lifecycle", 0),
+            "data",
+            Map.of("lifecycle", 0),
+            "removed",
+            Map.of("provisioner", 1));
 
     private final JsonElement root;
     private final List<Item> items;
@@ -94,7 +100,8 @@ final class JsonConfig implements ConfigFile {
                                 Stream.concat(labels.stream(), Stream.of(label)).toList(),
                                 left - 1,
                                 inner,
-                                removal,
+                                // Blocks of this type with other labels stay.
+                                () -> object.remove(label),
                                 found));
             }
         });

@@ -1,8 +1,11 @@
 package dev.drover.rehearse;
 
+import static java.util.stream.Collectors.joining;
+
 import com.google.common.base.Ascii;
 import com.google.common.collect.Iterables;
 import com.google.common.io.MoreFiles;
+import dev.drover.rehearse.standin.Roles;
 import dev.drover.resources.BadInput;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -19,8 +22,7 @@ import java.util.stream.Stream;
 /** The configuration files of one folder of the copy. */
 final class ModuleFolder {
     private static final Pattern SOURCE = Pattern.compile("source\"?\\s*[=:]\\s*\"([^\"]+)\"");
-    private static final Pattern GOOGLE =
-            Pattern.compile("(registry\\.(terraform\\.io|opentofu\\.org)/)?(hashicorp|opentofu)/google(-beta)?");
+
     private static final Set<String> RESOURCE_BLOCKS = Set.of("resource", "data", "ephemeral", "action");
 
     /** All else in a provider block says where to connect, or as whom. */
@@ -70,8 +72,7 @@ final class ModuleFolder {
 
     /** The source of each provider that it names, other than Terraform's own. */
     Set<String> providers() {
-        Stream<String> ofResources = Stream.concat(all(), blocks("check").flatMap(check -> check.body().stream()))
-                .filter(item -> RESOURCE_BLOCKS.contains(item.type()))
+        Stream<String> ofResources = resources()
                 .map(resource -> resource.children("provider")
                         .findFirst()
                         .map(chosen -> chosen.value().replace("\"", "").replaceFirst("[.\\[].*", ""))
@@ -98,30 +99,42 @@ final class ModuleFolder {
         return declared.isEmpty() ? Stream.of("hashicorp/" + localName) : declared.stream();
     }
 
-    static boolean isGoogle(String source) {
-        return GOOGLE.matcher(source).matches();
+    /** Its resources, data sources and the like. */
+    Stream<Item> resources() {
+        return Stream.concat(all(), blocks("check").flatMap(check -> check.body().stream()))
+                .filter(item -> RESOURCE_BLOCKS.contains(item.type()));
     }
 
-    Stream<String> provisioners() {
+    String text() {
+        return files.values().stream().map(ConfigFile::text).collect(joining("\n"));
+    }
+
+    Stream<Item> provisioners() {
         return all().flatMap(block -> block.children("provisioner"))
-                .map(Item::label)
-                .filter(type -> !type.isEmpty());
+                .filter(item -> !item.label().isEmpty());
     }
 
     Stream<Item> googleProviders() {
-        return blocks("provider").filter(block -> sources(block.label()).anyMatch(ModuleFolder::isGoogle));
+        return blocks("provider").filter(block -> sources(block.label()).anyMatch(Roles::isGoogle));
     }
 
-    /** Rewrites the files without what leads to the real state or to Google. */
-    void disconnect() throws IOException {
+    /** Rewrites the files without what leads to the real state, or would act for real and is not allowed to. */
+    void disconnect(Allowed allowed) throws IOException {
         Stream.of(
                         blocks("terraform")
                                 .flatMap(block -> block.body().stream())
                                 .filter(item -> Set.of("backend", "cloud", "state_store", "encryption")
                                         .contains(item.type())),
-                        googleProviders()
+                        blocks("provider")
+                                .filter(block -> !sources(block.label()).allMatch(allowed::provider))
                                 .flatMap(block -> block.body().stream())
                                 .filter(item -> !HARMLESS_SETTINGS.contains(item.type())),
+                        provisioners().filter(item -> !allowed.provisioner(item.label())),
+                        // A made-up value would fail them.
+                        resources()
+                                .filter(item -> !Roles.isActedOn(item.label()))
+                                .flatMap(item -> item.children("lifecycle"))
+                                .flatMap(item -> item.children("postcondition")),
                         // An empty emulator has nothing to import, so these resources are created.
                         blocks("import"))
                 .flatMap(items -> items)

@@ -113,11 +113,8 @@ public final class AutoscalerRules implements Kind.Rules<Autoscaler> {
             FixedOrPercent allowed = policy.getScaleInControl().getMaxScaledInReplicas();
             FieldPath path = POLICY.field("scale_in_control").field("max_scaled_in_replicas");
             UpdateChecks.checkOneAmount(allowed, path, problems);
-            if (allowed.getFixed() == 0 && !allowed.hasPercent() && problems.known(path)) {
-                problems.add(
-                        path.field("fixed"),
-                        allowed.hasFixed() ? 0 : null,
-                        "Write a number of 1 or more, or a percent.");
+            if (!allowed.hasFixed() && !allowed.hasPercent() && problems.known(path)) {
+                problems.add(path.field("fixed"), null, "Write a number of 0 or more, or a percent.");
             }
         }
     }

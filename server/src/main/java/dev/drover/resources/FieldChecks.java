@@ -101,9 +101,10 @@ final class FieldChecks {
                 problems.add(path, text, "Write a JSON object, or leave it out.");
             case String text
             when !rules.getRefersTo().isEmpty() -> {
-                // What is only stored may be of a related kind, as a backend service's legacy health check is.
+                boolean legacy = rules.getRefersTo().equals("healthChecks")
+                        && HealthCheckRules.LEGACY.contains(Paths.collection(text));
                 if (!PATH.matcher(text).matches()
-                        || !(rules.getStoredOnly() || Paths.collection(text).equals(rules.getRefersTo()))) {
+                        || !(legacy || Paths.collection(text).equals(rules.getRefersTo()))) {
                     problems.add(path, text, "Give the name or the id of one of the " + rules.getRefersTo() + ".");
                 }
             }

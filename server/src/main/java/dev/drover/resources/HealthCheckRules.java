@@ -9,6 +9,7 @@ import dev.drover.v1.HealthCheck;
 import dev.drover.v1.HttpProbe;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
 import java.util.regex.Pattern;
 
 public final class HealthCheckRules implements Kind.Rules<HealthCheck> {
@@ -19,6 +20,14 @@ public final class HealthCheckRules implements Kind.Rules<HealthCheck> {
     private static final Pattern HOST = Pattern.compile("[\\w.:\\[\\]-]*");
     private static final Pattern REQUEST_PATH = Pattern.compile("/(?:[\\w.~!$&'()*+,;=:@/?-]|%\\p{XDigit}{2})*+");
     private static final int LONGEST_TEXT = 1024;
+
+    /** The collections of Compute Engine's legacy health checks, which only an emulator keeps. */
+    public static final Set<String> LEGACY = Set.of("httpHealthChecks", "httpsHealthChecks");
+
+    /** A check with no settings of its own. */
+    public static final HealthCheck PLAIN = HealthCheck.newBuilder()
+            .setHttpHealthCheck(HttpProbe.getDefaultInstance())
+            .build();
 
     HealthCheckRules() {}
 

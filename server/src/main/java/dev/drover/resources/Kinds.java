@@ -39,7 +39,7 @@ public final class Kinds {
 
     /** What configurations refer to, and only an emulator keeps. */
     public static final List<Kind<PlainRecord>> PLAIN = Stream.of(
-                    "networks", "subnetworks", "firewalls", "httpHealthChecks", "targetPools")
+                    "networks", "subnetworks", "firewalls", "httpHealthChecks", "httpsHealthChecks", "targetPools")
             .map(collection -> Kind.global(collection, PlainRecord.getDefaultInstance(), new Kind.Rules<>() {}))
             .toList();
 

@@ -20,7 +20,7 @@ final class Normalizer {
         Message.Builder result = message.newBuilderForType();
         for (FieldDescriptor field : message.getDescriptorForType().getFields()) {
             FieldRules rules = Fields.rules(field);
-            if (rules.getOutput()) {
+            if (rules.getOutput() || rules.getDiscarded()) {
                 continue;
             }
             if (field.isRepeated()) {

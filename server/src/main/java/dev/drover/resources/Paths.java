@@ -8,6 +8,9 @@ import com.google.protobuf.MessageOrBuilder;
 public final class Paths {
     public static final String DEFAULT_PROJECT = "default";
 
+    /** The region that a real server begins with. */
+    public static final String LOCAL_REGION = "local";
+
     /** In place of a project's name, in a role or a zone's list. */
     public static final String EVERY_PROJECT = "*";
 

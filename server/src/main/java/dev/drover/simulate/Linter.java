@@ -10,8 +10,12 @@ import dev.drover.plan.PlannedResource;
 import dev.drover.resources.AutoscalerRules;
 import dev.drover.resources.Fallbacks;
 import dev.drover.resources.FieldPath;
+import dev.drover.resources.GoogleRegions;
 import dev.drover.resources.Kinds;
+import dev.drover.resources.MachineTypes;
+import dev.drover.resources.Paths;
 import dev.drover.resources.Problems;
+import dev.drover.resources.References;
 import dev.drover.schedule.Starts;
 import dev.drover.v1.Autoscaler;
 import dev.drover.v1.ScalingSchedule;
@@ -61,7 +65,8 @@ public final class Linter {
                 .forEach(skip ->
                         findings.add(new Finding("error", skip.address(), "A server would refuse it", skip.reason())));
         loader.standIns.stream()
-                .filter(path -> path.startsWith("zones/"))
+                .filter(path -> path.startsWith("zones/")
+                        && !GoogleRegions.zones(Paths.LOCAL_REGION).contains(Paths.name(path)))
                 .forEach(
                         zone -> findings.add(
                                 new Finding(
@@ -83,13 +88,46 @@ public final class Linter {
                         && !group.config().get("target_size").isNull()) {
                     add(group, ConfigChecks.sizeOfAutoscaledGroup(autoscaler.getName()));
                 }
+                checkBalancer(resource, autoscaler);
                 addWindows(resource);
             }
         }
     }
 
+    private void checkBalancer(PlannedResource resource, Autoscaler autoscaler) {
+        boolean inService = plan.resources().stream()
+                .filter(each -> each.kind().equals(Kinds.BACKEND_SERVICE))
+                // One whose links are open may well have the group.
+                .anyMatch(service -> !service.unsettled().isEmpty()
+                        || References.of(service.loadable()).containsValue(autoscaler.getTarget()));
+        if (autoscaler.getAutoscalingPolicy().hasLoadBalancingUtilization() && !inService) {
+            add(
+                    resource,
+                    Complaint.warning(
+                            "The load-balancing signal has no backend service",
+                            "No backend service here has the group. Without one the signal has no data, and the group never shrinks. Add it to one, unless another configuration does.",
+                            FieldPath.ROOT));
+        }
+    }
+
+    /** On Drover's own zones a machine type is any name that the pools have. */
+    private void checkMachineType(PlannedResource template) {
+        String type = template.guarded().get("machine_type").textOrEmpty();
+        boolean meansGoogles = template.address().matches("(.*\\.)?google_.*") || type.matches("[a-z]\\d[a-z]?-.*");
+        if (meansGoogles && !type.isEmpty() && !MachineTypes.isPlausible(type)) {
+            add(
+                    template,
+                    Complaint.warning(
+                            "An unknown machine type",
+                            "Compute Engine has no '" + type
+                                    + "'. Check its spelling: a name looks like n2-standard-4 or n2-custom-4-8192.",
+                            FieldPath.ROOT));
+        }
+    }
+
     private void check(PlannedResource resource) {
         resource.unsettled().stream().filter(Complaint::isError).forEach(complaint -> add(resource, complaint));
+        checkMachineType(resource);
         List<Complaint> shown = complaints(resource, resource.guarded());
         for (Complaint complaint : complaints(resource, resource.config())) {
             // A key may be sensitive too.

@@ -10,6 +10,7 @@ import dev.drover.plan.PlanFile;
 import dev.drover.plan.PlannedResource;
 import dev.drover.resources.Fields;
 import dev.drover.resources.GroupRules;
+import dev.drover.resources.HealthCheckRules;
 import dev.drover.resources.Kind;
 import dev.drover.resources.Kinds;
 import dev.drover.resources.Paths;
@@ -29,7 +30,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Puts a plan's resources into an emulator, in order, with stand-ins for what they use that the plan lacks. */
@@ -187,16 +187,23 @@ public final class Loader {
         }
         for (String template : References.of(message).values()) {
             if (!paths.contains(template)) {
-                InstanceTemplate.Builder empty = InstanceTemplate.newBuilder()
-                        .setName(Paths.name(template))
-                        .setProject(Paths.project(template));
-                Pattern.compile("/regions/([^/]+)/")
-                        .matcher(template)
-                        .results()
-                        .forEach(location -> empty.setRegion(location.group(1)));
-                standIn(Kinds.TEMPLATE, empty.build());
+                standIn(Kinds.TEMPLATE, plain(template).orElseThrow());
             }
         }
+    }
+
+    /** A template or a health check with no settings of its own. Empty for any other path. */
+    public static Optional<Message> plain(String path) {
+        Optional<Message.Builder> empty = switch (Paths.collection(path)) {
+            case "instanceTemplates" -> Optional.of(InstanceTemplate.newBuilder());
+            case "healthChecks" -> Optional.of(HealthCheckRules.PLAIN.toBuilder());
+            default -> Optional.empty();
+        };
+        return empty.map(resource -> {
+            Fields.set(Fields.set(resource, "name", Paths.name(path)), "project", Paths.project(path));
+            return (path.contains("/regions/") ? Fields.set(resource, "region", Paths.location(path)) : resource)
+                    .build();
+        });
     }
 
     private void standIn(Kind<?> kind, Message message) {

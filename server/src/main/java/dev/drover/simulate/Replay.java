@@ -6,7 +6,9 @@ import dev.drover.engine.group.Serving;
 import dev.drover.engine.sizing.Sizer;
 import dev.drover.plan.PlannedResource;
 import dev.drover.resources.GroupRules;
+import dev.drover.resources.MachineTypes;
 import dev.drover.state.Instance;
+import dev.drover.trace.Trace;
 import dev.drover.v1.AutoscalingPolicy;
 import dev.drover.v1.InstanceGroupManager;
 import dev.drover.v1.SetLoadRequest;
@@ -33,14 +35,20 @@ public final class Replay {
     /** What holds from a time until the next step's. */
     record Step(long time, double load, int serving, Map<String, Integer> zones) {}
 
+    /** The name of the row that shows what really ran. */
+    public static final String RECORDED = "recorded";
+
     private static final double MINUTE = 60_000;
+    private static final double ROUNDING = 1e-9;
 
     final List<Step> steps = new ArrayList<>();
     final List<SizeChange> resizes = new ArrayList<>();
     final String plan;
     final String name;
     final AutoscalingPolicy policy;
-    final Workload workload;
+    final Yardstick.Terms terms;
+    private final Workload workload;
+    private final InstanceGroupManager group;
 
     private final String address;
     private final Serving definition;
@@ -50,8 +58,10 @@ public final class Replay {
     private final Map<String, Integer> servingByZone = new TreeMap<>();
     private long time;
     private double load;
-    private int serving;
-    private int running;
+
+    // A recorded size may be a mean, and so no whole number.
+    private double serving;
+    private double running;
     private int resizeCount;
     private double instanceMillis;
     private double shortfallMillis;
@@ -63,6 +73,7 @@ public final class Replay {
             InstanceGroupManager group,
             AutoscalingPolicy policy,
             Workload workload,
+            Yardstick.Terms terms,
             Scenario scenario,
             UnaryOperator<String> redact) {
         this.plan = plan;
@@ -72,6 +83,8 @@ public final class Replay {
         definition = new Serving(GroupRules.autohealing(group).isPresent(), Set.of());
         this.policy = policy;
         this.workload = workload;
+        this.terms = terms;
+        this.group = group;
         this.scenario = scenario;
         this.redact = redact;
         time = scenario.from().toEpochMilli();
@@ -87,22 +100,41 @@ public final class Replay {
                 && (steps.isEmpty()
                         || steps.getLast().load() != load
                         || !steps.getLast().zones().equals(servingByZone))) {
-            steps.add(new Step(time, load, serving, ImmutableMap.copyOf(servingByZone)));
+            steps.add(new Step(time, load, (int) Math.round(serving), ImmutableMap.copyOf(servingByZone)));
         }
         double scored = Math.max(0, now - Math.max(time, scoredFrom));
         instanceMillis += scored * running;
         shortfallMillis += scored * shortfall(load, serving);
-        overloadedMillis += load > serving * workload.capacity() ? scored : 0;
+        overloadedMillis += load > serving * terms.capacity() * scenario.overloadAt() * (1 + ROUNDING) ? scored : 0;
         time = now;
     }
 
-    int shortfall(double atLoad, int withServing) {
-        return Math.max(0, Sizer.needed(atLoad, workload.atTarget()) - withServing);
+    double shortfall(double atLoad, double withServing) {
+        return Math.max(0, Sizer.needed(atLoad, terms.atTarget()) - withServing);
+    }
+
+    /** Scores the sizes that the group really had, on the same terms. */
+    Replay recorded(Trace loads, Trace sizes) {
+        Replay recorded = new Replay(
+                RECORDED, address, group, AutoscalingPolicy.getDefaultInstance(), workload, terms, scenario, redact);
+        long end = scenario.to().toEpochMilli();
+        for (long now = recorded.time; now < end; ) {
+            double size = sizes.value(sizes.rowAt(now));
+            boolean changed = recorded.servingByZone.put(RECORDED, (int) Math.round(size)) != null
+                    && Math.round(size) != Math.round(recorded.serving);
+            recorded.resizeCount += changed && now >= scoredFrom ? 1 : 0;
+            recorded.load = loads.value(loads.rowAt(now));
+            recorded.serving = size;
+            recorded.running = size;
+            now = Math.min(end, Math.min(loads.nextTime(now), sizes.nextTime(now)));
+            recorded.advanceTo(now);
+        }
+        return recorded;
     }
 
     SetLoadRequest setLoad(double newLoad) {
         load = newLoad;
-        return workload.request().apply(newLoad, serving);
+        return workload.request().apply(newLoad, (int) serving);
     }
 
     /** @param sign 1 as a state of an instance begins, and -1 as it ends */
@@ -133,6 +165,14 @@ public final class Replay {
         return redact.apply(text).replaceAll("(" + PlannedResource.HIDDEN_NAME + "\\d+) asks for \\d+", "$1");
     }
 
+    /** In proportion to its cost, even if no price is known. */
+    public double expense() {
+        return instanceMillis
+                * (terms.pricePerHour() > 0
+                        ? terms.pricePerHour()
+                        : MachineTypes.sustainedCores(terms.machineType()).orElse(1));
+    }
+
     public Score score() {
         double hours = instanceMillis / MINUTE / 60;
         return new Score(
@@ -143,7 +183,7 @@ public final class Replay {
                 rounded(shortfallMillis / MINUTE),
                 rounded(overloadedMillis / MINUTE),
                 resizeCount,
-                rounded(hours * scenario.pricePerHour()));
+                rounded(hours * terms.pricePerHour()));
     }
 
     private static double rounded(double number) {

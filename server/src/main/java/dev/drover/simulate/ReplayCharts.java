@@ -68,8 +68,8 @@ final class ReplayCharts {
 
     private DomContent load() {
         double[] load = series(Step::load);
-        double[] atTarget = series(step -> step.serving() * replay.workload.atTarget());
-        double[] capacity = series(step -> step.serving() * replay.workload.capacity());
+        double[] atTarget = series(step -> step.serving() * replay.terms.atTarget());
+        double[] capacity = series(step -> step.serving() * replay.terms.capacity());
         Chart chart = new Chart(
                 from,
                 to,
@@ -78,7 +78,7 @@ final class ReplayCharts {
                         com.google.common.primitives.Doubles.max(capacity)),
                 210);
         chart.plot(load, "short", true);
-        chart.plot(series(step -> Math.min(step.load(), step.serving() * replay.workload.atTarget())), "load", true);
+        chart.plot(series(step -> Math.min(step.load(), step.serving() * replay.terms.atTarget())), "load", true);
         chart.plot(capacity, "capacity", false);
         chart.plot(atTarget, "target", false);
         addBands(chart, true);

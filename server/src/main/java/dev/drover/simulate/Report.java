@@ -45,7 +45,8 @@ public final class Report {
 
     public static final List<Measure> MEASURES = List.of(
             new Measure("instanceHours", "Instance-hours", Replay.Score::instanceHours),
-            new Measure("shortfallInstanceMinutes", "Shortfall minutes", Replay.Score::shortfallInstanceMinutes),
+            new Measure(
+                    "shortfallInstanceMinutes", "Shortfall, instance-minutes", Replay.Score::shortfallInstanceMinutes),
             new Measure("overloadedMinutes", "Overloaded minutes", Replay.Score::overloadedMinutes),
             new Measure("resizes", "Resizes", Replay.Score::resizes),
             new Measure("cost", "Cost", Replay.Score::cost));
@@ -69,7 +70,7 @@ public final class Report {
                         body(
                                 h1("Drover simulation"),
                                 p(scenario.from() + " to " + scenario.to() + scored
-                                                + ". Times are in UTC. Shortfall is the instances that the target calls for, less those that serve.")
+                                                + ". Times are in UTC. Shortfall is the instances that the first plan's target calls for, less those that serve.")
                                         .withClass("muted"),
                                 scores(replays),
                                 each(replays, replay -> part(replay, scenario, worst))))
@@ -130,21 +131,23 @@ public final class Report {
                                                 Math.max(from, worstDay),
                                                 Math.min(to, worstDay + DAY))
                                         .draw()),
-                details(
-                        summary("All " + Numbers.show(replay.resizes.size()) + " resizes, with their reasons"),
-                        table(
-                                tr(th("Time"), th("Size"), th("Why")),
-                                each(
-                                        replay.resizes,
-                                        change -> tr(
-                                                td(change.getTimestamp()),
-                                                td(change.getOldSize() + " → " + change.getNewSize()),
-                                                td(replay.redact(Explanations.why(change))))))));
+                replay.resizes.isEmpty()
+                        ? null
+                        : details(
+                                summary("All " + Numbers.show(replay.resizes.size()) + " resizes, with their reasons"),
+                                table(
+                                        tr(th("Time"), th("Size"), th("Why")),
+                                        each(
+                                                replay.resizes,
+                                                change -> tr(
+                                                        td(change.getTimestamp()),
+                                                        td(change.getOldSize() + " → " + change.getNewSize()),
+                                                        td(replay.redact(Explanations.why(change))))))));
     }
 
     private static long worstDay(Replay replay, Scenario scenario) {
         long scoredFrom = scenario.scoredFrom().toEpochMilli();
-        Map<Long, Long> shortfalls = new TreeMap<>(Map.of(Math.floorDiv(scoredFrom, DAY), 0L));
+        Map<Long, Double> shortfalls = new TreeMap<>(Map.of(Math.floorDiv(scoredFrom, DAY), 0.0));
         for (int i = 0; i + 1 < replay.steps.size(); i++) {
             Replay.Step step = replay.steps.get(i);
             if (step.time() >= scoredFrom) {
@@ -152,7 +155,7 @@ public final class Report {
                         Math.floorDiv(step.time(), DAY),
                         replay.shortfall(step.load(), step.serving())
                                 * (replay.steps.get(i + 1).time() - step.time()),
-                        Long::sum);
+                        Double::sum);
             }
         }
         return Collections.max(shortfalls.entrySet(), Map.Entry.comparingByValue())

@@ -3,6 +3,7 @@ package dev.drover.simulate;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import com.google.protobuf.Message;
 import dev.drover.control.state.Change;
@@ -48,6 +49,7 @@ import org.jspecify.annotations.Nullable;
 /** Drives one plan through a scenario, by the emulator's own controls. */
 public final class Simulation {
     private final Scenario scenario;
+    private final Yardstick yardstick;
     private final Stage stage;
     private final Map<String, Replay> replays = new LinkedHashMap<>();
     private final Map<String, Zone> zones = new TreeMap<>();
@@ -56,7 +58,8 @@ public final class Simulation {
     private long now;
 
     /** @param name the plan's, for the results */
-    public Simulation(String name, PlanFile plan, Scenario scenario) {
+    public Simulation(String name, PlanFile plan, Scenario scenario, Yardstick yardstick) {
+        this.yardstick = yardstick;
         this.scenario = scenario;
         now = scenario.from().toEpochMilli();
         stage = new Stage(scenario.from());
@@ -84,6 +87,7 @@ public final class Simulation {
                         + fault.zone() + "'. Give one of " + zones.keySet() + "."));
             }
         }
+        yardstick.set();
         stage.plane.loop.afterCommit(this::committed);
     }
 
@@ -123,13 +127,23 @@ public final class Simulation {
                 .get(group.getVersions(0).getInstanceTemplate())
                 .getProperties()
                 .getMachineType();
+        String typeName = plan.redact(Paths.name(machineType));
         Workload workload;
         try {
-            workload = Workload.of(path, policy, backend, MachineTypes.cores(machineType), scenario);
+            workload = Workload.of(
+                    path, policy, backend, MachineTypes.cores(machineType), yardstick.capacity(typeName), scenario);
         } catch (BadInput e) {
             throw new BadInput(name + ": " + address + ": " + plan.redact(String.valueOf(e.getMessage())));
         }
-        Replay replay = new Replay(name, address, group, policy, workload, scenario, plan::redact);
+        Replay replay = new Replay(
+                name,
+                address,
+                group,
+                policy,
+                workload,
+                yardstick.terms(address, typeName, workload),
+                scenario,
+                plan::redact);
         stage.plane.groups.stored(path).forEach(instance -> replay.count(instance, 1));
         replays.put(path, replay);
         for (String zone : GroupRules.zones(group)) {
@@ -147,6 +161,17 @@ public final class Simulation {
 
     public List<String> remarks() {
         return remarks;
+    }
+
+    /** What really ran, on the terms of this plan's group. */
+    public Replay recorded(Trace load, Trace size) {
+        if (replays.size() > 1) {
+            throw new BadInput("--utilization is one group's. Add --group with one of "
+                    + replays.values().stream()
+                            .map(replay -> replay.score().address())
+                            .collect(joining(", ")) + ".");
+        }
+        return Iterables.getOnlyElement(replays.values()).recorded(load, size);
     }
 
     /** @param progress told the share that is done */

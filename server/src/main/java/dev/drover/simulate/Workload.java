@@ -11,6 +11,7 @@ import dev.drover.v1.CustomMetric;
 import dev.drover.v1.SetLoadRequest;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.OptionalDouble;
 import java.util.function.BiFunction;
 
 /**
@@ -25,7 +26,13 @@ record Workload(double atTarget, double capacity, BiFunction<Double, Integer, Se
     private static final String REQUESTS = "requests";
 
     /** @param backend the group's entry in its backend service, or an empty one */
-    static Workload of(String group, AutoscalingPolicy policy, Backend backend, int cores, Scenario scenario) {
+    static Workload of(
+            String group,
+            AutoscalingPolicy policy,
+            Backend backend,
+            int cores,
+            OptionalDouble capacity,
+            Scenario scenario) {
         List<String> signals = new ArrayList<>();
         if (policy.hasCpuUtilization()) {
             signals.add(CPU);
@@ -48,13 +55,18 @@ record Workload(double atTarget, double capacity, BiFunction<Double, Integer, Se
             return new Workload(1, 1, (_, _) -> idle);
         }
         if (signals.isEmpty()) {
-            return new Workload(capacity(scenario), capacity(scenario), (_, _) -> idle);
+            return new Workload(required(capacity), required(capacity), (_, _) -> idle);
         }
         if (signal.equals(CPU)) {
-            return ofCpu(policy.getCpuUtilization().getUtilizationTarget(), cores, idle, scenario);
+            return ofCpu(policy.getCpuUtilization().getUtilizationTarget(), cores, idle, capacity);
+        }
+        if (scenario.recordedSize().isPresent()
+                && !(signal.equals(REQUESTS) && backend.getBalancingMode() == Backend.Mode.UTILIZATION)) {
+            throw new BadInput("--utilization is CPU, but the group scales on " + signal
+                    + ". Give --trace with that signal's load instead.");
         }
         if (signal.equals(REQUESTS)) {
-            return ofBalancer(policy, backend, cores, idle, scenario);
+            return ofBalancer(policy, backend, cores, idle, capacity);
         }
         CustomMetric metric = policy.getCustomMetricUtilizationsList().stream()
                 .filter(each -> each.getMetric().equals(signal))
@@ -65,17 +77,17 @@ record Workload(double atTarget, double capacity, BiFunction<Double, Integer, Se
                 metric.hasUtilizationTarget() && !MetricFilter.of(metric).isPerInstance(metric);
         return new Workload(
                 target,
-                scenario.capacity().orElse(target),
+                capacity.orElse(target),
                 (load, serving) -> idle.toBuilder()
                         .putMetrics(signal, isMean ? load / Math.max(1, serving) : load)
                         .build());
     }
 
     private static Workload ofBalancer(
-            AutoscalingPolicy policy, Backend backend, int cores, SetLoadRequest idle, Scenario scenario) {
+            AutoscalingPolicy policy, Backend backend, int cores, SetLoadRequest idle, OptionalDouble capacity) {
         double share = BackendServiceRules.targetShare(policy, backend);
         if (backend.getBalancingMode() == Backend.Mode.UTILIZATION && share > 0) {
-            return ofCpu(share * BackendServiceRules.maxUtilization(backend), cores, idle, scenario);
+            return ofCpu(share * BackendServiceRules.maxUtilization(backend), cores, idle, capacity);
         }
         double rate = backend.getMaxRatePerInstance();
         if (rate * share == 0) {
@@ -84,24 +96,22 @@ record Workload(double atTarget, double capacity, BiFunction<Double, Integer, Se
         }
         return new Workload(
                 share * rate,
-                scenario.capacity().orElse(rate),
+                capacity.orElse(rate),
                 (load, _) -> idle.toBuilder()
                         .putMetrics(MetricRules.REQUEST_RATE, load)
                         .build());
     }
 
-    private static Workload ofCpu(double target, int cores, SetLoadRequest idle, Scenario scenario) {
-        double capacity = capacity(scenario);
+    private static Workload ofCpu(double target, int cores, SetLoadRequest idle, OptionalDouble given) {
+        double capacity = required(given);
         return new Workload(
                 capacity * target,
                 capacity,
                 (load, _) -> idle.toBuilder().setCpu(load / capacity * cores).build());
     }
 
-    private static double capacity(Scenario scenario) {
-        return scenario.capacity()
-                .orElseThrow(
-                        () -> new BadInput(
-                                "Add --instance-capacity N: how much of the trace's load one instance serves when it is fully used."));
+    private static double required(OptionalDouble capacity) {
+        return capacity.orElseThrow(() -> new BadInput(
+                "Add --instance-capacity N: how much of the trace's load one instance serves when it is fully used."));
     }
 }

@@ -5,6 +5,7 @@ import dev.drover.hcl.Member;
 import dev.drover.hcl.Member.Mode;
 import dev.drover.hcl.Missing;
 import dev.drover.hcl.Value;
+import java.math.BigDecimal;
 import java.util.List;
 import java.util.function.BiFunction;
 import java.util.function.Supplier;
@@ -40,13 +41,14 @@ final class States {
                                         () -> at(stored.get().get(name), i)));
             }
             if (!written.isNull()) {
+
                 boolean respelled = !member.rules().getRefersTo().isEmpty()
                         && written.isWhollyKnown()
                         && !before.isNull()
                         && !before.equals(written)
                         && !wanted.get().get(name).isNull()
                         && wanted.get().get(name).equals(stored.get().get(name));
-                return respelled ? before : written;
+                return respelled || isSameDouble(before, written) ? before : written;
             }
             if (member.isLocal() || member.mode() == Mode.OPTIONAL || member.mode() == Mode.REQUIRED) {
                 return Missing.NULL;
@@ -62,6 +64,14 @@ final class States {
             }
             return prior.isNull() ? Missing.UNKNOWN : before;
         });
+    }
+
+    /** The server holds a double, so after an import 2 / 3 has fewer digits than the configuration gives it. */
+    private static boolean isSameDouble(Value before, Value written) {
+        return before instanceof Value.Num(BigDecimal stored)
+                && written instanceof Value.Num(BigDecimal given)
+                && given.scale() > stored.scale()
+                && stored.doubleValue() == given.doubleValue();
     }
 
     /** A plan that changes something cannot promise what the status will be afterwards. */

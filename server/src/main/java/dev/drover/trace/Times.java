@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 final class Times {
     private static final String CLOCK =
             "(?:(?:T|,? +|,? at )(?<hour>\\d{1,2})[:.](?<minute>\\d\\d)(?:[:.](?<second>\\d\\d)(?:[.,](?<fraction>\\d{1,9}))?)? ?(?<half>[AP]\\.?M\\.?)?)?"
-                    + " ?(?<offset>Z|(?:UTC|GMT)?[+-]\\d\\d(?::?\\d\\d)?|UTC|GMT)?(?: UTC)?";
+                    + " ?(?<offset>Z|(?:UTC|GMT)?[+-]\\d\\d(?::?\\d\\d)?|UTC|GMT)?(?: UTC)?(?: \\([^()]*\\))?";
     private static final String PART = "\\d{1,4}|[A-Z]{3,9}";
     private static final Pattern TIME = Pattern.compile(
             "(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? )?(?<a>" + PART + ")(?:st|nd|rd|th)?(?<mark>[-/. ]) ?(?<b>"

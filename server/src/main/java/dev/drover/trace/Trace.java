@@ -1,131 +1,46 @@
 package dev.drover.trace;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Comparator.comparingLong;
 
-import com.google.common.primitives.ImmutableDoubleArray;
-import com.google.common.primitives.ImmutableLongArray;
 import dev.drover.resources.BadInput;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Instant;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 
-/** Load over time, in order. A value holds until the next row, and the last row ends the trace. */
+/** A value over time, in order. A value holds until the next row, and the last row ends the trace. */
 public final class Trace {
-    /** Collects rows in any order. */
-    static final class Builder {
-        private final ImmutableLongArray.Builder times = ImmutableLongArray.builder();
-        private final ImmutableDoubleArray.Builder values = ImmutableDoubleArray.builder();
-        private final ImmutableLongArray.Builder lines = ImmutableLongArray.builder();
-        private final List<String> remarks = new ArrayList<>();
-        private final String unit;
-        private int blanks;
-
-        /** @param unit what the file's rows are numbered as, such as {@code line} */
-        Builder(String unit) {
-            this.unit = unit;
-        }
-
-        /** @param value NaN if the row has none */
-        void add(long line, long time, double value) {
-            if (Double.isNaN(value)) {
-                if (blanks++ == 0) {
-                    remarks.add(unit + " " + line
-                            + " has no value, so the one before it holds, as for any later row without one.");
-                }
-            } else if (value < 0 || Double.isInfinite(value)) {
-                throw new BadInput(
-                        unit + " " + line + " has the value " + value + ". Write a finite load of 0 or more.");
-            } else {
-                times.add(time);
-                values.add(value);
-                lines.add(line);
-            }
-        }
-
-        Trace build() {
-            ImmutableLongArray time = times.build();
-            ImmutableDoubleArray value = values.build();
-            ImmutableLongArray line = lines.build();
-            int[] order = IntStream.range(0, time.length()).toArray();
-            if (IntStream.range(1, order.length).anyMatch(i -> time.get(i) < time.get(i - 1))) {
-                order = IntStream.of(order)
-                        .boxed()
-                        .sorted(comparingLong(time::get))
-                        .mapToInt(i -> i)
-                        .toArray();
-            }
-            int kept = 0;
-            for (int row : order) {
-                int last = kept == 0 ? -1 : order[kept - 1];
-                if (last < 0 || time.get(last) != time.get(row)) {
-                    order[kept++] = row;
-                } else if (value.get(last) != value.get(row)) {
-                    throw new BadInput(
-                            "%s %d and %1$s %d give different values for %s. Remove one, or if the clocks went back then, write the times with their offsets."
-                                    .formatted(
-                                            unit, line.get(last), line.get(row), Instant.ofEpochMilli(time.get(row))));
-                }
-            }
-            if (kept < 2) {
-                throw new BadInput(
-                        "it has fewer than two rows with a time and a value. Write rows such as 2027-03-15 07:00,120.");
-            }
-            Trace trace = new Trace(
-                    Arrays.stream(order, 0, kept).mapToLong(time::get).toArray(),
-                    Arrays.stream(order, 0, kept).mapToDouble(value::get).toArray(),
-                    remarks);
-            noteGap(trace, order, line);
-            return trace;
-        }
-
-        /** A gap that is most of the trace is more likely a mistyped date. */
-        private void noteGap(Trace trace, int[] order, ImmutableLongArray line) {
-            int widest = IntStream.range(1, trace.size())
-                    .boxed()
-                    .max(comparingLong(i -> trace.time(i) - trace.time(i - 1)))
-                    .orElseThrow();
-            long gap = trace.time(widest) - trace.time(widest - 1);
-            if (gap > 20 * ((trace.time(trace.size() - 1) - trace.time(0) - gap) / (trace.size() - 1))
-                    && trace.size() > 20) {
-                remarks.add("nothing lies between %s %d and %1$s %d, so one value holds from %s to %s."
-                        .formatted(
-                                unit,
-                                line.get(order[widest - 1]),
-                                line.get(order[widest]),
-                                Instant.ofEpochMilli(trace.time(widest - 1)),
-                                Instant.ofEpochMilli(trace.time(widest))));
-            }
-        }
-    }
-
     private final long[] times;
     private final double[] values;
+    private final String label;
     private final List<String> remarks;
 
-    private Trace(long[] times, double[] values, List<String> remarks) {
+    Trace(long[] times, double[] values, String label, List<String> remarks) {
         this.times = times;
         this.values = values;
+        this.label = label;
         this.remarks = remarks;
     }
 
     public static Trace idle(long from) {
-        return new Trace(new long[] {from}, new double[1], List.of());
+        return new Trace(new long[] {from}, new double[1], "", List.of());
     }
 
     public static Trace read(Path file, TraceFormat format) throws IOException {
         if (!Files.isRegularFile(file)) {
-            throw new BadInput(file + " is not a file. Give --trace a CSV file, or a Prometheus range query's JSON.");
+            throw new BadInput(file + (Files.exists(file) ? " is not a file." : " does not exist.")
+                    + " Give a CSV file, or a monitoring system's JSON.");
         }
         try {
-            return PrometheusTrace.isOne(file) ? PrometheusTrace.read(file) : new CsvTrace(file, format).read();
+            Recording recording =
+                    JsonTrace.isOne(file) ? JsonTrace.read(file, format) : new CsvTrace(file, format).read();
+            return recording.toTrace().withoutRepeats();
         } catch (BadInput e) {
             throw new BadInput(file + ": " + e.getMessage());
         }
@@ -140,6 +55,18 @@ public final class Trace {
                 UTF_8));
     }
 
+    /** So that a replay cannot depend on how often a value was written down. */
+    Trace withoutRepeats() {
+        int[] kept = IntStream.range(0, size())
+                .filter(row -> row == 0 || row == size() - 1 || values[row] != values[row - 1])
+                .toArray();
+        return new Trace(
+                IntStream.of(kept).mapToLong(this::time).toArray(),
+                IntStream.of(kept).mapToDouble(this::value).toArray(),
+                label,
+                remarks);
+    }
+
     public int size() {
         return times.length;
     }
@@ -149,14 +76,33 @@ public final class Trace {
         return times[row];
     }
 
+    LongStream times() {
+        return LongStream.of(times);
+    }
+
     public double value(int row) {
         return values[row];
+    }
+
+    DoubleStream values() {
+        return DoubleStream.of(values);
     }
 
     /** The row that holds at a time, or the first. */
     public int rowAt(long time) {
         int found = Arrays.binarySearch(times, time);
         return found >= 0 ? found : Math.max(0, -found - 2);
+    }
+
+    /** That of the first row after a time; the highest of all if there is none. */
+    public long nextTime(long time) {
+        int next = rowAt(time) + 1;
+        return next < size() ? times[next] : Long.MAX_VALUE;
+    }
+
+    /** What the file calls the values. */
+    String label() {
+        return label;
     }
 
     /** What the reader passed over, for the user to check. */

@@ -83,8 +83,7 @@ public final class HealthWatch {
 
     private Prober.@Nullable Target target(Instance instance) {
         return GroupRules.autohealing(fleet.groups.get(instance.getGroup()))
-                .map(policy ->
-                        new Prober.Target(instance.getEndpoint(), fleet.healthChecks.get(policy.getHealthCheck())))
+                .map(policy -> new Prober.Target(instance.getEndpoint(), fleet.healthCheck(policy.getHealthCheck())))
                 .orElse(null);
     }
 

@@ -22,6 +22,7 @@ import dev.drover.engine.group.Surroundings;
 import dev.drover.engine.sizing.Samples;
 import dev.drover.resources.AutoscalerRules;
 import dev.drover.resources.GroupRules;
+import dev.drover.resources.HealthCheckRules;
 import dev.drover.resources.Kind;
 import dev.drover.resources.Kinds;
 import dev.drover.resources.MetricFilter;
@@ -466,7 +467,10 @@ public final class Fleet implements Surroundings {
 
     @Override
     public HealthCheck healthCheck(String path) {
-        return healthChecks.get(path);
+        // An emulator's instances pass any check, so a legacy one's settings do not matter.
+        return HealthCheckRules.LEGACY.contains(Paths.collection(path))
+                ? Kinds.HEALTH_CHECK.normalize(HealthCheckRules.PLAIN)
+                : healthChecks.get(path);
     }
 
     @Override

@@ -6,6 +6,7 @@ import dev.drover.engine.Wake;
 import dev.drover.engine.group.Instances;
 import dev.drover.engine.group.Serving;
 import dev.drover.state.Instance;
+import dev.drover.state.Sample;
 import dev.drover.state.Series;
 import dev.drover.v1.CustomMetric;
 import java.time.Duration;
@@ -64,6 +65,17 @@ final class Shares {
 
     private long initializedAt(Instance instance) {
         return Instances.initializedAt(instance, initializationSec);
+    }
+
+    /** An emulated per-group value as it would read now: the work that it meant when it was set, over those that serve. */
+    Sample respread(Sample set) {
+        return set.toBuilder()
+                .setValue(set.getValue() * Math.max(1, set.getRunning()) / Math.max(1, serving.size()))
+                .setRunning(serving.size())
+                .setInitialized((int) serving.stream()
+                        .filter(instance -> wake.reached(initializedAt(instance)))
+                        .count())
+                .build();
     }
 
     List<Ballots.Share> spread(double total, ToDoubleFunction<Instance> scale) {

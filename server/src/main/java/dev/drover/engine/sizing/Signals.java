@@ -237,7 +237,7 @@ public final class Signals {
                 name,
                 type,
                 matching,
-                held(name),
+                held(name).map(shares::respread),
                 (each, weight) -> Samples.read(each, type, 0, weight, wake),
                 total -> perGroup(total, metric.getUtilizationTarget()));
     }

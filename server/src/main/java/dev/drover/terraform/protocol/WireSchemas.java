@@ -9,6 +9,7 @@ import dev.drover.hcl.Member;
 import dev.drover.hcl.Member.Mode;
 import dev.drover.hcl.ValueType;
 import dev.drover.tfplugin.Wire;
+import java.util.List;
 
 /** Schemas and function signatures as Terraform reads them. */
 final class WireSchemas {
@@ -20,6 +21,10 @@ final class WireSchemas {
     static Wire.SchemaReply describe(Plugin plugin) {
         Wire.SchemaReply.Builder reply = Wire.SchemaReply.newBuilder()
                 .setProvider(schema(plugin.settingsSchema()))
+                // Google's modules name themselves in a provider_meta block, which Terraform refuses unless it is
+                // declared.
+                .setProviderMeta(schema(
+                        new Block(List.of(Member.local("module_name", Mode.OPTIONAL, ValueType.Primitive.STRING)))))
                 .setServerCapabilities(Wire.SchemaReply.Capabilities.newBuilder()
                         .setPlanDestroy(true)
                         .setGetProviderSchemaOptional(true));
@@ -54,7 +59,8 @@ final class WireSchemas {
                         .setRequired(mode == Mode.REQUIRED)
                         .setOptional(mode == Mode.OPTIONAL || mode == Mode.DEFAULTED)
                         .setComputed(mode == Mode.COMPUTED || mode == Mode.DEFAULTED)
-                        .setSensitive(member.name().equals("token"));
+                        .setSensitive(
+                                member.name().equals("token") || member.rules().getDiscarded());
             }
         }
         return wire.build();
