@@ -75,6 +75,19 @@ class ComparisonIT {
         assertThat(figures("instanceHours", both)).containsExactly(190.0, 380.0);
         assertThat(figures("cost", both)).containsExactly(38.0, 38.0);
         assertThat(figures("cost", both + " --price=n2-standard-2=0.05")).containsExactly(38.0, 19.0);
+        state("gpu.json", "a2-highgpu-1g", CPU.formatted(0.5));
+        assertThat(drover("simulate " + both.replace("small", "gpu")).failed())
+                .contains("--instance-capacity a2-highgpu-1g=N");
+        sandbox.write(
+                "flexible.json",
+                Files.readString(sandbox.home.resolve("half.json"))
+                        .replace(
+                                "\"base_instance_name\"",
+                                "'region': 'us-central1', 'distribution_policy_target_shape': 'BALANCED', 'instance_flexibility_policy': [{'instance_selections': [{'name': 's', 'machine_types': ['n2-standard-2']}]}], 'base_instance_name'"
+                                        .replace('\'', '"'))
+                        .replace("\"zone\": \"us-central1-a\", ", "")
+                        .replaceAll("compute_(instance_group|autoscaler)", "compute_region_$1"));
+        assertThat(figures("cost", both.replace("small", "flexible"))).containsExactly(38.0, 38.0);
     }
 
     @Test
@@ -142,19 +155,22 @@ class ComparisonIT {
     void theExampleScriptCommentsOnAChange() throws Exception {
         Programs.offerTerraform(sandbox);
         sandbox.environment.merge("PATH", ":" + Sandbox.LAUNCHER.getParent(), String::concat);
-        String root = Terraform.example("google-web");
-        sandbox.write("infra/main.tf", root);
+        sandbox.write(
+                "infra/main.tf",
+                Terraform.example("google-web").replace("min_replicas = 3", "min_replicas = var.least")
+                        + "variable \"least\" {}");
+        sandbox.write("vars/prod.tfvars", "least = 3");
         sandbox.run(
                         List.of(
                                 "sh",
                                 "-ec",
-                                "git init -q; git add infra; git -c user.name=test -c user.email=test@example.com commit -qm base"))
+                                "git init -q; git add infra vars; git -c user.name=test -c user.email=test@example.com commit -qm base"))
                 .ok();
-        sandbox.write("infra/main.tf", root.replace("min_replicas = 3", "min_replicas = 9"));
+        sandbox.write("vars/prod.tfvars", "least = 9");
         Sandbox.Result result = sandbox.run(List.of(
                 "sh",
                 "-c",
-                "\"$0\" HEAD infra --utilization cpu.csv --size 3 --max-cost-increase 5% >comment.md",
+                "\"$0\" HEAD infra -var-file vars/prod.tfvars --utilization cpu.csv --size 3 --max-cost-increase 5% >comment.md",
                 Programs.CHECKOUT.resolve("examples/pull-request/comment.sh").toString()));
         assertThat(result.status()).as(result.output()).isEqualTo(1);
         assertThat(sandbox.home.resolve("comment.md"))

@@ -178,7 +178,7 @@ class RehearseIT {
                 Terraform.example("google-web")
                         .replace("base_instance_name = \"web\"", """
                 base_instance_name = "web"
-                description        = "${data.google_project.here.number} ${data.terraform_remote_state.net.outputs.subnet}"
+                description        = "${data.google_project.here.number} ${local.net.subnet} ${local.login.user}"
                 auto_healing_policies {
                   health_check      = google_compute_http_health_check.legacy.id
                   initial_delay_sec = 60
@@ -200,6 +200,11 @@ scale_in_control {
                     data "terraform_remote_state" "net" {
                       backend = "gcs"
                       config  = { bucket = "shop-terraform-state" }
+                    }
+                    data "google_secret_manager_secret_version" "login" { secret = "login" }
+                    locals {
+                      net   = data.terraform_remote_state.net.outputs
+                      login = jsondecode(data.google_secret_manager_secret_version.login.secret_data)
                     }
                     data "external" "script" { program = ["touch", "%s/ran"] }
                     resource "random_id" "suffix" { byte_length = 4 }

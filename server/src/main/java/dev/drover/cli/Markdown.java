@@ -28,6 +28,9 @@ final class Markdown {
     }
 
     private static String code(String word) {
+        if (word.length() > 1 && ".,:;".indexOf(word.charAt(word.length() - 1)) >= 0) {
+            return code(word.substring(0, word.length() - 1)) + word.charAt(word.length() - 1);
+        }
         int longest = BACKTICKS
                 .matcher(word)
                 .results()

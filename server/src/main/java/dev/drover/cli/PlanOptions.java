@@ -65,7 +65,10 @@ final class PlanOptions {
         for (Path file : files) {
             plans.add(
                     Files.isDirectory(file)
-                            ? PlanFile.ofFolder(file, evaluate(file.toRealPath()), links)
+                            ? PlanFile.ofFolder(
+                                    file,
+                                    evaluate(file.toRealPath(), files.getLast().toRealPath()),
+                                    links)
                             : PlanFile.read(file, links));
         }
         links.forEach((from, to) -> {
@@ -78,7 +81,7 @@ final class PlanOptions {
         return plans;
     }
 
-    private String evaluate(Path folder) throws IOException, InterruptedException {
+    private String evaluate(Path folder, Path last) throws IOException, InterruptedException {
         Path terraform = Programs.terraform()
                 .orElseThrow(
                         () -> new CommandFailure(
@@ -90,14 +93,20 @@ final class PlanOptions {
                         terraform)
                 .show(variables.stream()
                         .map(option -> option.startsWith(VARIABLE_FILE)
-                                ? VARIABLE_FILE + find(folder, option.substring(VARIABLE_FILE.length()))
+                                ? VARIABLE_FILE + find(folder, last, option.substring(VARIABLE_FILE.length()))
                                 : option)
                         .toList());
     }
 
-    /** The folder comes first, so that each of two checkouts gets its own file. */
-    private static Path find(Path folder, String file) {
-        return Stream.of(folder.resolve(file), Terminal.path(file).toAbsolutePath())
+    /**
+     * Each of two checkouts gets its own file, even if the path that was given leads into the last one.
+     */
+    private static Path find(Path folder, Path last, String file) {
+        Path here = Terminal.path(file).toAbsolutePath().normalize();
+        return Stream.of(
+                        folder.resolve(file),
+                        folder.resolve(last.relativize(here)).normalize(),
+                        here)
                 .filter(Files::isRegularFile)
                 .findFirst()
                 .orElseThrow(() -> new BadInput(

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.ImmutableMap;
 import dev.drover.plan.PlanFile;
 import dev.drover.resources.BadInput;
+import dev.drover.simulate.CostChange;
 import dev.drover.simulate.Fault;
 import dev.drover.simulate.PerMachine;
 import dev.drover.simulate.Replay;
@@ -134,7 +135,7 @@ final class SimulateCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException, InterruptedException {
         checkOptions();
-        Scenario scenario = scenario();
+        Scenario scenario = scenario(price());
         List<PlanFile> read = plans.readAll(files);
         Yardstick yardstick = new Yardstick(scenario);
         List<Simulation> simulations = IntStream.range(0, files.size())
@@ -146,6 +147,7 @@ final class SimulateCommand implements Callable<Integer> {
             }
         }
         yardstick.remarks().forEach(this::remark);
+        reportedAtNanos = System.nanoTime();
         List<List<Replay>> rows = new ArrayList<>();
         scenario.recordedSize()
                 .ifPresent(size -> rows.add(
@@ -156,10 +158,15 @@ final class SimulateCommand implements Callable<Integer> {
             rows.add(simulations.get(i).run(share -> showProgress(file, share)));
         }
         int firstJudged = rows.size() - Math.max(1, files.size() - 1);
+        List<Replay> baseline = firstJudged == 0 ? List.of() : rows.get(firstJudged - 1);
+        List<List<Replay>> judged = rows.subList(firstJudged, rows.size());
+        List<CostChange> changes = baseline.isEmpty()
+                ? List.of()
+                : judged.stream().map(plan -> CostChange.of(baseline, plan)).toList();
         List<String> exceeded = thresholds.exceededBy(
-                firstJudged == 0 ? List.of() : rows.get(firstJudged - 1), rows.subList(firstJudged, rows.size()));
+                judged.stream().flatMap(List::stream).map(Replay::score).toList(), changes);
         List<Replay> replays = rows.stream().flatMap(List::stream).toList();
-        ScoreReport.print(format, replays.stream().map(Replay::score).toList(), scenario, exceeded, remarks);
+        ScoreReport.print(format, replays.stream().map(Replay::score).toList(), scenario, changes, exceeded, remarks);
         if (html != null) {
             Files.writeString(html, Report.of(replays, scenario));
         }
@@ -184,7 +191,7 @@ final class SimulateCommand implements Callable<Integer> {
         }
     }
 
-    private Scenario scenario() throws IOException {
+    private Scenario scenario(PerMachine price) throws IOException {
         LoadOptions.Load load = loads.read(this::remark);
         thresholds.check(files.size() > 1 || load.size().isPresent());
         Optional<Trace> trace = load.trace();
@@ -216,7 +223,7 @@ final class SimulateCommand implements Callable<Integer> {
                 capacity(load),
                 overloadShare(),
                 Optional.ofNullable(boot),
-                price(),
+                price,
                 signal,
                 groups,
                 faults.stream().map(text -> Fault.parse(text, start, end)).toList(),

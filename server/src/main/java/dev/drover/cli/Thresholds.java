@@ -2,13 +2,12 @@ package dev.drover.cli;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Lists;
 import dev.drover.resources.BadInput;
+import dev.drover.simulate.CostChange;
 import dev.drover.simulate.Replay;
 import dev.drover.simulate.Report;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -53,30 +52,7 @@ final class Thresholds {
         return cost != Double.MAX_VALUE;
     }
 
-    /** @param baseline what the others are compared with, which may be nothing */
-    List<String> exceededBy(List<Replay> baseline, List<List<Replay>> judged) {
-        List<String> exceeded = new ArrayList<>();
-        for (List<Replay> plan : judged) {
-            exceeded.addAll(exceededBy(Lists.transform(plan, Replay::score)));
-            double before = baseline.stream().mapToDouble(Replay::expense).sum();
-            double after = plan.stream().mapToDouble(Replay::expense).sum();
-            if (costIncrease != null
-                    && after > before * (1 + Double.parseDouble(costIncrease.replace("%", "")) / 100 + 1e-9)) {
-                exceeded.add(String.format(
-                        Locale.ROOT,
-                        "%s: the cost is %s against %s, above the limit of %s%%.",
-                        plan.getFirst().score().plan(),
-                        before == 0
-                                ? "more than none"
-                                : String.format(Locale.ROOT, "%+.1f%%", 100 * (after / before - 1)),
-                        baseline.getFirst().score().plan(),
-                        costIncrease.replace("%", "")));
-            }
-        }
-        return exceeded;
-    }
-
-    private List<String> exceededBy(List<Replay.Score> scores) {
+    List<String> exceededBy(List<Replay.Score> scores, List<CostChange> changes) {
         Map<String, Double> limits = Map.of(
                 "instanceHours",
                 hours,
@@ -98,6 +74,12 @@ final class Thresholds {
                             .formatted(score.plan(), score.address(), measure.key(), value, limit));
                 }
             }
+        }
+        if (costIncrease != null) {
+            String limit = costIncrease.replace("%", "");
+            changes.stream()
+                    .filter(change -> change.percent() > Double.parseDouble(limit) + 1e-6)
+                    .forEach(change -> exceeded.add(change.describe() + ", above the limit of " + limit + "%."));
         }
         return exceeded;
     }

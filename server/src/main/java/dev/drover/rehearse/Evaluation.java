@@ -3,6 +3,7 @@ package dev.drover.rehearse;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.collect.Sets;
 import com.google.common.io.MoreFiles;
 import dev.drover.rehearse.standin.Scene;
 import dev.drover.rehearse.standin.StandIns;
@@ -13,6 +14,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 
@@ -77,6 +79,12 @@ public final class Evaluation {
                                 .flatMap(List::stream)
                                 .toList(),
                         environment);
+                Set<String> madeUp =
+                        Sets.filter(Sets.union(scene.used(), modules.replaced), type -> type.startsWith("data."));
+                if (!madeUp.isEmpty()) {
+                    System.err.println("drover: " + copy.original + ": the values of these are made up: "
+                            + String.join(", ", madeUp));
+                }
                 return run(List.of("show", "-json"), environment);
             } finally {
                 deleteState();
@@ -106,7 +114,7 @@ public final class Evaluation {
         String output = new String(process.getInputStream().readAllBytes(), UTF_8);
         if (process.waitFor() != 0) {
             throw new BadInput(terraform.getFileName() + " could not evaluate " + copy.original + ":\n"
-                    + errors.join().strip());
+                    + errors.join().strip() + "\n\n" + Rehearsal.IF_MADE_UP);
         }
         return output;
     }

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -21,6 +22,9 @@ import java.util.stream.Stream;
 public final class Rehearsal {
     private static final Pattern GROUP_IN_STATE =
             Pattern.compile("\"id\": ?\"projects/([^/\"]+)/[^\"]*/instanceGroupManagers/");
+
+    static final String IF_MADE_UP =
+            "Drover makes up the values of most data sources and remote states. If one of those is at fault, give the remote state `defaults`, or take the value from a variable.";
 
     private final WorkingCopy copy;
     private final Map<String, String> inherited;
@@ -77,7 +81,11 @@ public final class Rehearsal {
                 standIns.close();
             }));
             int status = process.waitFor();
-            list(Sets.union(scene.used(), modules.replaced));
+            Set<String> replaced = new TreeSet<>(Sets.union(scene.used(), modules.replaced));
+            list(replaced);
+            if (status == 1 && replaced.stream().anyMatch(type -> type.startsWith("data."))) {
+                System.err.println(IF_MADE_UP);
+            }
             return status;
         }
     }

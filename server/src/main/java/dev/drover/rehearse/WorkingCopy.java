@@ -146,6 +146,7 @@ final class WorkingCopy {
         if (!Files.exists(lastAllowed) || !Files.readString(lastAllowed).equals(nowAllowed)) {
             org.apache.commons.io.FileUtils.deleteDirectory(
                     root.resolve(modules).toFile());
+            Files.deleteIfExists(home.resolve("initialized"));
             Files.writeString(lastAllowed, nowAllowed);
         }
         if (Files.exists(original.resolve(modules)) && !Files.exists(root.resolve(modules))) {

@@ -13,6 +13,9 @@ import java.util.regex.Pattern;
 
 /** What a machine type's name says about it. */
 public final class MachineTypes {
+    /** How the made-up outputs of a remote state begin. */
+    public static final String MADE_UP = "made-up-";
+
     private static final Pattern CORES = Pattern.compile("(?:.*-)?custom-(\\d{1,4})-.*|\\w+-[a-z]+-(\\d{1,4})(?:-.*)?");
     private static final Set<String> TWO_SHARED_CORES = Set.of("e2-micro", "e2-small", "e2-medium");
 

@@ -114,7 +114,10 @@ public final class Linter {
     private void checkMachineType(PlannedResource template) {
         String type = template.guarded().get("machine_type").textOrEmpty();
         boolean meansGoogles = template.address().matches("(.*\\.)?google_.*") || type.matches("[a-z]\\d[a-z]?-.*");
-        if (meansGoogles && !type.isEmpty() && !MachineTypes.isPlausible(type)) {
+        if (meansGoogles
+                && !type.isEmpty()
+                && !type.startsWith(MachineTypes.MADE_UP)
+                && !MachineTypes.isPlausible(type)) {
             add(
                     template,
                     Complaint.warning(

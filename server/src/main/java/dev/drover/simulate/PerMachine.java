@@ -6,6 +6,7 @@ import dev.drover.resources.BadInput;
 import dev.drover.resources.MachineTypes;
 import java.util.List;
 import java.util.OptionalDouble;
+import java.util.stream.Stream;
 
 /**
  * A figure of one instance, such as its price, that grows with its machine type's vCPUs.
@@ -40,6 +41,12 @@ public record PerMachine(ImmutableMap<String, Double> given) {
                 : given.entrySet().stream()
                         .mapToDouble(known -> known.getValue() * ratio(machineType, known.getKey()))
                         .findFirst();
+    }
+
+    static boolean areComparable(String machineType, String other) {
+        return machineType.equals(other)
+                || Stream.of(machineType, other)
+                        .allMatch(type -> MachineTypes.sustainedCores(type).isPresent());
     }
 
     /** 1 unless both names tell their vCPUs. */

@@ -6,7 +6,6 @@ import dev.drover.engine.group.Serving;
 import dev.drover.engine.sizing.Sizer;
 import dev.drover.plan.PlannedResource;
 import dev.drover.resources.GroupRules;
-import dev.drover.resources.MachineTypes;
 import dev.drover.state.Instance;
 import dev.drover.trace.Trace;
 import dev.drover.v1.AutoscalingPolicy;
@@ -26,6 +25,7 @@ public final class Replay {
             String plan,
             String group,
             String address,
+            String machineType,
             double instanceHours,
             double shortfallInstanceMinutes,
             double overloadedMinutes,
@@ -166,11 +166,8 @@ public final class Replay {
     }
 
     /** In proportion to its cost, even if no price is known. */
-    public double expense() {
-        return instanceMillis
-                * (terms.pricePerHour() > 0
-                        ? terms.pricePerHour()
-                        : MachineTypes.sustainedCores(terms.machineType()).orElse(1));
+    double expense() {
+        return instanceMillis * terms.weight();
     }
 
     public Score score() {
@@ -179,6 +176,7 @@ public final class Replay {
                 plan,
                 name,
                 address,
+                terms.machineType(),
                 rounded(hours),
                 rounded(shortfallMillis / MINUTE),
                 rounded(overloadedMillis / MINUTE),

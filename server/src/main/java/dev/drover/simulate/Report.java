@@ -82,8 +82,15 @@ public final class Report {
         List<Replay.Score> first = all.stream()
                 .filter(other -> other.plan().equals(all.getFirst().plan()))
                 .toList();
+        boolean alone = first.size() == 1
+                && all.stream()
+                                .filter(other -> other.plan().equals(score.plan()))
+                                .map(Replay.Score::address)
+                                .distinct()
+                                .count()
+                        == 1;
         double base = first.stream()
-                .filter(other -> first.size() == 1 || other.address().equals(score.address()))
+                .filter(other -> alone || other.address().equals(score.address()))
                 .mapToDouble(measure.of())
                 .findFirst()
                 .orElse(0);

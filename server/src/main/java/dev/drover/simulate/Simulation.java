@@ -8,6 +8,7 @@ import com.google.common.collect.Lists;
 import com.google.protobuf.Message;
 import dev.drover.control.state.Change;
 import dev.drover.control.state.History;
+import dev.drover.engine.capacity.Demand;
 import dev.drover.engine.group.InstanceRequests;
 import dev.drover.engine.group.Instances;
 import dev.drover.plan.PlanFile;
@@ -25,6 +26,7 @@ import dev.drover.v1.AutoscalingPolicy;
 import dev.drover.v1.Backend;
 import dev.drover.v1.BackendService;
 import dev.drover.v1.InstanceGroupManager;
+import dev.drover.v1.InstanceTemplate;
 import dev.drover.v1.SetLoadRequest;
 import dev.drover.v1.SetZoneRequest;
 import dev.drover.v1.SizeChange;
@@ -120,14 +122,8 @@ public final class Simulation {
                 .filter(each -> each.getGroup().equals(path))
                 .findFirst()
                 .orElse(Backend.getDefaultInstance());
-        String machineType = stage.plane
-                .catalogs
-                .templates
-                .table()
-                .get(group.getVersions(0).getInstanceTemplate())
-                .getProperties()
-                .getMachineType();
-        String typeName = plan.redact(Paths.name(machineType));
+        String machineType = machineType(group);
+        String typeName = plan.redact(machineType);
         Workload workload;
         try {
             workload = Workload.of(
@@ -152,6 +148,13 @@ public final class Simulation {
             scenario.boot().ifPresent(boot -> booting.setBootTimeSec((int) boot.toSeconds()));
             zones.put(zone, booting.build());
         }
+    }
+
+    /** The one that the group's instances get while there is room. */
+    private String machineType(InstanceGroupManager group) {
+        InstanceTemplate template =
+                stage.plane.catalogs.templates.table().get(group.getVersions(0).getInstanceTemplate());
+        return Demand.of(group, template.getProperties()).choices().getFirst().machineType();
     }
 
     /** @param group an address or a name */

@@ -1,5 +1,6 @@
 package dev.drover.simulate;
 
+import dev.drover.resources.BadInput;
 import java.math.BigDecimal;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -17,8 +18,9 @@ public final class Yardstick {
      *
      * @param atTarget the load that it should carry
      * @param capacity the most that it can
+     * @param weight its price, or else a figure in proportion to it
      */
-    record Terms(String machineType, double atTarget, double capacity, double pricePerHour) {}
+    record Terms(String machineType, double atTarget, double capacity, double pricePerHour, double weight) {}
 
     private final Scenario scenario;
 
@@ -47,23 +49,41 @@ public final class Yardstick {
     }
 
     Terms terms(String address, String machineType, Workload own) {
-        double price =
-                scenario.pricePerHour().of(machineType, firstType(machineType)).orElse(0);
-        Terms terms = new Terms(machineType, own.atTarget(), own.capacity(), price);
+        String firstType = firstType(machineType);
+        double size = PerMachine.ratio(machineType, firstType);
+        double capacity = own.capacity();
+        double atTarget = own.atTarget();
         if (isSet) {
             Terms base = first.getOrDefault(address, first.firstEntry().getValue());
-            double capacity =
+            capacity =
                     capacity(machineType).orElse(base.capacity() * PerMachine.ratio(machineType, base.machineType()));
-            terms = new Terms(machineType, base.atTarget() * (capacity / base.capacity()), capacity, price);
-        } else {
+            atTarget = base.atTarget() * (capacity / base.capacity());
+            if (!PerMachine.areComparable(machineType, base.machineType())) {
+                if (!scenario.capacity().given().containsKey(machineType)) {
+                    throw new BadInput(
+                            "The names of the machine types '%s' and '%s' do not say how they compare. Add --instance-capacity %1$s=N, and if you like --price %1$s=N."
+                                    .formatted(machineType, base.machineType()));
+                }
+                size = PerMachine.ratio(base.machineType(), firstType) * capacity / base.capacity();
+            }
+        }
+        PerMachine prices = scenario.pricePerHour();
+        double price = prices.given().containsKey(machineType) || PerMachine.areComparable(machineType, firstType)
+                ? prices.of(machineType, firstType).orElse(0)
+                : prices.of(firstType, firstType).orElse(0) * size;
+        Terms terms = new Terms(machineType, atTarget, capacity, price, price > 0 ? price : size);
+        if (!isSet) {
             first.put(address, terms);
         }
         if (machineTypes.add(machineType)
                 && machineTypes.size() > 1
                 && !(capacity(machineType).isEmpty() && price == 0)) {
             remarks.add(
-                    "Capacity and price follow the machine type: one %s serves %s and costs %s an hour. To give it other figures, add --instance-capacity %1$s=N or --price %1$s=N."
-                            .formatted(machineType, plain(terms.capacity()), plain(price)));
+                    "One %s is taken to serve %s%s. To give it other figures, add --instance-capacity %1$s=N or --price %1$s=N."
+                            .formatted(
+                                    machineType,
+                                    plain(capacity),
+                                    price == 0 ? "" : ", and to cost " + plain(price) + " an hour"));
         }
         return terms;
     }

@@ -2,6 +2,7 @@ package dev.drover.trace;
 
 import dev.drover.resources.BadInput;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.LongStream;
@@ -36,6 +37,9 @@ public final class Utilization {
             throw new BadInput("--utilization reaches " + peak
                     + ". Give the mean over the group's instances, as a share or in percent.");
         }
+        if (peak(size) <= 1 && peak > HIGHEST_SHARE && size.values().anyMatch(value -> value % 1 != 0)) {
+            throw new BadInput("--size never exceeds 1, and --utilization reaches " + peak + ". Swap the two files.");
+        }
         long from = Math.max(utilization.time(0), size.time(0));
         long to = Math.min(last(utilization), last(size));
         if (from >= to) {
@@ -57,12 +61,15 @@ public final class Utilization {
                     return (percent ? Amounts.fromPercent(value) : value) * size.value(size.rowAt(time));
                 })
                 .toArray();
-        return new Trace(
-                        times,
-                        loads,
-                        "",
-                        percent ? List.of("it reaches " + peak + ", so it is read as percent.") : List.of())
-                .withoutRepeats();
+        List<String> remarks = new ArrayList<>();
+        if (percent) {
+            remarks.add("it reaches " + peak + ", so it is read as percent.");
+        }
+        if (to - from < 0.9 * (last(utilization) - utilization.time(0))) {
+            remarks.add("--size covers only a part of it, from " + Instant.ofEpochMilli(from) + " to "
+                    + Instant.ofEpochMilli(to) + ", and the rest is left out.");
+        }
+        return new Trace(times, loads, "", remarks).withoutRepeats();
     }
 
     private static double peak(Trace trace) {

@@ -3,6 +3,7 @@ package dev.drover.rehearse.standin;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Ascii;
+import dev.drover.resources.MachineTypes;
 import dev.drover.resources.Paths;
 import java.util.Base64;
 import java.util.List;
@@ -55,7 +56,9 @@ public final class MadeUpText {
 
     /** For an output of another configuration's state. */
     public static String forOutput(String name) {
-        return of(name, Identity.plain(Ascii.toLowerCase(name).replace('_', '-')));
+        return of(
+                name,
+                Identity.plain(MachineTypes.MADE_UP + Ascii.toLowerCase(name).replace('_', '-')));
     }
 
     static String of(String attribute, Identity identity) {

@@ -7,6 +7,7 @@ import static org.msgpack.value.ValueFactory.newNil;
 import static org.msgpack.value.ValueFactory.newString;
 
 import com.google.common.collect.Maps;
+import com.google.gson.Gson;
 import com.google.gson.JsonArray;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonParser;
@@ -136,7 +137,7 @@ final class MadeUpValues {
     private Value madeUp(String name, JsonElement type) {
         if (!(type instanceof JsonArray compound)) {
             return switch (type.getAsString()) {
-                case "string" -> newString(MadeUpText.of(name, identity.orElseThrow()));
+                case "string" -> newString(text(name));
                 case "number" -> newInteger(1);
                 case "bool" -> newBoolean(false);
                 default -> newNil();
@@ -153,6 +154,13 @@ final class MadeUpValues {
                         .map(item -> madeUp(name, item))
                         .toList());
         };
+    }
+
+    private String text(String name) {
+        Collection<String> keys = keysRead.apply(name + Scene.AS_JSON);
+        return keys.isEmpty()
+                ? MadeUpText.of(name, identity.orElseThrow())
+                : new Gson().toJson(Maps.toMap(keys, key -> MadeUpText.of(key, identity.orElseThrow())));
     }
 
     private boolean isZoneList(String name) {

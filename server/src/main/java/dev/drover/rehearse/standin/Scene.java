@@ -19,6 +19,9 @@ public final class Scene {
         void provide(String path);
     }
 
+    /** After an attribute, it marks the keys that are looked up once its text has been decoded. */
+    public static final String AS_JSON = ":json";
+
     private final Optional<Emulator> emulator;
     private final Map<String, String> defaults;
     private final Set<String> types;
