@@ -40,7 +40,7 @@ final class CloudWatch {
             @SerializedName("Label") @Nullable String label,
             @SerializedName("Datapoints") @Nullable List<Datapoint> points) {
         void addTo(JsonTrace trace) {
-            for (Datapoint point : JsonTrace.orEmpty(points)) {
+            for (Datapoint point : JsonTrace.items(points)) {
                 Map<String, Double> statistics = point.statistics();
                 if (statistics.size() > 1 && trace.format.column().isEmpty()) {
                     throw new BadInput("it has several statistics of one metric. Add --column with one of "

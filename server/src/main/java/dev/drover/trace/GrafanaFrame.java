@@ -27,8 +27,8 @@ record GrafanaFrame(@Nullable Schema schema, @Nullable Data data) {
         if (schema == null || data == null) {
             return;
         }
-        List<Field> fields = JsonTrace.orEmpty(schema.fields());
-        List<List<String>> columns = JsonTrace.orEmpty(data.values());
+        List<Field> fields = JsonTrace.items(schema.fields());
+        List<List<String>> columns = JsonTrace.items(data.values());
         int time = Iterables.indexOf(fields, field -> "time".equals(field.type()));
         if (columns.isEmpty()) {
             return;
@@ -48,9 +48,7 @@ record GrafanaFrame(@Nullable Schema schema, @Nullable Data data) {
                         columns.get(time).stream(),
                         columns.get(i).stream(),
                         (millis, value) -> trace.add(
-                                name,
-                                Math.round(Double.parseDouble(String.valueOf(millis))),
-                                value == null ? null : Double.valueOf(value)));
+                                name, JsonTrace.millis(millis, 1), value == null ? null : Double.valueOf(value)));
             }
         }
     }

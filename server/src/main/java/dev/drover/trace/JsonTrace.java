@@ -15,9 +15,13 @@ import java.io.BufferedReader;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.DateTimeException;
+import java.time.Instant;
 import java.time.OffsetDateTime;
+import java.time.format.DateTimeFormatter;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
@@ -27,7 +31,13 @@ import org.jspecify.annotations.Nullable;
 /** Tells the monitoring systems' JSON apart, and takes the points that their readers find. A file may hold several pages. */
 final class JsonTrace {
     private static final Gson GSON = new Gson();
+    private static final long LATEST = Instant.parse("3000-01-01T00:00:00Z").toEpochMilli();
     private static final Pattern OPENING = Pattern.compile("\\s*(\\{|\\[\\s*(\\{|]|$)).*");
+    private static final DateTimeFormatter TIME = new java.time.format.DateTimeFormatterBuilder()
+            .append(DateTimeFormatter.ISO_LOCAL_DATE_TIME)
+            .parseLenient()
+            .appendOffset("+HH", "Z")
+            .toFormatter(Locale.ROOT);
     private static final String UNKNOWN =
             "it is not an export that Drover knows. Give the JSON of Cloud Monitoring's timeSeries.list, of CloudWatch's get-metric-data or get-metric-statistics, of Grafana's data frames, or of a Prometheus range query.";
 
@@ -56,7 +66,11 @@ final class JsonTrace {
             new JsonStreamParser(text).forEachRemaining(trace::take);
         } catch (JsonParseException | NumberFormatException | DateTimeException e) {
             throw new BadInput("it is cut off or damaged ("
-                    + Ascii.truncate(String.valueOf(Throwables.getRootCause(e).getMessage()), 120, "...")
+                    + Ascii.truncate(
+                            String.valueOf(Throwables.getRootCause(e).getMessage())
+                                    .replaceFirst("(?s)\n.*", ""),
+                            120,
+                            "...")
                     + "). Download it again.");
         }
         if (trace.hasMorePages) {
@@ -123,15 +137,30 @@ final class JsonTrace {
         add(
                 series,
                 time.contains(":")
-                        ? OffsetDateTime.parse(time.replace(' ', 'T'))
+                        ? OffsetDateTime.parse(time.replace(' ', 'T'), TIME)
                                 .toInstant()
                                 .toEpochMilli()
-                        : Math.round(Double.parseDouble(time) * 1000),
+                        : millis(time, 1000),
                 value);
     }
 
     void add(String series, long millis, @Nullable Double value) {
         recording.series(series).add(++points, millis, value == null ? Double.NaN : value);
+    }
+
+    /** @param unit how many milliseconds the number counts in */
+    static long millis(@Nullable String number, int unit) {
+        double millis = Double.parseDouble(String.valueOf(number)) * unit;
+        if (!(millis >= 0 && millis <= LATEST)) {
+            throw new BadInput("it has " + Ascii.truncate(String.valueOf(number), 60, "...")
+                    + " where a time should be. Download it again.");
+        }
+        return Math.round(millis);
+    }
+
+    /** Without the nulls that a stray comma leaves. */
+    static <T> List<T> items(@Nullable List<T> list) {
+        return orEmpty(list).stream().filter(Objects::nonNull).toList();
     }
 
     static <T> List<T> orEmpty(@Nullable List<T> list) {

@@ -48,7 +48,7 @@ record MonitoringSeries(
             trace.recording.remark(
                     "its metricKind is DELTA, so each value counts a whole interval. Give --instance-capacity for as long an interval, or download it with ALIGN_RATE.");
         }
-        for (Point point : JsonTrace.orEmpty(points)) {
+        for (Point point : JsonTrace.items(points)) {
             if (point.value() == null || point.value().number() == null) {
                 throw new BadInput(
                         "it has a point with no doubleValue or int64Value, such as a distribution. Download a metric whose values are numbers.");

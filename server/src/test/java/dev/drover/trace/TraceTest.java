@@ -63,6 +63,7 @@ class TraceTest {
         t,v~46461.29,1~46461.31,2| A spreadsheet's day numbers
         [{"metric": {"a": "1"}, "values": [[1, "1"]]}, {"values": [[1, "1"]]}] | 2 series: '{a=1}', ''. Add --sum
             {"data": {"result": [{"value": [1, "1"]}]}} | not an export that Drover knows
+            {"values": [["NaN", "1"]]} | NaN where a time should be
             {"status": "error", "error": "bad query"} | bad query
             {"timeSeries": [{"metricKind": "CUMULATIVE", "points": []}]} | ALIGN_RATE
             {"timeSeries": [{"points": [{"value": {"distributionValue": {}}}]}]} | such as a distribution
@@ -83,7 +84,7 @@ class TraceTest {
                 "Id,m1~StatusCode,Complete~Messages,~Full label,AWS/ELB RequestCount Sum 300~Label,RequestCount~2027/03/13 07:00:00,1100~2027/03/13 07:05:00,7",
                 "sep=,~'Time','sum(rate(requests[5m]))'~2027-03-13 07:00:00,1.10K req/s~2027-03-13 07:05:00,7 req/s",
                 "{'timeSeries': [{'points': [{'interval': {'endTime': '2027-03-13T07:05:00Z'}, 'value': {'int64Value': '7'}}]}], 'nextPageToken': 'x'}~{'timeSeries': [{'points': [{'interval': {'endTime': '2027-03-13T07:00:00Z'}, 'value': {'doubleValue': 1100}}]}]}",
-                "{'Label': 'n', 'Datapoints': [{'Timestamp': '2027-03-13T07:05:00+00:00', 'Sum': 7}, {'Timestamp': '2027-03-13T08:00:00+01:00', 'Sum': 1100}]}",
+                "{'Label': 'n', 'Datapoints': [{'Timestamp': '2027-03-13T07:05:00+00:00', 'Sum': 7}, {'Timestamp': '2027-03-13T08:00:00+0100', 'Sum': 1100}]}",
                 "{'MetricDataResults': [{'Id': 'm1', 'Timestamps': ['2027-03-13T07:05:00+00:00', '2027-03-13T07:00:00+00:00'], 'Values': [7, 1100]}], 'Messages': []}",
                 "{'results': {'A': {'frames': [{'schema': {'fields': [{'type': 'time'}, {'type': 'number'}]}, 'data': {'values': [[1804921200000, 1804921260000, 1804921500000], [1100, null, 7]]}}]}}}",
                 "[~{'metric': {}, 'values': [[1804921200, '1100'], [1804921260, '1100'], [1804921500, '7']]}]"
