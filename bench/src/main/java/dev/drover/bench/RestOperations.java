@@ -22,6 +22,7 @@ record RestOperations(Timings timings, Web web, Connection server) {
             .put(REGION + "subnetworks", "'network': 'r#'")
             .put("global/firewalls", "'network': 'r#'")
             .put("global/httpHealthChecks", "'port': 80")
+            .put("global/httpsHealthChecks", "'port': 443")
             .put(REGION + "targetPools", "'sessionAffinity': 'NONE'")
             .put("global/instanceTemplates", "'properties': {'machineType': 'e2-medium'}")
             .put("global/healthChecks", "'type': 'TCP', 'tcpHealthCheck': {}")
