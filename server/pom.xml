@@ -57,7 +57,7 @@
     <dependency>
       <groupId>org.msgpack</groupId>
       <artifactId>msgpack-core</artifactId>
-      <version>0.9.12</version>
+      <version>0.9.15</version>
     </dependency>
     <dependency>
       <groupId>org.bouncycastle</groupId>
@@ -67,17 +67,17 @@
     <dependency>
       <groupId>com.google.re2j</groupId>
       <artifactId>re2j</artifactId>
-      <version>1.8</version>
+      <version>1.9</version>
     </dependency>
     <dependency>
       <groupId>org.apache.james</groupId>
       <artifactId>apache-mime4j-core</artifactId>
-      <version>0.8.15</version>
+      <version>0.8.16</version>
     </dependency>
     <dependency>
       <groupId>org.eclipse.jetty</groupId>
       <artifactId>jetty-server</artifactId>
-      <version>12.1.15</version>
+      <version>12.1.16</version>
     </dependency>
     <dependency>
       <groupId>com.j2html</groupId>
@@ -92,7 +92,7 @@
     <dependency>
       <groupId>org.webjars.npm</groupId>
       <artifactId>htmx.org</artifactId>
-      <version>2.0.8</version>
+      <version>2.0.11</version>
     </dependency>
     <dependency>
       <groupId>org.postgresql</groupId>
@@ -102,7 +102,7 @@
     <dependency>
       <groupId>org.flywaydb</groupId>
       <artifactId>flyway-database-postgresql</artifactId>
-      <version>13.13.0</version>
+      <version>13.15.0</version>
     </dependency>
     <dependency>
       <groupId>info.picocli</groupId>
@@ -112,12 +112,12 @@
     <dependency>
       <groupId>org.xerial</groupId>
       <artifactId>sqlite-jdbc</artifactId>
-      <version>3.54.1.0</version>
+      <version>3.55.0.0</version>
     </dependency>
     <dependency>
       <groupId>org.flywaydb</groupId>
       <artifactId>flyway-core</artifactId>
-      <version>13.13.0</version>
+      <version>13.15.0</version>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>

@@ -53,7 +53,7 @@ public final class Console implements Handler {
                         new Reply(
                                 200,
                                 "text/javascript",
-                                resource("/META-INF/resources/webjars/htmx.org/2.0.8/dist/htmx.min.js")));
+                                resource("/META-INF/resources/webjars/htmx.org/2.0.11/dist/htmx.min.js")));
     }
 
     /** The pages, with {@code GROUP} for a group's path. */

@@ -52,7 +52,7 @@ final class Failures {
                     violation.getDescription().replace("'" + violation.getField() + "'", "'" + spelling.name() + "'")));
         }
         if (!complaints.isEmpty()) {
-            return complaints;
+            return List.copyOf(complaints);
         }
         String cause = failure.getStatus().getDescription();
         return List.of(

@@ -64,7 +64,7 @@ final class Planner {
         if (replaces) {
             complaints.addAll(refusalToDelete(prior));
         }
-        return complaints;
+        return List.copyOf(complaints);
     }
 
     static List<Complaint> refusalToDelete(Value prior) {

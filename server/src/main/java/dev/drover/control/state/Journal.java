@@ -3,6 +3,7 @@ package dev.drover.control.state;
 import dev.drover.control.ports.Store;
 import dev.drover.control.ports.StoreException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
@@ -68,6 +69,6 @@ public final class Journal {
         }
         changes.clear();
         afterCommit.run();
-        return net;
+        return Collections.unmodifiableList(net);
     }
 }
