@@ -3,6 +3,8 @@ package dev.drover.examples;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.drover.client.Connection;
+import dev.drover.v1.BackendService;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -184,6 +186,7 @@ class RehearseIT {
                   initial_delay_sec = 60
                 }""")
                         .replace("network = \"default\"", "network = \"global/networks/default\"")
+                        .replace("disk {", "resource_policies = [google_compute_resource_policy.spread.id]\ndisk {")
                         .replace("max_replicas = 12", """
 max_replicas = 12
 scale_in_control {
@@ -235,7 +238,62 @@ scale_in_control {
                     resource "google_compute_backend_service" "web" {
                       name          = "web"
                       health_checks = [google_compute_http_health_check.legacy.id]
+                      security_policy = google_compute_security_policy.armor.id
                       backend { group = google_compute_region_instance_group_manager.web.instance_group }
+                      backend { group = google_compute_instance_group.unmanaged.id }
+                    }
+                    data "google_compute_instance_template" "golden" { name = "golden" }
+                    resource "google_compute_region_instance_group_manager" "borrower" {
+                      name                      = "borrower"
+                      base_instance_name        = "borrower"
+                      distribution_policy_zones = local.net.zones
+                      description               = "In ${data.google_project.here.project_id}"
+                      version { instance_template = data.google_compute_instance_template.golden.self_link }
+                      auto_healing_policies {
+                        health_check      = local.net.health_check_id
+                        initial_delay_sec = 60
+                      }
+                    }
+                    resource "google_compute_instance_template" "special" {
+                      name         = "special"
+                      machine_type = "n2-standard-4"
+                      disk { source_image = "debian-cloud/debian-12" }
+                      network_interface { network = "default" }
+                      scheduling {
+                        provisioning_model = "RESERVATION_BOUND"
+                        node_affinities {
+                          key      = "team"
+                          operator = "IN"
+                          values   = ["shop"]
+                        }
+                      }
+                      reservation_affinity {
+                        type = "SPECIFIC_RESERVATION"
+                        specific_reservation {
+                          key    = "compute.googleapis.com/reservation-name"
+                          values = ["made-elsewhere"]
+                        }
+                      }
+                    }
+                    resource "google_compute_instance_group_manager" "special" {
+                      name               = "special"
+                      base_instance_name = "special"
+                      zone               = "us-central1-b"
+                      target_size        = 1
+                      version { instance_template = google_compute_instance_template.special.id }
+                    }
+                    resource "google_compute_security_policy" "armor" { name = "armor" }
+                    resource "google_compute_instance_group" "unmanaged" {
+                      name = "unmanaged"
+                      zone = "us-central1-a"
+                    }
+                    resource "google_compute_health_check" "tls" {
+                      name = "tls"
+                      grpc_tls_health_check { port = 443 }
+                    }
+                    resource "google_compute_resource_policy" "spread" {
+                      name = "spread"
+                      group_placement_policy { availability_domain_count = 2 }
                     }
                     resource "google_compute_url_map" "web" {
                       name            = "web"
@@ -252,6 +310,13 @@ scale_in_control {
                     .containsPattern("hex = \"[0-9a-f]{8}\"")
                     .contains("\n  data.google_project\n", "\n  google_compute_url_map\n", "\n  vault_generic_secret")
                     .doesNotContain("\n  random_id\n", "\n  google_compute_backend_service\n");
+            try (Connection server = sandbox.connect()) {
+                assertThat(server.resources(BackendService.getDefaultInstance())
+                                .get("projects/shop/global/backendServices/web")
+                                .getBackendsList())
+                        .extracting(backend -> backend.getGroup())
+                        .containsExactly("projects/shop/regions/us-central1/instanceGroupManagers/web");
+            }
             sandbox.drover("zones", "set", "us-central1-a", "--down").ok();
             sandbox.drover("clock", "advance", "1h").ok();
             assertThat(sandbox.instances("web"))

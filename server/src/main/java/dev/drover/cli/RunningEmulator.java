@@ -6,30 +6,48 @@ import dev.drover.client.Resources;
 import dev.drover.rehearse.standin.Scene;
 import dev.drover.resources.Kind;
 import dev.drover.resources.Kinds;
+import dev.drover.resources.Paths;
+import dev.drover.resources.References;
 import dev.drover.resources.Refusal;
 import dev.drover.simulate.Destination;
 import dev.drover.simulate.Loader;
-import dev.drover.v1.InstanceGroupManager;
+import dev.drover.v1.Reservation;
 import dev.drover.v1.Zone;
 import io.grpc.StatusRuntimeException;
 import java.util.List;
+import java.util.Optional;
 
 /** The emulator of an import or a rehearsal. What is there already is brought up to date, so that an import can be repeated. */
 record RunningEmulator(Connection server) implements Destination, Scene.Emulator {
     @Override
-    public boolean hasGroup(String path) {
-        return server.resources(InstanceGroupManager.getDefaultInstance())
-                .find(path)
-                .isPresent();
+    public boolean has(Kind<?> kind, String path) {
+        return path.startsWith("projects/")
+                && Paths.collection(path).equals(kind.collection())
+                && server.resources(kind.prototype()).find(path).isPresent();
     }
 
     @Override
-    public synchronized void provide(String path) {
-        Loader.plain(path)
-                .filter(plain -> server.resources(plain.getDefaultInstanceForType())
-                        .find(path)
-                        .isEmpty())
-                .ifPresent(plain -> put(Kinds.of(plain), plain));
+    public boolean hasReservation(String name) {
+        return !server.resources(Reservation.getDefaultInstance())
+                .list("", name)
+                .isEmpty();
+    }
+
+    @Override
+    public boolean hasPools() {
+        return zones().stream().anyMatch(zone -> zone.getPoolsCount() > 0);
+    }
+
+    @Override
+    public synchronized boolean provide(String path) {
+        Optional<Message> plain = Loader.plain(path).filter(resource -> !has(Kinds.of(resource), path));
+        plain.ifPresent(resource -> {
+            for (String needed : References.of(resource).values()) {
+                var _ = provide(needed);
+            }
+            put(Kinds.of(resource), resource);
+        });
+        return plain.isPresent();
     }
 
     @Override

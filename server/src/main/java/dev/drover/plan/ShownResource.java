@@ -3,6 +3,7 @@ package dev.drover.plan;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.gson.JsonElement;
+import com.google.gson.JsonObject;
 import dev.drover.hcl.HclResource;
 import dev.drover.hcl.HclResources;
 import java.util.List;
@@ -48,6 +49,11 @@ record ShownResource(
             boolean replaced) {
         List<Step> steps = steps(address);
         int type = steps.size() - 2;
+        // Nothing is probed in a replay or an emulator, so this check can count as a plain one.
+        if (values instanceof JsonObject settings
+                && !Trees.items(Trees.at(values, "grpc_tls_health_check")).isEmpty()) {
+            settings.add("grpc_health_check", settings.get("grpc_tls_health_check"));
+        }
         List<Step> modules =
                 IntStream.range(0, type / 2).mapToObj(i -> steps.get(2 * i + 1)).toList();
         return new ShownResource(
@@ -67,9 +73,17 @@ record ShownResource(
     }
 
     Optional<HclResource<?>> counterpart() {
-        // Google's policies also schedule snapshots, and starts and stops.
+        // Google's policies also spread instances, and schedule snapshots, starts and stops.
         if (type.equals("google_compute_resource_policy")
-                && Trees.items(Trees.at(values, "group_placement_policy")).isEmpty()) {
+                && Trees.text(Trees.at(values, "group_placement_policy", 0, "collocation"))
+                        .isEmpty()) {
+            return Optional.empty();
+        }
+        JsonElement copied = Trees.at(unknown, "specific_reservation", 0, "source_instance_template");
+        if (Trees.isTrue(copied)
+                || !Trees.text(Trees.at(values, "specific_reservation", 0, "source_instance_template"))
+                        .isEmpty()) {
+            // Drover's reservations state their hardware, and cannot copy a template's.
             return Optional.empty();
         }
         String name = type.replaceFirst("^google_", "drover_");

@@ -28,6 +28,10 @@ final class RemoteStates {
     /** Terraform applies override files in order of name, and the last one wins. */
     private static final String OVERRIDE = "zz_drover_override.tf.json";
 
+    /** The names of outputs that are taken to be lists. */
+    private static final Pattern LIST =
+            Pattern.compile("(.*_)?(zone|region|id|name|range|cidr|ip|tag|scope|email|subnet|link)s");
+
     private RemoteStates() {}
 
     static void forget(Path folder) throws IOException {
@@ -89,9 +93,12 @@ final class RemoteStates {
                 .filter(key -> key.matches("\\[\\d+]"))
                 .mapToInt(key -> Integer.parseInt(key.substring(1, key.length() - 1)))
                 .max();
+        if (paths.stream().allMatch(List::isEmpty) && LIST.matcher(name).matches()) {
+            return new Typed(List.of(MadeUpText.forOutput(name)), List.of("list", "string"));
+        }
         if (lastIndex.isPresent()) {
             Typed item = madeUp(
-                    name,
+                    name.replaceFirst("s$", ""),
                     paths.stream().map(path -> path.stream().skip(1).toList()).toList());
             return new Typed(Collections.nCopies(lastIndex.getAsInt() + 1, item.value()), List.of("list", item.type()));
         }

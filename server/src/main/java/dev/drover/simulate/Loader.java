@@ -21,6 +21,7 @@ import dev.drover.v1.BackendService;
 import dev.drover.v1.InstanceGroupManager;
 import dev.drover.v1.InstanceProperties;
 import dev.drover.v1.InstanceTemplate;
+import dev.drover.v1.Version;
 import dev.drover.v1.Zone;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -149,8 +150,11 @@ public final class Loader {
                 if (!paths.containsAll(properties.getResourcePoliciesList())) {
                     properties.clearResourcePolicies();
                 }
-                if (!kinds.contains(Kinds.RESERVATION)
-                        && properties.getReservationAffinity().hasSpecificReservation()) {
+                if (properties.getReservationAffinity().hasSpecificReservation()
+                        && properties.getReservationAffinity().getSpecificReservation().getValuesList().stream()
+                                .map(Paths::name)
+                                .noneMatch(name ->
+                                        planned.stream().anyMatch(path -> path.endsWith("/reservations/" + name)))) {
                     properties.clearReservationAffinity();
                 }
                 if (!kinds.contains(Kinds.ZONE) && properties.hasScheduling()) {
@@ -192,17 +196,24 @@ public final class Loader {
         }
     }
 
-    /** A template or a health check with no settings of its own. Empty for any other path. */
+    /** A template, a health check or an empty group with no settings of its own. Empty for any other path. */
     public static Optional<Message> plain(String path) {
         Optional<Message.Builder> empty = switch (Paths.collection(path)) {
             case "instanceTemplates" -> Optional.of(InstanceTemplate.newBuilder());
             case "healthChecks" -> Optional.of(HealthCheckRules.PLAIN.toBuilder());
+            case "instanceGroupManagers" ->
+                Optional.of(InstanceGroupManager.newBuilder()
+                        .addVersions(Version.newBuilder()
+                                .setInstanceTemplate(
+                                        "projects/" + Paths.project(path) + "/global/instanceTemplates/stand-in")));
             default -> Optional.empty();
         };
         return empty.map(resource -> {
             Fields.set(Fields.set(resource, "name", Paths.name(path)), "project", Paths.project(path));
-            return (path.contains("/regions/") ? Fields.set(resource, "region", Paths.location(path)) : resource)
-                    .build();
+            Stream.of("region", "zone")
+                    .filter(scope -> path.contains("/" + scope + "s/"))
+                    .forEach(scope -> Fields.set(resource, scope, Paths.location(path)));
+            return resource.build();
         });
     }
 

@@ -202,7 +202,9 @@ public final class InstanceRequests {
     private void create() {
         List<String> remedies = Stream.of(
                         draft.snapshot.autoscaled() ? "turn autoscaling off" : "",
-                        GroupRules.rollsOut(draft.spec) ? "set its update type to OPPORTUNISTIC" : "",
+                        GroupRules.rollsOut(draft.spec) && !GroupRules.recreates(draft.spec)
+                                ? "set its update type to OPPORTUNISTIC or its replacement method to RECREATE"
+                                : "",
                         GroupRules.redistributes(draft.spec) ? "set its instance_redistribution_type to NONE" : "")
                 .filter(remedy -> !remedy.isEmpty())
                 .toList();

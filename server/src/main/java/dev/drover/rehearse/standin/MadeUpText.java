@@ -56,9 +56,17 @@ public final class MadeUpText {
 
     /** For an output of another configuration's state. */
     public static String forOutput(String name) {
-        return of(
-                name,
-                Identity.plain(MachineTypes.MADE_UP + Ascii.toLowerCase(name).replace('_', '-')));
+        Identity identity =
+                Identity.plain(MachineTypes.MADE_UP + Ascii.toLowerCase(name).replace('_', '-'));
+        // Google's provider expects a group to name these by their links.
+        String collection = name.endsWith("name")
+                ? ""
+                : name.contains("template")
+                        ? "instanceTemplates"
+                        : name.matches(".*health_?check.*") ? "healthChecks" : "";
+        return collection.isEmpty()
+                ? of(name, identity)
+                : "%sprojects/%s/global/%s/%s".formatted(COMPUTE, identity.project(), collection, identity.name());
     }
 
     static String of(String attribute, Identity identity) {

@@ -26,6 +26,9 @@ final class MadeUpValues {
     /** What a stand-in must have to be found, even where nothing else may be made up. */
     private static final Set<String> IDENTIFYING = Set.of("id", "name", "project", "region", "zone");
 
+    /** A data source fills these in as well, though many schemas call them only optional. */
+    private static final Set<String> FOUND = Set.of("name", "project", "project_id", "region", "zone", "self_link");
+
     /** The field number by which protocol 5 marks an attribute as write-only. */
     private static final int WRITE_ONLY = 10;
 
@@ -46,6 +49,17 @@ final class MadeUpValues {
 
     Value complete(Wire.Block schema, Value config) {
         return complete(schema, config, true);
+    }
+
+    Value lookUp(Wire.Block schema, Value config) {
+        Map<String, Value> members = Packs.members(complete(schema, config));
+        schema.getAttributesList().stream()
+                .filter(attribute -> FOUND.contains(attribute.getName())
+                        && attribute.getType().toStringUtf8().equals("\"string\""))
+                .map(Wire.Attribute::getName)
+                .forEach(name -> members.computeIfPresent(
+                        name, (_, given) -> given.isNilValue() ? newString(text(name)) : given));
+        return Packs.object(members);
     }
 
     private Value complete(Wire.Block schema, Value config, boolean top) {

@@ -4,12 +4,14 @@ import static org.msgpack.value.ValueFactory.newNil;
 
 import com.google.common.collect.Maps;
 import com.google.protobuf.ByteString;
+import dev.drover.resources.Paths;
 import dev.drover.tfplugin.Wire;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import org.msgpack.value.Value;
 import org.msgpack.value.ValueFactory;
 
@@ -19,6 +21,7 @@ import org.msgpack.value.ValueFactory;
  */
 final class ProviderSession {
     private static final String DATA = "data.";
+    private static final Pattern MISSING = Pattern.compile("'(projects/[^']+)'\\. There is no such resource");
     private static final String EPHEMERAL = "ephemeral.";
 
     private final ProviderPool pool;
@@ -130,6 +133,7 @@ final class ProviderSession {
         if (!isReal(call.getTypeName()) || (exists && StandIn.made(call.getPriorPrivate()))) {
             return standIn("", call.getTypeName()).plan(call).toByteString();
         }
+        scene.notePlanned(call.getTypeName(), Packs.text(Packs.get(Packs.unpack(call.getConfig()), "name")));
         return real.call(
                 method,
                 exists ? request : call.toBuilder().clearPriorPrivate().build().toByteString());
@@ -142,13 +146,16 @@ final class ProviderSession {
         boolean creates = Packs.unpack(call.getPriorState()).isNilValue();
         if (!isReal(type)
                 || StandIn.made(call.getPlannedPrivate())
-                || (creates
-                        && scene.emulator()
-                                .filter(emulator -> Roles.servesNoGroup(type, config, emulator))
-                                .isPresent())) {
+                || (creates && Roles.isOtherVariant(type, config))) {
             return standIn("", type).apply(call).toByteString();
         }
-        Wire.ApplyReply.Builder reply = Wire.ApplyReply.parseFrom(real.call(method, request)).toBuilder();
+        Withheld withheld = new Withheld(type, scene);
+        Wire.ApplyCall shown = call.toBuilder()
+                .setConfig(withheld.hide(call.getConfig()))
+                .setPriorState(withheld.hide(call.getPriorState()))
+                .setPlannedState(withheld.hide(call.getPlannedState()))
+                .build();
+        Wire.ApplyReply.Builder reply = applyAmongStandIns(method, shown).toBuilder();
         if (lacksOnlyBlocks(reply.getDiagnosticsList())) {
             // The read would have given these, and a null would be planned as a change.
             Map<String, Value> state = Packs.members(Packs.unpack(reply.getNewState()));
@@ -161,18 +168,39 @@ final class ProviderSession {
                             (given, empty) -> given.isNilValue() ? empty : given));
             reply.clearDiagnostics().setNewState(Packs.pack(Packs.object(state)));
         }
-        return reply.setNewState(Spellings.keep(call.getPlannedState(), reply.getNewState()))
+        return reply.setNewState(withheld.restore(
+                        call.getPlannedState(), Spellings.keep(shown.getPlannedState(), reply.getNewState())))
                 .build()
                 .toByteString();
+    }
+
+    /** A link may lead to what another configuration manages. The emulator then gets a plain one, and the call is repeated. */
+    private Wire.ApplyReply applyAmongStandIns(String method, Wire.ApplyCall call) throws IOException {
+        while (true) {
+            Wire.ApplyReply reply = Wire.ApplyReply.parseFrom(real.call(method, call.toByteString()));
+            Optional<String> missing = reply.getDiagnosticsList().stream()
+                    .flatMap(diagnostic ->
+                            MISSING.matcher(diagnostic.getSummary()).results())
+                    .map(found -> found.group(1))
+                    // One that this configuration makes is missing by a fault in the order, which is the user's to see.
+                    .filter(path -> !scene.isPlanned(Paths.collection(path), Paths.name(path)))
+                    .findFirst();
+            if (missing.isEmpty() || !scene.provide(missing.get())) {
+                return reply;
+            }
+        }
     }
 
     private ByteString read(String method, ByteString request) throws IOException {
         Wire.ReadCall call = Wire.ReadCall.parseFrom(request);
         if (isReal(call.getTypeName()) && !StandIn.made(call.getPrivate())) {
-            Wire.StateReply reply = Wire.StateReply.parseFrom(real.call(method, request));
+            Withheld withheld = new Withheld(call.getTypeName(), scene);
+            Wire.Packed shown = withheld.hide(call.getCurrentState());
+            Wire.StateReply reply = Wire.StateReply.parseFrom(real.call(
+                    method, call.toBuilder().setCurrentState(shown).build().toByteString()));
             if (!lacksOnlyBlocks(reply.getDiagnosticsList())) {
                 return reply.toBuilder()
-                        .setState(Spellings.keep(call.getCurrentState(), reply.getState()))
+                        .setState(withheld.restore(call.getCurrentState(), Spellings.keep(shown, reply.getState())))
                         .build()
                         .toByteString();
             }
@@ -195,15 +223,19 @@ final class ProviderSession {
         String type = call.getTypeName();
         if (isReal(DATA + type)) {
             ByteString reply = real.call(method, request);
+            // Where nothing is found, some of Google's data sources give an error, and others nothing.
+            Wire.StateReply found = Wire.StateReply.parseFrom(reply);
             if (!type.startsWith("google_")
-                    || Wire.StateReply.parseFrom(reply).getDiagnosticsList().stream()
-                            .noneMatch(each -> each.getSeverity() == Wire.Diagnostic.Severity.ERROR)) {
+                    || (found.getDiagnosticsList().stream()
+                                    .noneMatch(each -> each.getSeverity() == Wire.Diagnostic.Severity.ERROR)
+                            && !Packs.text(Packs.get(Packs.unpack(found.getState()), "id"))
+                                    .isEmpty())) {
                 return reply;
             }
         }
         Value state = standIn(DATA, type).lookUp(call.getConfig());
         if (Roles.isActedOn(type)) {
-            scene.emulator().ifPresent(emulator -> emulator.provide(Packs.text(Packs.get(state, "id"))));
+            var _ = scene.provide(Packs.text(Packs.get(state, "id")));
         }
         return Wire.StateReply.newBuilder().setState(Packs.pack(state)).build().toByteString();
     }

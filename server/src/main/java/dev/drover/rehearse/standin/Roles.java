@@ -3,8 +3,6 @@ package dev.drover.rehearse.standin;
 import static java.util.stream.Collectors.toSet;
 
 import dev.drover.hcl.HclResources;
-import dev.drover.resources.Kinds;
-import dev.drover.resources.Paths;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -75,15 +73,18 @@ public final class Roles {
         return Optional.ofNullable(PARTLY_HARMLESS.get(official(source))).map(types -> type -> type.matches(types));
     }
 
-    /** Some of Google's types serve other ends than groups, which only their settings show. */
-    static boolean servesNoGroup(String type, Value config, Scene.Emulator emulator) {
-        if (type.equals("google_compute_resource_policy")) {
-            return Packs.items(Packs.get(config, "group_placement_policy")).isEmpty();
-        }
-        return type.endsWith("_backend_service")
-                && Packs.items(Packs.get(config, "backend")).stream()
-                        .map(backend -> Paths.ofManager(Paths.ofLink(Packs.text(Packs.get(backend, "group")))))
-                        .anyMatch(group ->
-                                !Paths.collection(group).equals(Kinds.GROUP.collection()) || !emulator.hasGroup(group));
+    /** Only their settings show a policy that does not place instances compactly, and a reservation that copies a template. */
+    static boolean isOtherVariant(String type, Value config) {
+        return switch (type) {
+            case "google_compute_resource_policy" ->
+                Packs.items(Packs.get(config, "group_placement_policy")).stream()
+                        .allMatch(placement ->
+                                Packs.text(Packs.get(placement, "collocation")).isEmpty());
+            case "google_compute_reservation" ->
+                Packs.items(Packs.get(config, "specific_reservation")).stream()
+                        .anyMatch(specific -> !Packs.text(Packs.get(specific, "source_instance_template"))
+                                .isEmpty());
+            default -> false;
+        };
     }
 }

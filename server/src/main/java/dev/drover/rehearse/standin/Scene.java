@@ -3,20 +3,28 @@ package dev.drover.rehearse.standin;
 import com.google.common.collect.ConcurrentHashMultiset;
 import com.google.common.collect.Multimap;
 import com.google.common.collect.Multiset;
+import dev.drover.hcl.HclResources;
+import dev.drover.resources.Kind;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedSet;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListSet;
 
 /** What all the stand-ins of one command share. */
 public final class Scene {
     /** The emulator that the groups go to. */
     public interface Emulator {
-        boolean hasGroup(String path);
+        boolean has(Kind<?> kind, String path);
 
-        /** Adds a plain template or health check, unless it is there. */
-        void provide(String path);
+        boolean hasReservation(String name);
+
+        boolean hasPools();
+
+        /** Adds a plain template, health check or group, unless it is there. Returns whether it did. */
+        boolean provide(String path);
     }
 
     /** After an attribute, it marks the keys that are looked up once its text has been decoded. */
@@ -27,6 +35,7 @@ public final class Scene {
     private final Set<String> types;
     private final Multimap<String, String> keysRead;
     private final Multiset<String> created = ConcurrentHashMultiset.create();
+    private final Set<List<String>> planned = ConcurrentHashMap.newKeySet();
     private final SortedSet<String> used = new ConcurrentSkipListSet<>();
 
     /**
@@ -64,6 +73,26 @@ public final class Scene {
 
     Multimap<String, String> keysRead() {
         return keysRead;
+    }
+
+    void notePlanned(String type, String name) {
+        HclResources.ALL.stream()
+                .filter(each -> each.typeName().equals(type.replace("google_", "drover_")))
+                .forEach(each -> planned.add(List.of(each.kind().collection(), name)));
+    }
+
+    /** Whether the configuration itself has a resource of this name. */
+    boolean isPlanned(String collection, String name) {
+        return planned.contains(List.of(collection, name));
+    }
+
+    /** Has a plain resource stand in for one that is made elsewhere. Returns whether one was added. */
+    boolean provide(String path) {
+        boolean added = emulator.filter(running -> running.provide(path)).isPresent();
+        if (added) {
+            used.add(path);
+        }
+        return added;
     }
 
     /** How many with the same configuration were created before this one. */

@@ -37,9 +37,11 @@ final class Spellings {
             return newArray(Streams.zip(Packs.items(earlier).stream(), Packs.items(later).stream(), Spellings::keep)
                     .toList());
         }
-        return SHORT_LINK.matcher(Packs.text(earlier)).matches()
-                        && Packs.text(later).endsWith("/" + Packs.text(earlier))
-                ? earlier
-                : later;
+        return isShortFor(earlier, later) || isShortFor(later, earlier) ? earlier : later;
+    }
+
+    private static boolean isShortFor(Value link, Value whole) {
+        return SHORT_LINK.matcher(Packs.text(link)).matches()
+                && Packs.text(whole).endsWith("/" + Packs.text(link));
     }
 }

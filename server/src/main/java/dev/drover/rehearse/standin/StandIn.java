@@ -95,7 +95,8 @@ final class StandIn {
 
     /** A data source or an ephemeral resource. */
     Value lookUp(Wire.Packed config) throws IOException {
-        return complete(Packs.unpack(config), hash(config).substring(0, SUFFIX_LENGTH));
+        Value given = Packs.unpack(config);
+        return values(given, hash(config).substring(0, SUFFIX_LENGTH)).lookUp(schema, given);
     }
 
     /** Leaves out what a newer version of the provider no longer has. */
@@ -123,11 +124,14 @@ final class StandIn {
     }
 
     private Value complete(Value config, String suffix) {
+        return values(config, suffix).complete(schema, config);
+    }
+
+    private MadeUpValues values(Value config, String suffix) {
         return new MadeUpValues(
-                        Identity.of(type, config, provider, scene.defaults(), suffix),
-                        Roles.isActedOn(type),
-                        attribute -> scene.keysRead().get(type + "." + attribute))
-                .complete(schema, config);
+                Identity.of(type, config, provider, scene.defaults(), suffix),
+                Roles.isActedOn(type),
+                attribute -> scene.keysRead().get(type + "." + attribute));
     }
 
     private static String hash(Wire.Packed config) {
